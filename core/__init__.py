@@ -1,0 +1,1 @@
+"""What every part shares: settings, errors, audio and who is asking."""

@@ -1,0 +1,126 @@
+"""Every failure that a person is shown. A message says what happened and what to do."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pydantic import ValidationError
+
+
+class VoiceboothError(Exception):
+    """`status` and `code` are how HTTP reports it; `param` names the field at fault."""
+
+    status = 500
+    code = "internal_error"
+
+    def __init__(
+        self, message: str, *, param: str | None = None, retry_after_s: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.param = param
+        self.retry_after_s = retry_after_s
+
+
+class InvalidInput(VoiceboothError):
+    status = 400
+    code = "invalid_input"
+
+
+class NotSignedIn(VoiceboothError):
+    status = 401
+    code = "not_signed_in"
+
+
+class Forbidden(VoiceboothError):
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(VoiceboothError):
+    """Also what belongs to somebody else, so that its existence is not given away."""
+
+    status = 404
+    code = "not_found"
+
+
+class Conflict(VoiceboothError):
+    status = 409
+    code = "conflict"
+
+
+class TooLarge(VoiceboothError):
+    status = 413
+    code = "too_large"
+
+
+class Busy(VoiceboothError):
+    """A rate, a queue or the GPU is at its limit. The same request may work later."""
+
+    status = 429
+    code = "busy"
+
+
+class StorageFull(VoiceboothError):
+    status = 507
+    code = "storage_full"
+
+
+class EngineError(VoiceboothError):
+    status = 502
+    code = "engine_error"
+
+
+class EngineUnavailable(EngineError):
+    """There is no engine, it does not answer, or it could not be started."""
+
+    status = 503
+    code = "engine_unavailable"
+
+
+class WrongModel(EngineError):
+    code = "wrong_model"
+
+
+class EngineRefused(EngineError):
+    status = 400
+    code = "engine_refused"
+
+
+class EngineStalled(EngineError):
+    status = 504
+    code = "engine_stalled"
+
+
+class EngineFailed(EngineError):
+    code = "engine_failed"
+
+
+def explain_invalid(error: ValidationError, subject: str) -> InvalidInput:
+    """Put pydantic's first complaint in plain words. `subject` is what was being made."""
+    first = error.errors(include_url=False)[0]
+    field = ".".join(str(part) for part in first["loc"])
+    if first["type"] == "extra_forbidden":
+        return InvalidInput(f"{subject} does not use `{field}`. Leave it out.", param=field)
+    if first["type"] == "missing":
+        return InvalidInput(f"{subject} needs `{field}`.", param=field)
+    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    where = f"{subject}: `{field}` is not valid" if field else f"{subject} is not valid"
+    return InvalidInput(f"{where}: {reason.rstrip('.')}.", param=field or None)
+
+
+@contextmanager
+def writing_to_disk() -> Iterator[None]:
+    """Turn a full disk, met by a file or by SQLite, into `StorageFull`."""
+    full = StorageFull("The disk is full. Delete some takes or free some space, then try again.")
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise full from error
+        raise
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
+            raise full from error
+        raise

@@ -1,0 +1,58 @@
+"""Every setting, from a flag or a `VOICEBOOTH_*` variable."""
+
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from core.engine_settings import EngineSettings
+from core.errors import explain_invalid
+from core.limits import Limits
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Settings(BaseSettings, EngineSettings, Limits):
+    model_config = SettingsConfigDict(env_prefix="VOICEBOOTH_", env_ignore_empty=True, frozen=True)
+
+    host: str = Field("127.0.0.1", description="The address to listen on.")
+    port: int = Field(7860, ge=0, le=65535, description="The port to listen on.")
+    public: bool = Field(False, description="Serve visitors. Any host but loopback implies it.")
+    closed: bool = Field(False, description="In public, admit only the owner and listeners.")
+    api_key: SecretStr | None = Field(None, description="The owner's key. Made if not set.")
+    data_dir: Path = Field(
+        default_factory=lambda: user_data_path("voicebooth", appauthor=False),
+        description="Where voices, takes and listening tests are kept.",
+    )
+    whisper_model: str = Field(
+        "openai/whisper-base", description="The model that transcribes, or `off`."
+    )
+    unattended_s: float = Field(
+        30, ge=0, description="Seconds after which a take that no page is following is stopped."
+    )
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    @property
+    def is_public(self) -> bool:
+        return self.public or not is_loopback(self.host)
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Flags that were given win over the environment."""
+    given = {name: value for name, value in flags.items() if value not in (None, [])}
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        raise explain_invalid(error, "A flag or VOICEBOOTH_* variable") from error

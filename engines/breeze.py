@@ -1,0 +1,99 @@
+"""Breeze-TTS-2: design a voice, clone one, or direct a cloned one."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from core.audio import Audio
+from core.errors import InvalidInput
+from core.text import expected_duration_s
+from engines.request import Clip, Number, OmniRequest, Whole, slider
+
+# The makers' guidance scales, with and without a description to follow.
+GUIDED_SCALE = 4.0
+PLAIN_SCALE = 1.0
+
+_CONTEXT_TOKENS = 2048
+# Speaker tags, special tokens and the server's default instruction.
+_TEMPLATE_TOKENS = 64
+_SAMPLING = {"temperature", "top_k", "top_p", "repetition_penalty"}
+
+
+class BreezeRequest(OmniRequest):
+    model = "breeze-tts-2"
+
+    instructions: str | None = Field(None, max_length=600)
+    ref_audio: Clip | None = None
+    ref_text: str | None = Field(None, max_length=1000)
+    guidance_scale: Number | None = Field(None, gt=0, json_schema_extra=slider(1, 8, 0.1))
+    temperature: Number = Field(0.9, ge=0, le=2, json_schema_extra=slider(0, 2, 0.05))
+    top_k: Whole = Field(50, ge=-1, le=10_000, json_schema_extra=slider(0, 200, 1))
+    top_p: Number = Field(1.0, gt=0, le=1, json_schema_extra=slider(0.05, 1, 0.05))
+    repetition_penalty: Number = Field(1.1, gt=0, json_schema_extra=slider(1, 2, 0.05))
+
+    @classmethod
+    def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
+        direction = f"{fields.get('instructions') or ''} The tone is {emotion}."
+        return {**fields, "instructions": direction.strip()}
+
+    @property
+    def guidance(self) -> float:
+        return self.guidance_scale or (GUIDED_SCALE if self.instructions else PLAIN_SCALE)
+
+    @property
+    def weight(self) -> int:
+        return 1 if self.guidance == PLAIN_SCALE else 2
+
+    @property
+    def invents_voice(self) -> bool:
+        return self.ref_audio is None
+
+    def cloned_from(self, clip: Audio, transcript: str) -> Self:
+        # The description stays, as direction: it may say how to speak as well as who speaks.
+        return self.parse({**dict(self), "ref_audio": clip, "ref_text": transcript})
+
+    @property
+    def token_room(self) -> int:
+        # With no tokenizer, count bytes: no token is shorter than one.
+        words = f"{self.text}{self.instructions or ''}{self.ref_text or ''}"
+        samples = self.ref_audio.duration_s * self.preset().rate_hz if self.ref_audio else 0
+        prompt = _TEMPLATE_TOKENS + len(words.encode()) + self._tokens_in(samples)
+        return min(super().token_room, _CONTEXT_TOKENS - prompt)
+
+    def _tokens_in(self, samples: float) -> int:
+        return math.ceil(samples / (self.preset().samples_per_token or 1))
+
+    def _own_fields(self) -> dict[str, Any]:
+        return {
+            "instructions": self.instructions,
+            "ref_audio": self.ref_audio and self.ref_audio.data_url,
+            "ref_text": self.ref_text,
+            "extra_params": {"guidance_scale": self.guidance, **self.model_dump(include=_SAMPLING)},
+        }
+
+    @model_validator(mode="after")
+    def _clip_has_its_transcript(self) -> Self:
+        if self.ref_audio and not self.ref_text:
+            raise InvalidInput(
+                "Breeze needs the clip's transcript (`ref_text`). Type exactly what is said in it.",
+                param="ref_text",
+            )
+        if self.ref_text and not self.ref_audio:
+            raise InvalidInput(
+                "There is a transcript (`ref_text`) but no clip. Add the clip, or leave it out.",
+                param="ref_audio",
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _room_to_speak(self) -> Self:
+        needed = self._tokens_in(expected_duration_s(self.text) * self.preset().rate_hz)
+        if self.token_room < needed:
+            raise InvalidInput(
+                "The description, clip and transcript leave Breeze no room to speak. "
+                "Shorten the description or use a shorter clip.",
+                param="instructions",
+            )
+        return self

@@ -1,0 +1,198 @@
+"""What the requests of all models have in common."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    ValidationError,
+    model_validator,
+)
+
+from core.audio import Audio
+from core.engine_settings import EngineSettings
+from core.errors import InvalidInput, explain_invalid
+from core.text import expected_duration_s, spoken_length
+from presets import get_preset
+from presets.schema import Preset
+
+# The largest whole number that survives JavaScript.
+MAX_SEED = 2**53 - 1
+
+# A cap leaves room for a slow, expressive reading, and still ends a model that runs on.
+_CAP_FACTOR = 2.5
+_CAP_MARGIN_S = 4
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("it should be a number")
+    return value
+
+
+Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+# Never a string: the server would open a path or URL.
+Clip = InstanceOf[Audio]
+
+
+def slider(low: float, high: float, step: float, start: float | None = None) -> dict[str, Any]:
+    """The useful part of a setting's range, for a field's `json_schema_extra`."""
+    return {"slider": {"low": low, "high": high, "step": step, "start": start}}
+
+
+class SpeechRequest(BaseModel):
+    """One segment for one model. Fields carry the server's names, and no other is accepted."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    model: ClassVar[str]
+    # The fields that hold audio. Above this layer they hold the id of a stored clip.
+    clip_fields: ClassVar[tuple[str, ...]] = ("ref_audio", "emo_audio")
+    # Whether the same seed gives the same take.
+    repeatable: ClassVar[bool] = False
+
+    text: str
+
+    @classmethod
+    def preset(cls) -> Preset:
+        return get_preset(cls.model)
+
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any], settings: EngineSettings | None = None) -> Self:
+        """Build a request or raise `InvalidInput`. A blank field counts as left out."""
+        given = {
+            name: value
+            for name, value in fields.items()
+            if name == "text"
+            or not (value is None or (isinstance(value, str) and not value.strip()))
+        }
+        try:
+            return cls.model_validate(given, context=settings or EngineSettings())
+        except ValidationError as error:
+            raise explain_invalid(error, cls.preset().title) from error
+
+    @classmethod
+    def accepts(cls, field: str) -> bool:
+        return field in cls.model_fields
+
+    @classmethod
+    def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
+        """The fields for a segment marked `[emotion NAME]`."""
+        raise InvalidInput(
+            f"{cls.preset().title} cannot switch emotion, so remove [emotion {emotion}] "
+            "or use IndexTTS or Breeze.",
+            param="text",
+        )
+
+    @classmethod
+    def settled(cls, fields: Mapping[str, Any], text: str) -> dict[str, Any]:
+        """The fields, with what must be decided once for a whole text and not by segment."""
+        return dict(fields)
+
+    @classmethod
+    def preset_voice(cls, name: str) -> str | None:
+        """The model's own spelling of `name`, if that is one of the model's own voices."""
+        names = (voice.name for voice in cls.preset().voices)
+        return next((known for known in names if known.lower() == name.lower()), None)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.preset().languages
+
+    @property
+    def weight(self) -> int:
+        """How many of the engine's parallel places the request takes."""
+        return 1
+
+    @property
+    def pace(self) -> float:
+        """The speaking speed asked for, where 1 is normal."""
+        return 1.0
+
+    @property
+    def invents_voice(self) -> bool:
+        """Whether each request draws a new voice, which later segments must be cloned from."""
+        return False
+
+    def cloned_from(self, clip: Audio, transcript: str) -> Self:
+        """This request in the voice of `clip`. Only a request that invents its voice has to."""
+        return self
+
+    @model_validator(mode="after")
+    def _text_and_clips_fit(self) -> Self:
+        preset = self.preset()
+        if not self.text.strip():
+            raise InvalidInput("There is no text. Type something to say.", param="text")
+        if spoken_length(self.text) > preset.longest_request:
+            raise InvalidInput(
+                f"One request to {preset.title} holds about {preset.longest_request} letters. "
+                "Split the text into segments.",
+                param="text",
+            )
+        for field in self.clip_fields:
+            clip, limits = getattr(self, field, None), preset.reference
+            if clip and limits and not limits.shortest_s <= clip.duration_s <= limits.longest_s:
+                raise InvalidInput(
+                    f"This clip lasts {clip.duration_s:.1f} s. {preset.title} takes "
+                    f"{limits.shortest_s:g} to {limits.longest_s:g} s; 5 to 15 s works best.",
+                    param=field,
+                )
+        return self
+
+
+class OmniRequest(SpeechRequest):
+    """A request that goes to vLLM-Omni."""
+
+    repeatable = True
+
+    seed: Whole = Field(ge=0, le=MAX_SEED)
+    max_new_tokens: Whole | None = Field(None, ge=1)
+
+    @property
+    def token_room(self) -> int:
+        """The most audio tokens that are sure to fit the model's context."""
+        return self.preset().max_tokens or 0
+
+    @property
+    def token_cap(self) -> int:
+        """Always sent, so that reaching it proves a cut-off."""
+        if self.max_new_tokens:
+            return self.max_new_tokens
+        preset = self.preset()
+        allowed_s = _CAP_FACTOR * expected_duration_s(self.text) + _CAP_MARGIN_S
+        tokens = math.ceil(allowed_s * preset.rate_hz / (preset.samples_per_token or 1))
+        return min(tokens, self.token_room)
+
+    def body(self) -> dict[str, Any]:
+        """The JSON for `POST /v1/audio/speech`."""
+        common = {
+            "input": self.text,
+            "seed": self.seed,
+            "max_new_tokens": self.token_cap,
+            "stream_format": "sse",
+            "response_format": "pcm",
+        }
+        return without_none(common | self._own_fields())
+
+    def _own_fields(self) -> dict[str, Any]:
+        return {}
+
+    @model_validator(mode="after")
+    def _cap_fits(self) -> Self:
+        if self.max_new_tokens and self.max_new_tokens > self.token_room:
+            raise InvalidInput(
+                f"`max_new_tokens` can be {self.token_room} at most for this request to "
+                f"{self.preset().title}.",
+                param="max_new_tokens",
+            )
+        return self
+
+
+def without_none(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

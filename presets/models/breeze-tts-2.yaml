@@ -1,0 +1,38 @@
+id: breeze-tts-2
+title: Breeze-TTS-2
+about: Describe a voice in words, clone one from a clip, or direct a cloned voice. English and Chinese.
+hub_id: BreezeBlue/Breeze-TTS-2
+licence:
+  name: Non-commercial
+  url: https://huggingface.co/BreezeBlue/Breeze-TTS-2
+  note: The weights, and what they say, are for non-commercial use.
+rate_hz: 24000
+streams: true
+parallel: 2
+languages: [en, zh]
+segment_length: 350
+longest_request: 700
+samples_per_token: 1920
+max_tokens: 1500
+reference: {shortest_s: 1, longest_s: 30}
+vocal_events: ["(laugh)", "(sigh)", "(cough)", "(clears throat)", "[笑]", "[叹气]", "[咳嗽]", "[清嗓子]"]
+examples:
+  - title: Late-night radio
+    text: It's just past midnight, and the rain has finally stopped. (sigh) Stay with me a little longer.
+    settings:
+      instructions: A warm, low, middle-aged man's voice, close to the microphone, slow and relaxed.
+  - title: 讲故事
+    text: 很久很久以前，山脚下住着一只爱唱歌的小狐狸。[笑] 可是它总是跑调。
+    settings:
+      instructions: 一位温柔的年轻女性，正在给孩子讲睡前故事，语速稍慢。
+  - title: Clone a voice
+    text: This sentence was never recorded. A few seconds of speech were all that it took.
+    settings:
+      ref_audio: piper-lj
+  - title: Direct a clone
+    text: You will not believe what I just found in the attic! (laugh) Come and look!
+    settings:
+      ref_audio: piper-john
+      instructions: Breathless with excitement, speaking quickly.
+launch:
+  deploy_config: breeze_tts_2.yaml

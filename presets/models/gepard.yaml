@@ -1,0 +1,23 @@
+id: gepard
+title: Gepard
+about: One English voice from a small, very fast model. It does not clone.
+hub_id: nineninesix/gepard-1.0
+licence:
+  name: Apache-2.0
+  url: https://huggingface.co/nineninesix/gepard-1.0
+  note: Its codec is under the NVIDIA Open Model License.
+rate_hz: 22050
+streams: true
+parallel: 4
+languages: [en]
+segment_length: 300
+longest_request: 450
+samples_per_token: 1024
+max_tokens: 1000
+examples:
+  - title: Front desk
+    text: Thanks for calling. I have found your booking, and I can move it to Thursday if that suits you.
+  - title: Weather
+    text: Expect a bright, cold morning, with cloud building from the west and a little rain by the evening.
+launch:
+  deploy_config: gepard.yaml

@@ -1,0 +1,24 @@
+id: indextts-2.5
+title: IndexTTS 2.5
+about: Clone a voice from a clip, then choose how it feels and how fast it goes. Five languages.
+hub_id: IndexTeam/IndexTTS-2.5
+licence:
+  name: bilibili model licence
+  url: https://huggingface.co/IndexTeam/IndexTTS-2.5
+  note: Use comes with conditions. Read them before you ship anything.
+rate_hz: 22050
+streams: false
+parallel: 4
+languages: [en, zh, ja, es, ar]
+segment_length: 220
+longest_request: 360
+samples_per_token: 882
+max_tokens: 1815
+reference: {shortest_s: 1, longest_s: 15}
+pronunciation_markup: true
+examples:
+  - title: En español, on 2.5
+    text: ¡Qué alegría verte! Pasa, que la cena está casi lista.
+    settings: {ref_audio: piper-lj, emotion: happy, speed: 1.1}
+launch:
+  deploy_config: indextts2_5.yaml

@@ -1,0 +1,32 @@
+id: indextts-2
+title: IndexTTS2
+about: Clone a voice from a clip, then choose how it feels. English and Chinese.
+hub_id: IndexTeam/IndexTTS-2
+licence:
+  name: bilibili model licence
+  url: https://huggingface.co/IndexTeam/IndexTTS-2
+  note: Use comes with conditions. Read them before you ship anything.
+rate_hz: 22050
+streams: false
+parallel: 4
+languages: [en, zh]
+segment_length: 220
+longest_request: 360
+samples_per_token: 441
+max_tokens: 1815
+reference: {shortest_s: 1, longest_s: 15}
+examples:
+  - title: Good news
+    text: They said yes! We open on Friday, and every single table is already booked.
+    settings: {ref_audio: piper-lj, emotion: excited}
+  - title: As recorded
+    text: Take the second turning on the left, and you will see the library straight ahead.
+    settings: {ref_audio: piper-john}
+  - title: Borrowed feeling
+    text: Is that really you? I almost didn't recognise you with that hat on.
+    settings: {ref_audio: piper-john, emo_audio: piper-cori}
+  - title: Described feeling
+    text: Did you hear that? I think there is somebody downstairs.
+    settings: {ref_audio: piper-cori, emo_text: "Frightened, and trying not to be heard."}
+launch:
+  deploy_config: indextts2.yaml

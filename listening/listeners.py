@@ -1,0 +1,170 @@
+"""Listeners taking a test. What this module returns is all that their browsers learn."""
+
+import json
+import secrets
+import sqlite3
+import time
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from core.errors import Busy, Conflict, InvalidInput, NotFound
+from listening.limits import MAX_JOINS_PER_MINUTE, MAX_LISTENERS
+from listening.methods import HIDDEN_REFERENCE, Method
+from listening.store import Store, StoredTest
+from listening.tables import folded
+
+_TRIALS_AHEAD = 2
+_UNKNOWN = "This test does not know you. Open its link again to start."
+
+
+class TrialView(BaseModel):
+    """`clips` and `reference` are tokens that mean something for this listener and trial only."""
+
+    position: int
+    practice: bool
+    text: str
+    clips: list[str]
+    reference: str | None
+    must_hear_reference: bool
+
+
+class Progress(BaseModel):
+    """`trials` holds the one to rate now and those to load ahead; it is empty at the end."""
+
+    name: str
+    preview: bool
+    total: int
+    trials: list[TrialView]
+
+
+def join(store: Store, test: StoredTest, name: str, preview: bool = False) -> str:
+    """Returns the token with which the listener rates and resumes."""
+    design = test.design(store.clips(test))
+    token = secrets.token_hex(16)
+    with store.database.writing() as db:
+        number = None if preview else _admit(db, test)
+        name = name if preview else _unused_name(db, test, name)
+        db.execute(
+            "INSERT INTO listening_listeners VALUES (?, ?, ?, ?, ?, ?)",
+            (token, test.id, number, name, folded(name), time.time()),
+        )
+        # A preview gets an order of its own, so that the owner may still take part afterwards.
+        trials = design.trials(
+            MAX_LISTENERS + secrets.randbelow(1000) if number is None else number
+        )
+        db.executemany(
+            "INSERT INTO listening_trials VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)",
+            [
+                (token, position, t.kind, t.item, json.dumps(t.versions), _tokens(len(t.versions)))
+                for position, t in enumerate(trials)
+            ],
+        )
+    return token
+
+
+def progress(store: Store, test: StoredTest, token: str) -> Progress:
+    with store.database.reading() as db:
+        listener = _listener(db, test, token)
+        (total,) = db.execute(
+            "SELECT count(*) FROM listening_trials WHERE listener = ?", (token,)
+        ).fetchone()
+        trials = [_view(test, row) for row in _unrated(db, token, 1 + _TRIALS_AHEAD)]
+    return Progress(
+        name=listener["name"], preview=listener["number"] is None, total=total, trials=trials
+    )
+
+
+def rate(store: Store, test: StoredTest, token: str, position: int, scores: list[int]) -> None:
+    """The first answer to a trial stands, so sending it again is harmless."""
+    with store.database.writing() as db:
+        listener = _listener(db, test, token)
+        current = next(iter(_unrated(db, token, 1)), None)
+        if current is None or position < current["position"]:
+            return
+        if test.status == "closed" and listener["number"] is not None:
+            raise Conflict("This test has been closed. The ratings that you gave are kept.")
+        if position > current["position"]:
+            raise Conflict("An earlier clip has not been rated yet. Reload the page.")
+        _check_scores(test.plan.method, len(json.loads(current["versions"])), scores)
+        db.execute(
+            "UPDATE listening_trials SET scores = ?, rated_at = ? "
+            "WHERE listener = ? AND position = ?",
+            (json.dumps(scores), time.time(), token, position),
+        )
+
+
+def clip_path(store: Store, test: StoredTest, token: str, position: int, clip: str) -> Path:
+    with store.database.reading() as db:
+        _listener(db, test, token)
+        trial = db.execute(
+            "SELECT * FROM listening_trials WHERE listener = ? AND position = ?", (token, position)
+        ).fetchone()
+    if trial:
+        versions = json.loads(trial["versions"]) + [HIDDEN_REFERENCE] * bool(test.plan.reference)
+        if system := dict(zip(json.loads(trial["tokens"]), versions, strict=False)).get(clip):
+            return store.frozen_clip(test, trial["item"], system)
+    raise NotFound("There is no such clip. Reload the page.")
+
+
+def _admit(db: sqlite3.Connection, test: StoredTest) -> int:
+    if test.status == "closed":
+        raise Conflict("This test has been closed, and takes no more listeners.")
+    count, recent = db.execute(
+        "SELECT count(number), total(joined_at > ?) FROM listening_listeners WHERE test_id = ?",
+        (time.time() - 60, test.id),
+    ).fetchone()
+    if count >= MAX_LISTENERS:
+        raise Conflict(f"This test is full: it has {MAX_LISTENERS:,} listeners.")
+    if recent >= MAX_JOINS_PER_MINUTE:
+        raise Busy("Many people are joining at once. Try again in a minute.", retry_after_s=60)
+    return int(count)
+
+
+def _unused_name(db: sqlite3.Connection, test: StoredTest, name: str) -> str:
+    """Two people may share a name, and neither may take over the other's ratings."""
+    query = "SELECT name_key FROM listening_listeners WHERE test_id = ? AND number IS NOT NULL"
+    taken = {key for (key,) in db.execute(query, (test.id,))}
+    choices = (name if n == 1 else f"{name} ({n})" for n in range(1, len(taken) + 2))
+    return next(choice for choice in choices if folded(choice) not in taken)
+
+
+def _tokens(versions: int) -> str:
+    return json.dumps([secrets.token_hex(8) for _ in range(versions + 1)])
+
+
+def _listener(db: sqlite3.Connection, test: StoredTest, token: str) -> sqlite3.Row:
+    query = "SELECT * FROM listening_listeners WHERE token = ? AND test_id = ?"
+    row: sqlite3.Row | None = db.execute(query, (token, test.id)).fetchone()
+    if row is None:
+        raise NotFound(_UNKNOWN)
+    return row
+
+
+def _unrated(db: sqlite3.Connection, token: str, most: int) -> list[sqlite3.Row]:
+    return db.execute(
+        "SELECT * FROM listening_trials WHERE listener = ? AND scores IS NULL "
+        "ORDER BY position LIMIT ?",
+        (token, most),
+    ).fetchall()
+
+
+def _view(test: StoredTest, row: sqlite3.Row) -> TrialView:
+    *clips, reference_token = json.loads(row["tokens"])
+    reference, practice = test.plan.reference, row["kind"] == "practice"
+    return TrialView(
+        position=row["position"],
+        practice=practice,
+        text=test.texts[row["item"]],
+        clips=clips,
+        reference=reference_token if reference else None,
+        # A saved voice is the same clip on every trial, so once is enough.
+        must_hear_reference=bool(reference and (reference.folder or practice)),
+    )
+
+
+def _check_scores(method: Method, versions: int, scores: list[int]) -> None:
+    wanted = versions if method is Method.MUSHRA else 1
+    low, high = method.facts.low, method.facts.high
+    if len(scores) != wanted or not all(low <= score <= high for score in scores):
+        raise InvalidInput(f"Give {wanted} whole numbers from {low} to {high}.", param="scores")

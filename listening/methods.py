@@ -1,0 +1,117 @@
+"""The three methods: their scales, their words, and the names that mark a role."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+Role = Literal["system", "reference", "anchor"]
+
+HIDDEN_REFERENCE = "reference"
+ANCHOR_CUTOFFS_HZ = {"anchor35": 3500, "anchor70": 7000}
+
+# The columns of a ratings file.
+SINGLE = ("listener", "item", "system", "score")
+PAIRED = ("listener", "item", "system_a", "system_b", "score")
+EXCLUDED = "excluded"
+
+MIN_LISTENERS, MIN_ITEMS = 5, 10
+ADVISED_LISTENERS, ADVISED_ITEMS = 10, 20
+ALPHA = 0.05
+
+
+class Method(StrEnum):
+    CMOS = "cmos"
+    MOS = "mos"
+    MUSHRA = "mushra"
+
+    @property
+    def facts(self) -> "Facts":
+        return _FACTS[self]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return PAIRED if self is Method.CMOS else SINGLE
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`labels` run from the low end of the scale. `trials` is the most a listener gets unasked.
+
+    `typical_spread` holds the standard deviations that a listener, an item and a single rating
+    add to the difference between two systems. It serves only to plan a test.
+    """
+
+    summary: str
+    low: int
+    high: int
+    labels: tuple[str, ...]
+    min_systems: int
+    max_systems: int
+    trials: int
+    typical_spread: tuple[float, float, float]
+
+    @property
+    def decimals(self) -> int:
+        return 1 if self.high - self.low > 10 else 2
+
+
+_QUALITY = ("Bad", "Poor", "Fair", "Good", "Excellent")
+_FACTS = {
+    Method.CMOS: Facts(
+        summary="Listeners hear two versions of a sentence and say which is better.",
+        low=-3,
+        high=3,
+        labels=(
+            "Strongly A",
+            "A",
+            "Slightly A",
+            "No preference",
+            "Slightly B",
+            "B",
+            "Strongly B",
+        ),
+        min_systems=2,
+        max_systems=6,
+        trials=40,
+        typical_spread=(0.35, 0.45, 1.1),
+    ),
+    Method.MOS: Facts(
+        summary="Listeners hear one clip at a time and rate it from 1 to 5.",
+        low=1,
+        high=5,
+        labels=_QUALITY,
+        min_systems=1,
+        max_systems=20,
+        trials=80,
+        typical_spread=(0.25, 0.35, 1.0),
+    ),
+    Method.MUSHRA: Facts(
+        summary="Listeners score every version against a true recording, from 0 to 100.",
+        low=0,
+        high=100,
+        labels=_QUALITY,
+        min_systems=1,
+        max_systems=9,
+        trials=20,
+        typical_spread=(8.0, 8.0, 16.0),
+    ),
+}
+
+
+def role_of(name: str) -> Role:
+    folded = name.casefold()
+    if folded == HIDDEN_REFERENCE:
+        return "reference"
+    return "anchor" if folded.startswith("anchor") else "system"
+
+
+def is_mid_anchor(name: str) -> bool:
+    """Whether this is the 7 kHz anchor: `anchor70`, `Anchor 7 kHz`, `anchor_7000` and the like."""
+    return bool(
+        re.fullmatch(r"anchor(70|7|70?k(hz)?|7000(hz)?)", re.sub(r"[\W_]", "", name.lower()))
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

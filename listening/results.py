@@ -1,0 +1,107 @@
+"""What the owner gets from a test: who took it, their ratings, and the report."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from pydantic import BaseModel
+
+from core.errors import Conflict
+from listening.assignment import CHECKS, MOST_CHECKS_FAILED, passes_check
+from listening.methods import EXCLUDED, Method, counted
+from listening.report import Report
+from listening.store import Store, StoredTest
+from listening.tables import write_csv
+
+Row = tuple[str | int, ...]
+
+
+class ListenerStatus(BaseModel):
+    name: str
+    done: int
+    total: int
+
+
+def listener_statuses(store: Store, test: StoredTest) -> list[ListenerStatus]:
+    """Counted as the listener's own page counts: attention checks, but not the practice."""
+    with store.database.reading() as db:
+        rows = db.execute(
+            "SELECT name, count(scores) AS done, count(*) AS total "
+            "FROM listening_listeners JOIN listening_trials ON listener = token "
+            "WHERE test_id = ? AND number IS NOT NULL AND kind != 'practice' "
+            "GROUP BY number ORDER BY number",
+            (test.id,),
+        )
+        return [ListenerStatus(**row) for row in rows]
+
+
+def export_csv(store: Store, test: StoredTest) -> bytes:
+    """Every rating. If anyone failed the attention checks, a last column says so."""
+    rows, inattentive = _collect(store, test)
+    if not inattentive:
+        return write_csv(test.plan.method.columns, rows)
+    return write_csv(
+        (*test.plan.method.columns, EXCLUDED),
+        ((*row, inattentive.get(str(row[0]), "")) for row in rows),
+    )
+
+
+def report_of(store: Store, test: StoredTest) -> Report:
+    import pandas as pd
+
+    from listening.analysis import analyse
+    from listening.ratings import Ratings
+
+    rows, inattentive = _collect(store, test)
+    if not rows:
+        raise Conflict("Nobody has rated anything yet. Send listeners the test's link.")
+    plan = test.plan
+    frame = pd.DataFrame(rows, columns=plan.method.columns)
+    ratings = Ratings(plan.method, frame, inattentive, tuple(_notes(store, test)))
+    return analyse(ratings, plan.title, plan.asked, test.texts)
+
+
+def report_page(store: Store, test: StoredTest, report: Report) -> str:
+    from listening.report_html import render_html
+
+    return render_html(report, partial(store.frozen_clip, test))
+
+
+def _collect(store: Store, test: StoredTest) -> tuple[list[Row], dict[str, str]]:
+    """The ratings, and the reason for each listener who failed too many attention checks."""
+    method = test.plan.method
+    rows: list[Row] = []
+    failed: Counter[str] = Counter()
+    with store.database.reading() as db:
+        for name, kind, item, shown, given in db.execute(
+            "SELECT name, kind, item, versions, scores "
+            "FROM listening_listeners JOIN listening_trials ON listener = token "
+            "WHERE test_id = ? AND number IS NOT NULL AND scores IS NOT NULL "
+            "ORDER BY number, position",
+            (test.id,),
+        ):
+            versions, scores = json.loads(shown), json.loads(given)
+            if kind == "check":
+                failed[name] += not passes_check(method, versions, scores)
+            elif kind == "rated" and method is Method.CMOS:
+                rows.append((name, item, *versions, *scores))
+            elif kind == "rated":
+                rows += [(name, item, *rating) for rating in zip(versions, scores, strict=True)]
+    return rows, {
+        name: f"failed {count} of {CHECKS} attention checks"
+        for name, count in failed.items()
+        if count > MOST_CHECKS_FAILED
+    }
+
+
+def _notes(store: Store, test: StoredTest) -> Iterator[str]:
+    for clip in store.clips(test):
+        where = f"“{clip.system}” on sentence {clip.item}"
+        if clip.error:
+            yield f"{where} failed, so that sentence was left out for every system. {clip.error}"
+        elif clip.setbacks:
+            yield f"{where} took {len(clip.setbacks) + 1} attempts. The first: {clip.setbacks[0]}"
+    statuses = listener_statuses(store, test)
+    if unfinished := sum(0 < status.done < status.total for status in statuses):
+        yield f"Ratings from {counted(unfinished, 'listener')} who did not finish are included."

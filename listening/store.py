@@ -1,0 +1,173 @@
+"""Tests and their clips, in the database and the data folder. Every call blocks."""
+
+import json
+import secrets
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from core.errors import Conflict, NotFound
+from listening.assignment import Design
+from listening.plan import Plan
+from studio.database import Database
+
+Status = Literal["draft", "open", "closed"]
+
+
+@dataclass(frozen=True)
+class Clip:
+    number: int
+    item: str
+    system: str
+    duration_s: float | None
+    error: str | None
+    doubts: list[str]
+    setbacks: list[str]
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.duration_s is None and self.error is None
+
+
+@dataclass(frozen=True)
+class StoredTest:
+    id: str
+    link: str
+    created_at: float
+    status: Status
+    seed: int
+    problem: str | None
+    plan: Plan
+    folder: Path
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        return {item.id: item.text for item in self.plan.sentences}
+
+    def design(self, clips: Iterable[Clip]) -> Design:
+        """An item on which any system failed is left out for them all."""
+        failed = {clip.item for clip in clips if clip.error}
+        return Design(
+            self.plan.method,
+            [system.name for system in self.plan.systems],
+            [item for item in self.texts if item not in failed],
+            self.plan.trials or self.plan.method.facts.trials,
+            self.seed,
+        )
+
+    def draft_path(self, number: int) -> Path:
+        return self.folder / "draft" / f"{number}.wav"
+
+    def frozen_path(self, number: int) -> Path:
+        return self.folder / "clips" / f"{number}.wav"
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Only one thread or process at a time makes, freezes or deletes a test."""
+        lock = FileLock(self.folder.with_suffix(".lock"), blocking=False, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise Conflict("This test's clips are being worked on. Wait, or stop that.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.root = database.path.with_name("listening")
+
+    def add(self, plan: Plan) -> StoredTest:
+        test_id = secrets.token_hex(4)
+        seed = secrets.randbelow(2**31) if plan.seed is None else plan.seed
+        wanted = [(item.id, source) for source in plan.sources for item in plan.sentences]
+        with self.database.writing() as db:
+            db.execute(
+                "INSERT INTO listening_tests VALUES (?, ?, ?, 'draft', ?, NULL, ?)",
+                (test_id, secrets.token_hex(12), time.time(), seed, plan.model_dump_json()),
+            )
+            db.executemany(
+                "INSERT INTO listening_clips (test_id, number, item, system) VALUES (?, ?, ?, ?)",
+                [(test_id, number, *clip) for number, clip in enumerate(wanted)],
+            )
+        return self.get(test_id)
+
+    def all(self) -> list[StoredTest]:
+        return self._select("ORDER BY created_at DESC")
+
+    def get(self, test_id: str) -> StoredTest:
+        for test in self._select("WHERE id = ?", test_id):
+            return test
+        raise NotFound(f"There is no test “{test_id}”. `voicebooth listening list` shows them.")
+
+    def by_link(self, link: str) -> StoredTest:
+        for test in self._select("WHERE link = ? AND status != 'draft'", link):
+            return test
+        raise NotFound("There is no test at this link. Ask whoever sent it to you for a new one.")
+
+    def clips(self, test: StoredTest) -> list[Clip]:
+        with self.database.reading() as db:
+            query = "SELECT * FROM listening_clips WHERE test_id = ? ORDER BY number"
+            return [_clip(row) for row in db.execute(query, (test.id,))]
+
+    def frozen_clip(self, test: StoredTest, item: str, system: str) -> Path:
+        with self.database.reading() as db:
+            (number,) = db.execute(
+                "SELECT number FROM listening_clips WHERE test_id = ? AND item = ? AND system = ?",
+                (test.id, item, system),
+            ).fetchone()
+        return test.frozen_path(number)
+
+    def save_clips(self, test: StoredTest, clips: Iterable[Clip], status: Status = "draft") -> None:
+        rows = [(test.id, *_row(clip)) for clip in clips]
+        with self.database.writing() as db:
+            db.executemany("REPLACE INTO listening_clips VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.execute("UPDATE listening_tests SET status = ? WHERE id = ?", (status, test.id))
+
+    def set_problem(self, test: StoredTest, problem: str | None) -> None:
+        with self.database.writing() as db:
+            db.execute("UPDATE listening_tests SET problem = ? WHERE id = ?", (problem, test.id))
+
+    def set_closed(self, test: StoredTest, closed: bool) -> None:
+        if test.status == "draft":
+            raise Conflict("This test is still a draft. Freeze and open it first.")
+        with self.database.writing() as db:
+            status = "closed" if closed else "open"
+            db.execute("UPDATE listening_tests SET status = ? WHERE id = ?", (status, test.id))
+
+    def delete(self, test: StoredTest) -> None:
+        with test.held():
+            with self.database.writing() as db:
+                db.execute("DELETE FROM listening_tests WHERE id = ?", (test.id,))
+            shutil.rmtree(test.folder, ignore_errors=True)
+        test.folder.with_suffix(".lock").unlink(missing_ok=True)
+
+    def _select(self, clause: str, *values: str) -> list[StoredTest]:
+        with self.database.reading() as db:
+            rows = db.execute(f"SELECT * FROM listening_tests {clause}", values).fetchall()
+        return [self._test(row) for row in rows]
+
+    def _test(self, row: sqlite3.Row) -> StoredTest:
+        fields = {**dict(row), "plan": Plan.model_validate_json(row["plan"])}
+        return StoredTest(**fields, folder=self.root / row["id"])
+
+
+def _clip(row: sqlite3.Row) -> Clip:
+    _, number, item, system, duration_s, error, doubts, setbacks = row
+    return Clip(number, item, system, duration_s, error, json.loads(doubts), json.loads(setbacks))
+
+
+def _row(clip: Clip) -> tuple[object, ...]:
+    lists = json.dumps(clip.doubts), json.dumps(clip.setbacks)
+    return clip.number, clip.item, clip.system, clip.duration_s, clip.error, *lists

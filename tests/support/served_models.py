@@ -18,6 +18,7 @@ CHARACTERS_PER_SECOND = 15
 # A Chinese or Japanese character takes about as long to say as three letters.
 WIDE_CHARACTER_WEIGHT = 3
 SHORTEST_SPEECH_S = 0.5
+FAILURE_MESSAGE = "stand-in stage failed"
 
 VOXTRAL_VOICES = (
     *("casual_female", "casual_male", "cheerful_female", "neutral_female", "neutral_male"),
@@ -47,6 +48,13 @@ class Fault(StrEnum):
     def named_in(cls, text):
         return next((fault for fault in cls if fault in text), None)
 
+    def spans_sent(self, spans):
+        if self in (Fault.FAIL_NOW, Fault.STALL_NOW):
+            return []
+        if self.name.endswith("MIDWAY"):
+            return spans[:1] if len(spans) > 1 else []
+        return spans
+
 
 @dataclass(frozen=True)
 class ServedModel:
@@ -61,29 +69,29 @@ class ServedModel:
     voices: tuple[str, ...] = ()
     has_speed: bool = False
 
-    def tokens_to_say(self, text, speed=1.0):
+    def tokens_to_say(self, text):
         wide = sum(unicodedata.east_asian_width(character) == "W" for character in text)
         letters = len(text) + wide * (WIDE_CHARACTER_WEIGHT - 1)
-        seconds = max(letters / CHARACTERS_PER_SECOND, SHORTEST_SPEECH_S) / speed
+        seconds = max(letters / CHARACTERS_PER_SECOND, SHORTEST_SPEECH_S)
         return math.ceil(seconds * self.sample_rate / self.samples_per_token)
 
-    def chunk_spans(self, tokens):
+    def chunk_spans(self, tokens, stretch=1):
         """The first sample and the end of each chunk of a take that is `tokens` long."""
         later = int(os.environ.get(self.later_chunk_variable) or self.later_chunk_tokens or tokens)
         sizes = itertools.chain(self.first_chunks_tokens, itertools.repeat(later))
         inner = itertools.takewhile(lambda edge: edge < tokens, itertools.accumulate(sizes))
-        edges = (edge * self.samples_per_token for edge in (0, *inner, tokens))
+        edges = (round(edge * self.samples_per_token * stretch) for edge in (0, *inner, tokens))
         return list(itertools.pairwise(edges))
 
     def sound(self, text, seed, start, end):
-        """A span of a tone with syllables and a wandering pitch, fixed by the text and the seed."""
+        """16-bit samples of a tone with syllables and a tune, fixed by the text and the seed."""
         pitch_hz, syllable_hz, phrase_hz = np.random.default_rng(
             [zlib.crc32(text.encode()), abs(seed or 0)]
         ).uniform((110, 3.0, 0.3), (240, 5.0, 0.7))
         turns = np.arange(start, end) * (2 * np.pi / self.sample_rate)
         phase = pitch_hz * (turns + 0.1 / phrase_hz * np.sin(phrase_hz * turns))
         level = 0.14 + 0.1 * np.cos(syllable_hz * turns)
-        return (level * (np.cos(phase) + 0.4 * np.cos(3 * phase))).astype(np.float32)
+        return (32768 * level * (np.cos(phase) + 0.4 * np.cos(3 * phase))).astype("<i2")
 
 
 MODELS = {

@@ -31,14 +31,10 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from tests.support.served_models import MODELS, Fault, model_id_for
+from tests.support.served_models import FAILURE_MESSAGE, MODELS, Fault, model_id_for
 from tests.support.waiting import wait_until
 
 __all__ = ["Fault", "StandIn"]
-
-FAILURE_MESSAGE = "stand-in stage failed"
-AT_ONCE = (Fault.FAIL_NOW, Fault.STALL_NOW)
-MIDWAY = (Fault.FAIL_MIDWAY, Fault.DIE_MIDWAY, Fault.END_MIDWAY, Fault.STALL_MIDWAY)
 
 
 @dataclass
@@ -219,11 +215,11 @@ class _Stream:
         """Send the audio, and return the closing event."""
         model, body = self.engine.model, self.exchange.body
         cap = body.get("max_new_tokens") or model.stock_max_tokens
-        natural = model.tokens_to_say(self.exchange.text, body.get("speed", 1))
+        natural = model.tokens_to_say(self.exchange.text)
         tokens = cap if self.fault == Fault.RUN_ON else min(natural, cap)
-        spans = model.chunk_spans(tokens)
-        if self.fault in AT_ONCE + MIDWAY:
-            spans = spans[:1] if self.fault in MIDWAY and len(spans) > 1 else []
+        spans = model.chunk_spans(tokens, stretch=1 / body.get("speed", 1))
+        if self.fault:
+            spans = self.fault.spans_sent(spans)
         await self._send_paced(spans)
         if self.fault in (Fault.STALL_NOW, Fault.STALL_MIDWAY):
             await asyncio.Event().wait()
@@ -231,7 +227,7 @@ class _Stream:
             error = {"message": FAILURE_MESSAGE, "type": "server_error", "param": None, "code": 500}
             partial = {"partial_audio": True, "action": "discard"} if spans else {}
             return _event("error", error=error | partial)
-        if self.fault in MIDWAY:
+        if self.fault in (Fault.DIE_MIDWAY, Fault.END_MIDWAY):
             return b""
         return _event("done", usage={"output_tokens": tokens})
 
@@ -243,8 +239,8 @@ class _Stream:
         for start, end in spans:
             if start or model.later_chunk_tokens is None:
                 due += (end - start) / model.sample_rate * engine.real_time_factor
-            scale = 0 if self.fault == Fault.SILENT else 32767
-            pcm = (model.sound(exchange.text, seed, start, end) * scale).astype("<i2").tobytes()
+            samples = model.sound(exchange.text, seed, start, end)
+            pcm = bytes(samples.nbytes) if self.fault == Fault.SILENT else samples.tobytes()
             event = _event("delta", audio=base64.b64encode(pcm).decode(), response_format="pcm")
             await asyncio.sleep(due + lateness.uniform(0, engine.jitter_s) - time.monotonic())
             if engine.keep_audio:

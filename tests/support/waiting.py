@@ -7,12 +7,12 @@ import time
 POLL_S = 0.01
 
 
-def wait_until(condition, timeout_s=30):
+def wait_until(condition, timeout_s=30, poll_s=POLL_S):
     """Return the first true value of `condition()`."""
     deadline = time.monotonic() + timeout_s
     while not (value := condition()):
         assert time.monotonic() < deadline, f"The condition was still false after {timeout_s} s."
-        time.sleep(POLL_S)
+        time.sleep(poll_s)
     return value
 
 

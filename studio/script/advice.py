@@ -1,0 +1,117 @@
+"""What a model will make of a text: a writing system that it lacks, marks that it reads out."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import regex
+
+from core.errors import InvalidInput
+from core.text import PRONUNCIATION_MARKUP
+from presets import all_presets
+from presets.schema import Preset
+from studio.script.characters import EMOJI
+
+
+@dataclass(frozen=True)
+class _Writing:
+    name: str
+    letters: str
+    languages: str
+
+
+# Every model gets through Latin letters, so those are never held against a text.
+_JAPANESE = _Writing("Japanese", r"\p{Hiragana}\p{Katakana}", "ja")
+_CHINESE = _Writing("Chinese", r"\p{Han}", "zh ja")
+_KNOWN = (
+    _JAPANESE,
+    _CHINESE,
+    _Writing("Korean", r"\p{Hangul}", "ko"),
+    _Writing("Arabic", r"\p{Arabic}", "ar fa ur"),
+    _Writing("Hindi", r"\p{Devanagari}", "hi ne mr"),
+    _Writing("Cyrillic", r"\p{Cyrillic}", "ru uk bg sr kk be mk"),
+    _Writing("Greek", r"\p{Greek}", "el"),
+    _Writing("Hebrew", r"\p{Hebrew}", "he"),
+    _Writing("Thai", r"\p{Thai}", "th"),
+    _Writing("Georgian", r"\p{Georgian}", "ka"),
+    _Writing("Armenian", r"\p{Armenian}", "hy"),
+    _Writing("Bengali", r"\p{Bengali}", "bn"),
+    _Writing("Tamil", r"\p{Tamil}", "ta"),
+    _Writing("Telugu", r"\p{Telugu}", "te"),
+    _Writing("Malayalam", r"\p{Malayalam}", "ml"),
+)
+_OTHER = _Writing(
+    "another script", r"^\p{Latin}\p{Common}" + "".join(known.letters for known in _KNOWN), ""
+)
+# A text is refused when half its letters are foreign, or a good share that is more than a name.
+_SHARE, _MORE_THAN_A_NAME = 0.15, 20
+_SSML = re.compile(r"<(?:speak|break|prosody|emphasis|say-as|phoneme)\b")
+
+
+def check_writing(
+    counts: Mapping[str, int], preset: Preset, languages: tuple[str, ...]
+) -> list[str]:
+    """Refuse a text that the model cannot read, and warn of a few words that it cannot."""
+    letters = "".join(filter(str.isalpha, counts))
+    if letters.isascii():
+        return []
+    used = {
+        writing: sum(map(counts.__getitem__, regex.findall(f"[{writing.letters}]", letters)))
+        for writing in (*_KNOWN, _OTHER)
+    }
+    if used[_JAPANESE] * 10 > used[_CHINESE]:
+        used[_JAPANESE] += used.pop(_CHINESE)
+    foreign = {w: n for w, n in used.items() if n and not set(w.languages.split()) & set(languages)}
+    if not foreign:
+        return []
+    writing, count = max(foreign, key=foreign.__getitem__), sum(foreign.values())
+    share = count / sum(map(counts.__getitem__, letters))
+    speaker = (
+        preset.title if languages == preset.languages != ("en",) else f"This {preset.title} voice"
+    )
+    if share >= 0.5 or (share >= _SHARE and count > _MORE_THAN_A_NAME):
+        raise InvalidInput(
+            f"{speaker} cannot read text in {writing.name}. {_who_speaks(writing)}", param="text"
+        )
+    return [f"{speaker} cannot read {writing.name}, so it may skip or garble those words."]
+
+
+def warnings_for(text: str, characters: str, preset: Preset) -> Iterator[str]:
+    if events := [
+        event for event in foreign_events(preset) if event[0] in characters and event in text
+    ]:
+        able = _titles(
+            [other for other in all_presets().values() if events[0] in other.vocal_events]
+        )
+        yield (
+            f"{preset.title} will read the words in {', '.join(events)} out. "
+            f"Only {able} performs vocal events."
+        )
+    if "<" in characters:
+        if not preset.pronunciation_markup and (markup := PRONUNCIATION_MARKUP.search(text)):
+            able = _titles(
+                [other for other in all_presets().values() if other.pronunciation_markup]
+            )
+            yield f"{preset.title} will read {markup[0]} out. Only {able} follows that markup."
+        if _SSML.search(text):
+            yield "SSML tags will be read out. For a pause, write [pause 1s]."
+    if EMOJI.search(characters):
+        yield "Emoji are left out."
+
+
+def foreign_events(preset: Preset) -> list[str]:
+    """Other models' vocal events, which are mere words to this one."""
+    events = (event for other in all_presets().values() for event in other.vocal_events)
+    return [event for event in dict.fromkeys(events) if event not in preset.vocal_events]
+
+
+def _who_speaks(writing: _Writing) -> str:
+    codes = writing.languages.split()[:1]
+    if able := [preset for preset in all_presets().values() if set(codes) & set(preset.languages)]:
+        return f"For {writing.name}, use {_titles(able)}."
+    return "Choose a Piper voice for that language, if there is one."
+
+
+def _titles(presets: list[Preset]) -> str:
+    *others, last = (preset.title for preset in presets)
+    return f"{', '.join(others)} or {last}" if others else last

@@ -27,6 +27,9 @@ class Folder:
         """Each file's name without its ending, under the key that matches it to an item."""
         return {key: _posix(names[0]).stem for key, names in self._files.items()}
 
+    def has(self, item_id: str) -> bool:
+        return item_key(item_id) in self._files
+
     def read(self, item_id: str) -> bytes:
         names = self._files.get(item_key(item_id))
         if not names:

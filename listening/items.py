@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -71,7 +72,9 @@ def named(sentences: Iterable[tuple[str, str]]) -> list[Item]:
 def read_sentences(data: bytes) -> list[Item]:
     if len(data) > MAX_TEXT_FILE_MB * MB:
         raise TooLarge(f"A file of sentences may be up to {MAX_TEXT_FILE_MB} MB.")
-    return parse_sentences(read_text(data, "The file of sentences"))
+    if items := parse_sentences(read_text(data, "The file of sentences")):
+        return items
+    raise InvalidInput("The file of sentences has none in it. Put one on each line.")
 
 
 def parse_sentences(text: str) -> list[Item]:
@@ -92,16 +95,18 @@ def parse_sentences(text: str) -> list[Item]:
 
 
 def _is_header(table: Table) -> bool:
-    """A sentence may hold the word “text” between commas; a header names an id too, or is first."""
+    """A sentence may hold the word “text” between commas; a header has no more, or has an id."""
     columns = set(table.columns) - {""}
     if columns.isdisjoint(_TEXT_COLUMNS):
         return False
-    return len(columns) == 1 or table.header_row == 1 or not columns.isdisjoint(_ID_COLUMNS)
+    return len(columns) == 1 or not columns.isdisjoint(_ID_COLUMNS)
 
 
 def _from_table(table: Table) -> list[Item]:
     text_at = next(table.columns.index(name) for name in _TEXT_COLUMNS if name in table.columns)
     id_at = next((table.columns.index(name) for name in _ID_COLUMNS if name in table.columns), None)
     if id_at is None:
-        return numbered(cells[text_at] for _, cells in table.rows())
+        # In a single column, a comma or a semicolon is part of the sentence.
+        only_column = replace(table, separator="\t") if len(table.columns) == 1 else table
+        return numbered(cells[text_at] for _, cells in only_column.rows())
     return named((cells[id_at], cells[text_at]) for _, cells in table.rows())

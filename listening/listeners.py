@@ -63,6 +63,13 @@ def join(store: Store, test: StoredTest, name: str, preview: bool = False) -> st
     return token
 
 
+def preview_link(store: Store, test: StoredTest) -> str:
+    """A way through the test, relative to the app's root, whose ratings never count."""
+    if test.status == "draft":
+        raise Conflict("A test can be previewed once it is frozen.")
+    return f"listen/{test.link}/#{join(store, test, 'Preview', preview=True)}"
+
+
 def progress(store: Store, test: StoredTest, token: str) -> Progress:
     with store.database.reading() as db:
         listener = _listener(db, test, token)

@@ -89,6 +89,8 @@ def _items(written: object, locate: Locator) -> list[Item]:
                 f"`sentences` is a list, a file's name, or one of the sets {', '.join(SETS)}."
             )
         return read_sentences(read_file(locate(written), MAX_TEXT_FILE_MB))
+    if isinstance(written, list) and all(isinstance(item, Item) for item in written):
+        return written
     if isinstance(written, list) and all(isinstance(text, str) for text in written):
         return numbered(written)
     if isinstance(written, dict) and all(isinstance(text, str) for text in written.values()):

@@ -1,9 +1,11 @@
-"""What the owner gets from a test: who took it, their ratings, and the report."""
+"""What the owner gets from a test: who took it, their ratings, and the report.
+
+pandas and statsmodels are imported only when a report is asked for.
+"""
 
 import json
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 
 from pydantic import BaseModel
 
@@ -11,7 +13,7 @@ from core.errors import Conflict
 from listening.assignment import CHECKS, MOST_CHECKS_FAILED, passes_check
 from listening.methods import EXCLUDED, Method, counted
 from listening.report import Report
-from listening.store import Store, StoredTest
+from listening.store import Status, Store, StoredTest
 from listening.tables import write_csv
 
 Row = tuple[str | int, ...]
@@ -21,6 +23,20 @@ class ListenerStatus(BaseModel):
     name: str
     done: int
     total: int
+
+
+class Summary(BaseModel):
+    id: str
+    title: str
+    method: Method
+    status: Status
+    created_at: float
+    listeners: int
+    finished: int
+
+
+def summaries(store: Store) -> list[Summary]:
+    return [_summary(test, listener_statuses(store, test)) for test in store.all()]
 
 
 def listener_statuses(store: Store, test: StoredTest) -> list[ListenerStatus]:
@@ -62,10 +78,23 @@ def report_of(store: Store, test: StoredTest) -> Report:
     return analyse(ratings, plan.title, plan.asked, test.texts)
 
 
-def report_page(store: Store, test: StoredTest, report: Report) -> str:
-    from listening.report_html import render_html
+def report_on_file(data: bytes, title: str, method: Method | None) -> Report:
+    from listening.analysis import analyse
+    from listening.ratings import read_ratings
 
-    return render_html(report, partial(store.frozen_clip, test))
+    return analyse(read_ratings(data, method), title)
+
+
+def _summary(test: StoredTest, statuses: list[ListenerStatus]) -> Summary:
+    return Summary(
+        id=test.id,
+        title=test.plan.title,
+        method=test.plan.method,
+        status=test.status,
+        created_at=test.created_at,
+        listeners=len(statuses),
+        finished=sum(status.done == status.total for status in statuses),
+    )
 
 
 def _collect(store: Store, test: StoredTest) -> tuple[list[Row], dict[str, str]]:

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
 from listening.methods import ALPHA
@@ -92,11 +92,10 @@ def difference(a: Sample, b: Sample) -> Estimate:
 
 def holm(p_values: list[float | None]) -> list[float | None]:
     """A pair with no p value is not counted among the comparisons."""
-    known = [p for p in p_values if p is not None]
-    # Given its input in order, statsmodels does not run the garbage collector.
-    ordered = sorted(known)
-    adjusted = multipletests(ordered, method="holm", is_sorted=True)[1] if known else []
-    by_p = dict(zip(ordered, map(float, adjusted), strict=True))
+    # Not statsmodels' version: that runs a full garbage collection, which stalls playing audio.
+    ordered = sorted(p for p in p_values if p is not None)
+    scaled = (min(p * (len(ordered) - rank), 1.0) for rank, p in enumerate(ordered))
+    by_p = dict(zip(ordered, accumulate(scaled, max), strict=True))
     return [None if p is None else by_p[p] for p in p_values]
 
 

@@ -92,6 +92,7 @@ class Store:
         test_id = secrets.token_hex(4)
         seed = secrets.randbelow(2**31) if plan.seed is None else plan.seed
         wanted = [(item.id, source) for source in plan.sources for item in plan.sentences]
+        self.root.mkdir(exist_ok=True)
         with self.database.writing() as db:
             db.execute(
                 "INSERT INTO listening_tests VALUES (?, ?, ?, 'draft', ?, NULL, ?)",

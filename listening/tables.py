@@ -14,6 +14,8 @@ from charset_normalizer import from_bytes
 from core.errors import InvalidInput, TooLarge
 from listening.limits import MB
 
+# Given more to choose from, the library mistakes short files for rarer encodings.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -59,10 +61,10 @@ def read_file(path: Path, most_mb: int) -> bytes:
 def read_text(data: bytes, what: str) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InvalidInput(f"{what} is a workbook, document or zip. Save it as CSV or plain text.")
-    match = from_bytes(data).best()
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise InvalidInput(f"{what} is not text. Save it as CSV or plain text, in UTF-8.")
-    return str(match)
+    return unicodedata.normalize("NFC", str(match))
 
 
 def find_table(text: str, known: set[str]) -> Table | None:
@@ -83,8 +85,8 @@ def find_table(text: str, known: set[str]) -> Table | None:
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> bytes:
     """Text that a spreadsheet would run as a formula gets an apostrophe, which reading removes."""
     buffer = io.StringIO()
-    writer = csv.writer(buffer, quoting=csv.QUOTE_MINIMAL)
-    writer.writerow(header)
+    csv.writer(buffer).writerow(header)
+    writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows([_guarded(cell) for cell in row] for row in rows)
     text = buffer.getvalue()
     # Excel reads UTF-8 only after a byte-order mark, which trips up some scripts.
@@ -92,8 +94,8 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> byt
 
 
 def folded(name: str) -> str:
-    """Equal for names that differ only in letter case or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Equal for names that differ only in letter case, spacing or a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

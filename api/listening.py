@@ -1,0 +1,196 @@
+"""The owner's routes for making, running and reading listening tests."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Depends, Query, Request, Response
+from pydantic import JsonValue
+
+from api.dependencies import TheStudio, require_owner
+from api.listener import TheStore
+from api.listening_form import form_choices
+from api.uploads import uploaded_file
+from core.errors import Conflict, NotFound, VoiceboothError
+from listening import listeners, results
+from listening.freezing import freeze, read_clip
+from listening.items import Item, parse_sentences, read_sentences
+from listening.limits import MAX_RATINGS_FILE_MB, MAX_TEXT_FILE_MB, MAX_ZIP_MB
+from listening.making import make_clips
+from listening.methods import Method
+from listening.plan_input import parse_plan
+from listening.report_html import render_html
+from listening.review import review
+from listening.sources import check_sources
+from listening.store import Store, StoredTest
+from listening.uploads import add_upload, locate_upload, sweep_uploads
+from studio.studio import Studio
+
+_log = logging.getLogger(__name__)
+
+router = APIRouter(
+    prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
+)
+
+Tasks = dict[str, asyncio.Task[None]]
+
+
+async def _tasks(request: Request) -> Tasks:
+    """The tests whose clips this process is making."""
+    tasks: Tasks = getattr(request.app.state, "listening_tasks", {})
+    request.app.state.listening_tasks = tasks
+    return tasks
+
+
+def _test(test_id: str, store: TheStore) -> StoredTest:
+    return store.get(test_id)
+
+
+Making = Annotated[Tasks, Depends(_tasks)]
+TheTest = Annotated[StoredTest, Depends(_test)]
+
+
+@router.get("/choices")
+def choices(studio: TheStudio) -> dict[str, Any]:
+    return form_choices(studio)
+
+
+@router.post("/sentences")
+async def upload_sentences(request: Request) -> list[Item]:
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        return await asyncio.to_thread(lambda: read_sentences(file.read()))
+
+
+@router.post("/uploads")
+async def upload_zip(request: Request, store: TheStore) -> dict[str, Any]:
+    async with uploaded_file(request, MAX_ZIP_MB) as file:
+        folder, names = await asyncio.to_thread(add_upload, store, file)
+    return {"folder": folder, "names": names}
+
+
+@router.post("/report")
+async def report_on_file(
+    request: Request, title: Annotated[str, Query(max_length=255)], method: Method | None = None
+) -> dict[str, Any]:
+    async with uploaded_file(request, MAX_RATINGS_FILE_MB) as file:
+        report = await asyncio.to_thread(lambda: results.report_on_file(file.read(), title, method))
+    return {"html": await asyncio.to_thread(render_html, report)}
+
+
+@router.get("/tests")
+def list_tests(store: TheStore) -> list[results.Summary]:
+    sweep_uploads(store)
+    return results.summaries(store)
+
+
+@router.post("/tests")
+async def create(
+    written: Annotated[dict[str, JsonValue], Body()],
+    studio: TheStudio,
+    store: TheStore,
+    making: Making,
+) -> dict[str, str]:
+    """Takes a plan's keys. `sentences` is the text of the form's box, a folder an upload's name."""
+
+    def add() -> StoredTest:
+        fields: dict[str, Any] = dict(written)
+        if isinstance(pasted := fields.get("sentences"), str):
+            fields["sentences"] = parse_sentences(pasted) or None
+        plan = parse_plan(fields, partial(locate_upload, store))
+        check_sources(studio, plan)
+        return store.add(plan)
+
+    test = await asyncio.to_thread(add)
+    _begin(studio, store, test, [], making)
+    return {"id": test.id}
+
+
+@router.get("/tests/{test_id}")
+def show(test_id: str, store: TheStore, making: Making) -> dict[str, Any]:
+    # Read first: if the work ends meanwhile, the page only asks once more.
+    is_making = test_id in making
+    return review(store, store.get(test_id)).model_dump() | {"making": is_making}
+
+
+@router.post("/tests/{test_id}/make")
+async def make(
+    again: Annotated[list[int], Body(embed=True)],
+    test: TheTest,
+    studio: TheStudio,
+    store: TheStore,
+    making: Making,
+) -> None:
+    if test.id in making or test.status != "draft":
+        raise Conflict("This test's clips are being made already, or are frozen.")
+    _begin(studio, store, test, again, making)
+
+
+@router.post("/tests/{test_id}/stop")
+async def stop(test: TheTest, making: Making) -> None:
+    if task := making.get(test.id):
+        task.cancel()
+        await asyncio.wait([task])
+
+
+@router.get("/tests/{test_id}/clips/{number}")
+def draft_clip(number: int, test: TheTest) -> Response:
+    if not test.draft_path(number).exists():
+        raise NotFound("This draft has no such clip.")
+    return Response(read_clip(test.draft_path(number)).wav(), media_type="audio/wav")
+
+
+@router.post("/tests/{test_id}/open")
+def open_test(
+    test: TheTest, store: TheStore, leave_out_failed: Annotated[bool, Body(embed=True)] = False
+) -> None:
+    if test.status == "draft":
+        freeze(store, test, leave_out_failed)
+    else:
+        store.set_closed(test, False)
+
+
+@router.post("/tests/{test_id}/close")
+def close_test(test: TheTest, store: TheStore) -> None:
+    store.set_closed(test, True)
+
+
+@router.post("/tests/{test_id}/preview")
+def preview(test: TheTest, store: TheStore) -> dict[str, str]:
+    return {"link": listeners.preview_link(store, test)}
+
+
+@router.get("/tests/{test_id}/report")
+def report(test: TheTest, store: TheStore) -> dict[str, str]:
+    found = results.report_of(store, test)
+    return {"html": render_html(found, partial(store.frozen_clip, test))}
+
+
+@router.get("/tests/{test_id}/ratings")
+def ratings(test: TheTest, store: TheStore) -> Response:
+    return Response(results.export_csv(store, test), media_type="text/csv")
+
+
+@router.delete("/tests/{test_id}")
+async def delete(test: TheTest, store: TheStore, making: Making) -> None:
+    await stop(test, making)
+    await asyncio.to_thread(store.delete, test)
+
+
+def _begin(studio: Studio, store: Store, test: StoredTest, again: list[int], making: Tasks) -> None:
+    async def run() -> None:
+        try:
+            await make_clips(studio, store, test, again)
+        except VoiceboothError as error:
+            problem = error.message
+        except Exception:
+            _log.exception("Listening test %s met a fault", test.id)
+            problem = "Voicebooth itself failed. Its log has the details."
+        else:
+            return
+        with suppress(VoiceboothError):
+            await asyncio.to_thread(store.set_problem, test, problem)
+
+    making[test.id] = asyncio.create_task(run())
+    making[test.id].add_done_callback(lambda _: making.pop(test.id))

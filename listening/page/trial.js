@@ -1,0 +1,151 @@
+// One trial: its clips, its scale and its keys.
+
+import { Player, fromTemplate } from "./player.js";
+
+const LETTERS = "ABCDEFGHIJKL";
+const byId = (id) => document.getElementById(id);
+
+export class Trial {
+  #keys = new Map();
+  #required = [];
+  #sliders = [];
+  #open = true;
+
+  constructor(test, view, clips, reference) {
+    for (const id of ["reference", "clips"]) byId(id).replaceChildren();
+    byId("scale").replaceChildren(byId("scale").firstElementChild);
+    byId("clips").className = test.method;
+    byId("sentence").textContent = view.text;
+    if (reference) {
+      byId("reference").append(this.#player("R", "Reference", reference, view.must_hear_reference));
+    }
+    clips.forEach((blob, i) => {
+      const label = clips.length > 1 ? LETTERS[i] : "Play";
+      byId("clips").append(this.#player(label[0], label, blob, true));
+      if (test.method === "mushra") byId("clips").append(this.#slider(test, label));
+    });
+    if (test.method === "mushra") this.#addBands(test);
+    else this.#addChoices(test);
+    this.#explainKeys(test, clips.length, reference);
+    this.#refresh();
+  }
+
+  // Resolves with the scores, once, however often Next is pressed.
+  answer() {
+    return new Promise((resolve) => {
+      byId("rating").oninput = () => this.#refresh();
+      document.onkeydown = (event) => this.#onKey(event);
+      byId("rating").onsubmit = (event) => {
+        event.preventDefault();
+        if (!this.#open || this.#missing()) return;
+        this.#open = false;
+        document.onkeydown = null;
+        this.#refresh();
+        for (const player of this.#keys.values()) player.close();
+        resolve(this.#scores());
+      };
+    });
+  }
+
+  #player(key, label, blob, required) {
+    const player = new Player(label, blob, () => this.#open && this.#refresh());
+    this.#keys.set(key, player);
+    if (required) this.#required.push(player);
+    return player.button;
+  }
+
+  #slider(test, label) {
+    const row = fromTemplate("slider");
+    const input = Object.assign(row.querySelector("input"), { min: test.low, max: test.high });
+    input.setAttribute("aria-label", `Score for ${label}`);
+    // A click that leaves the thumb where it was is a score too.
+    for (const type of ["input", "click"]) {
+      input.addEventListener(type, () => {
+        row.classList.add("set");
+        row.querySelector("output").textContent = input.value;
+        this.#refresh();
+      });
+    }
+    this.#sliders.push(input);
+    return row;
+  }
+
+  #addBands(test) {
+    const bands = Object.assign(document.createElement("div"), { className: "bands" });
+    for (const textContent of test.labels) {
+      bands.append(Object.assign(document.createElement("span"), { textContent }));
+    }
+    byId("clips").prepend(bands);
+  }
+
+  #addChoices(test) {
+    test.labels.forEach((label, i) => {
+      const choice = fromTemplate("choice");
+      choice.querySelector("input").value = test.low + i;
+      choice.querySelector("b").textContent = i + 1;
+      choice.querySelector("span").textContent = label;
+      byId("scale").append(choice);
+    });
+  }
+
+  #explainKeys(test, clips, reference) {
+    const letters = [clips > 1 ? `A to ${LETTERS[clips - 1]}` : "P", ...(reference ? ["R"] : [])];
+    const rate = this.#sliders.length
+      ? "the arrows score the version last played"
+      : `1 to ${test.labels.length} rate`;
+    byId("keys").textContent =
+      `Keys: Space plays the next clip, ${letters.join(" or ")} play one, ${rate}, Enter moves on.`;
+  }
+
+  #onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    const onButton = event.target instanceof HTMLButtonElement;
+    const key = event.key.toUpperCase();
+    if (this.#keys.has(key)) this.#play(key);
+    else if (/^[1-9]$/.test(key)) this.#choose(Number(key) - 1);
+    else if (key === " " && !onButton && event.target.type !== "radio") this.#playNext();
+    else if (key === "ENTER" && !onButton) byId("rating").requestSubmit();
+    else return;
+    event.preventDefault();
+  }
+
+  #play(key) {
+    this.#keys.get(key).toggle();
+    this.#sliders[LETTERS.indexOf(key)]?.focus();
+  }
+
+  #playNext() {
+    const players = [...this.#keys.values()];
+    (this.#required.find((player) => !player.heard) ?? players.at(-1)).toggle();
+  }
+
+  #choose(index) {
+    const input = byId("scale").querySelectorAll("input")[index];
+    input?.click();
+    input?.focus();
+  }
+
+  #allHeard() {
+    return this.#required.every((player) => player.heard);
+  }
+
+  #scores() {
+    const inputs = this.#sliders.length
+      ? this.#sliders.filter((input) => input.closest(".set"))
+      : byId("scale").querySelectorAll(":checked");
+    return [...inputs].map((input) => Number(input.value));
+  }
+
+  #missing() {
+    if (!this.#allHeard()) return `Listen to ${this.#required.length > 1 ? "each" : "the"} clip first.`;
+    if (this.#scores().length >= Math.max(this.#sliders.length, 1)) return "";
+    return this.#sliders.length ? "Give every version a score." : "Choose a rating.";
+  }
+
+  #refresh() {
+    const locked = !this.#open || !this.#allHeard();
+    for (const control of [byId("scale"), ...this.#sliders]) control.disabled = locked;
+    byId("next").disabled = !this.#open || Boolean(this.#missing());
+    byId("hint").textContent = this.#open ? this.#missing() : "Saving…";
+  }
+}

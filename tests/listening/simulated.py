@@ -1,0 +1,60 @@
+"""Simulated ratings, with effects of the listener and the sentence on each system."""
+
+import numpy as np
+import pandas as pd
+
+from listening.assignment import Design
+from listening.methods import Method
+from listening.ratings import Ratings
+
+# The centre of the scale, and the spread of a listener's, a sentence's and one rating's effect.
+SCALES = {
+    Method.CMOS: (0, 0.3, 0.3, 0.8),
+    Method.MOS: (3, 0.3, 0.3, 0.6),
+    Method.MUSHRA: (50, 7, 7, 11),
+}
+
+
+def layout(method, systems, listeners, items, trials, seed=0):
+    """Who rates what, as the product assigns it: rows of listener, item and system numbers."""
+    design = Design(
+        method, list(map(str, range(systems))), list(map(str, range(items))), trials, seed
+    )
+    rows = []
+    for listener in range(listeners):
+        for trial in design.rated(listener):
+            shown = [int(name) for name in trial.versions if name.isdigit()]
+            heard = [shown] if method is Method.CMOS else [[system] for system in shown]
+            rows += [(listener, int(trial.item), *versions) for versions in heard]
+    return np.array(rows)
+
+
+def scores(method, rows, rng, runs=1, advantages=0):
+    """One row of whole scores a run. With no advantage, every true mean is the scale's centre."""
+    centre, by_listener, by_item, noise = SCALES[method]
+    listeners, items, systems = rows[:, 0].max() + 1, rows[:, 1].max() + 1, rows[:, 2:].max() + 1
+
+    def effects(count, spread):
+        shared = rng.normal(0, spread, (runs, count, 1))
+        return shared + rng.normal(0, spread, (runs, count, systems))
+
+    tastes, fits = effects(listeners, by_listener), effects(items, by_item)
+    quality = np.zeros(systems) + advantages
+
+    def heard(system):
+        return quality[system] + tastes[:, rows[:, 0], system] + fits[:, rows[:, 1], system]
+
+    felt = heard(rows[:, 3]) - heard(rows[:, 2]) if method is Method.CMOS else heard(rows[:, 2])
+    felt = centre + felt + rng.normal(0, noise, felt.shape)
+    return np.rint(felt).clip(method.facts.low, method.facts.high)
+
+
+def as_ratings(method, rows, given):
+    frame = pd.DataFrame(rows.astype(str), columns=method.columns[:-1])
+    return Ratings(method, frame.assign(score=given))
+
+
+def ratings(method, advantages, listeners=12, items=20, trials=300, seed=0):
+    rows = layout(method, len(advantages), listeners, items, trials)
+    given = scores(method, rows, np.random.default_rng(seed), advantages=np.array(advantages))
+    return as_ratings(method, rows, given[0])

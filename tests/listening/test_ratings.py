@@ -1,0 +1,108 @@
+import pytest
+
+from core.errors import InvalidInput, TooLarge
+from listening import ratings
+from listening.methods import SINGLE, Method
+from listening.ratings import read_ratings
+from listening.tables import write_csv
+
+CLEAN = "listener,item,system,score\nZoë,s1,Old,3\nZoë,s1,New,4.5\nJosé,s2,New,5\n"
+ROWS = [["Zoë", "s1", "Old", 3], ["Zoë", "s1", "New", 4.5], ["José", "s2", "New", 5]]
+SAVED = {
+    "clean": CLEAN.encode(),
+    "byte-order mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "Windows code page": CLEAN.encode("cp1252"),
+    "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
+    "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "semicolons, decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
+    "quoted decimal comma": CLEAN.replace("4.5", '"4,5"').encode(),
+    "title and sep line": f"sep=,\nScore, by listener,,\n,,,\n{CLEAN}".encode(),
+    "empty rows and columns": CLEAN.replace("\n", ",,\n\n,,,,,\n").encode(),
+    "spaces": CLEAN.replace(",", " , ").encode(),
+    "capitals in the header": CLEAN.replace("listener,item", "Listener,ITEM").encode(),
+    "two files joined": CLEAN.replace("José", "listener,item,system,score\nJosé").encode(),
+    "columns moved and added": (
+        "note,score,system,item,listener\nx,3,Old,s1,Zoë\n,4.5,New,s1,Zoë\n,5,New,s2,José".encode()
+    ),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_file_reads_the_same_however_it_was_saved(form):
+    assert read_ratings(SAVED[form], Method.MOS).frame.to_numpy().tolist() == ROWS
+
+
+def test_webmushra_is_read_whatever_its_questionnaire_columns_are_called():
+    found = read_ratings(
+        b"session_test_id,listener,score,session_uuid,trial_id,rating_stimulus,rating_score,"
+        b"rating_time,rating_comment\n"
+        b't,Ann,7,u-1,one,reference,100,900,"hiss, then\na click"\n'
+        b"t,Ann,7,u-1,one,C1,4,900,\n"
+    )
+    assert found.method is Method.MUSHRA
+    assert found.frame.to_numpy().tolist() == [
+        ["u-1", "one", "reference", 100],
+        ["u-1", "one", "C1", 4],
+    ]
+
+
+def test_cmos_takes_signs_as_people_type_them():
+    found = read_ratings("listener,item,System A,System B,score\na,1,x,y,+2\na,2,y,x,−1\n".encode())
+    assert (found.method, list(found.frame["score"])) == (Method.CMOS, [2, -1])
+
+
+def test_names_that_look_like_numbers_or_blanks_stay_names():
+    found = read_ratings(b"listener,item,system,score\n007,1.10,NA,3\n7,1.1,None,4\n")
+    assert found.frame.to_numpy().tolist() == [["007", "1.10", "NA", 3], ["7", "1.1", "None", 4]]
+
+
+def test_a_name_typed_in_another_case_is_the_same_name_and_the_report_says_so():
+    found = read_ratings(CLEAN.encode() + b"Ann,s1,NEW,2\n")
+    assert set(found.frame["system"]) == {"Old", "New"}
+    assert "“NEW” and “New”" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "method", "message"),
+    [
+        (f"Title\n\n{CLEAN}Ann,s1,Old,6\n", None, "Row 7: the score 6 is off the mos scale"),
+        (f"{CLEAN}Ann,s1,Old,101\n", Method.MUSHRA, "Row 5: the score 101 is off the mushra"),
+        (f"{CLEAN}Ann,s1,Old,nan\n", None, "Row 5: the score “nan” is not a number"),
+        (f"{CLEAN}Ann,s1,Old,\n", None, "Row 5 has nothing under `score`"),
+        (f"{CLEAN}Ann,s1,Old,4,5\n", None, "Row 5 has more cells than the header"),
+        (f'{CLEAN}Ann,s1,Old,4\nBo,"s1,Old,4\nCy,s1,Old,4\n', None, "Row 6"),
+        (CLEAN.replace("item", "clip"), None, "no `item` column"),
+        (CLEAN.replace("system", "model"), None, "no `system` column"),
+        ("session_uuid,trial_id,rating_stimulus\nu,t,C1\n", None, "no `rating_score` column"),
+        ("listener,item,system_a,score\na,1,x,2\n", None, "no `system_b` column"),
+        (CLEAN, Method.CMOS, "no `system_a` column"),
+        ("listener,item,system_a,system_b,score\na,1,x,y,2\n", Method.MOS, "it is cmos, not mos"),
+        ("listener,item,system,score,Score\na,1,x,2,3\n", None, "two `score` columns"),
+        ("listener,item,system,score\n", None, "no ratings under it"),
+        ("", None, "No header row"),
+        ("PK\x03\x04", None, "Save it as CSV"),
+    ],
+)
+def test_a_fault_is_named_by_its_row_or_column(text, method, message):
+    with pytest.raises(InvalidInput, match=message):
+        read_ratings(text.encode(), method)
+
+
+def test_too_many_ratings_or_systems_are_refused(monkeypatch):
+    many = "".join(f"a,1,clip{n}.wav,3\n" for n in range(61))
+    with pytest.raises(TooLarge, match="names 61 systems"):
+        read_ratings(f"listener,item,system,score\n{many}".encode())
+    monkeypatch.setattr(ratings, "MAX_RATINGS", 2)
+    with pytest.raises(TooLarge, match="up to 2 ratings"):
+        read_ratings(CLEAN.encode())
+
+
+def test_an_export_holds_no_formula_and_reads_back_unchanged():
+    names = ["=1+1", "+cmd", "-2", "@SUM(A1)", "'=x", "'plain", 'a,"b"', "a;=1", "李雷"]
+    exported = write_csv(SINGLE, [(name, "01", "x", 3) for name in names])
+
+    lines = exported.decode("utf-8-sig").splitlines()[1:]
+    assert not [line for line in lines if line.lstrip('"')[0] in "=+-@"]
+    # Where the list separator is a semicolon, a spreadsheet would split an unquoted cell there.
+    assert '"a;=1","01","x",3' in lines
+    assert list(read_ratings(exported).frame["listener"]) == names

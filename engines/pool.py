@@ -1,82 +1,211 @@
 """Every engine that the app can speak through, by name."""
 
 import asyncio
+import logging
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from core.errors import EngineUnavailable, InvalidInput
+from core.errors import EngineUnavailable, InvalidInput, VoiceboothError
 from core.people import Person
 from core.settings import Settings
+from engines.announcement import announcing, with_announced
 from engines.base import Engine, EngineStatus, SpeechEvent
+from engines.catalog import Entry, read_catalog, resolve, resolve_all
 from engines.client import OmniClient
-from engines.piper import PiperEngine, PiperRequest
+from engines.piper import PiperEngine
+from engines.queue import FairQueue
+from engines.reports import Action, Counters, ModelReport, Overview
 from engines.request import SpeechRequest
-from presets import all_presets, get_preset
 from presets.schema import Preset
+
+if TYPE_CHECKING:
+    from engines.sharing.gpu import SharedGpu
+
+_logger = logging.getLogger(__name__)
 
 
 class EnginePool:
-    """A name is a model's id, or the name given to a checkpoint."""
+    """A name is a model's id, or the name given to a checkpoint, in any letter case."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, entries: dict[str, Entry]) -> None:
+        self._settings = settings
+        self._entries = entries
+        self._pinned = resolve_all(settings.pinned, entries)
+        self._at_start = resolve_all([*settings.pinned, *settings.models], entries)
         self._piper = PiperEngine()
-        self._engines: dict[str, Engine] = {PiperRequest.model: self._piper}
-        for entry in settings.engine:
-            model, _, url = entry.partition("=")
-            if not url.startswith(("http://", "https://")):
-                raise InvalidInput(f"--engine takes MODEL=URL, not {entry!r}.")
-            self._engines[model] = OmniClient(
-                get_preset(model), url, stall_s=settings.engine_stall_s
+        # Piper and the attached engines. The others come and go on the GPU.
+        self._standing: dict[str, tuple[Engine, FairQueue]] = {
+            name: (
+                self._engine(entry),
+                FairQueue(entry.title, entry.parallel, settings.queue_limit),
             )
-        self._places = {name: asyncio.Semaphore(self.parallel(name)) for name in self._engines}
+            for name, entry in entries.items()
+            if not entry.needs_gpu
+        }
 
     def names(self) -> list[str]:
-        return list(all_presets())
+        return list(self._entries)
+
+    def resolve(self, name: str) -> str:
+        """The proper spelling of a name, or `NotFound`."""
+        return resolve(name, self._entries)
 
     def preset(self, name: str) -> Preset:
         """The model behind a name, or `NotFound`."""
-        return get_preset(name)
+        return self._entry(name).preset
+
+    def title(self, name: str) -> str:
+        return self._entry(name).title
 
     def parallel(self, name: str) -> int:
-        return self.preset(name).parallel
+        return self._entry(name).parallel
 
     def has_engine(self, name: str) -> bool:
-        """Whether one is attached or can be launched. It asks nobody."""
-        return name in self._engines
+        """Whether one is attached or can be launched. It asks no engine."""
+        return self.resolve(name) in self._standing or not self._gpu.obstacle
 
     async def status(self, name: str, person: Person) -> EngineStatus:
-        if name not in self._engines:
+        name = self.resolve(name)
+        if name in self._standing:
+            return await self._standing[name][0].status()
+        if not self.has_engine(name):
             return EngineStatus("absent", self._how_to_get(name))
-        return await self._engines[name].status()
+        try:
+            return await (await self._gpu.lender()).status(name, person)
+        except VoiceboothError as error:
+            return EngineStatus("failed", error.message)
 
     async def speak(
         self, name: str, request: SpeechRequest, person: Person
     ) -> AsyncGenerator[SpeechEvent]:
-        if name not in self._engines:
+        """Every wait comes as a `Waiting`. A full queue, or a GPU in use by others, is `Busy`."""
+        name = self.resolve(name)
+        if not self.has_engine(name):
             raise EngineUnavailable(self._how_to_get(name))
-        async with self._places[name], aclosing(self._engines[name].speak(request)) as events:
+        source = self._speak_in_turn if name in self._standing else self._gpu.speak
+        async with aclosing(source(name, request, person)) as events:
             async for event in events:
                 yield event
 
+    async def control(self, name: str, action: Action) -> None:
+        """Begin to load, unload, pin or unpin a model. For the owner only."""
+        name = self.resolve(name)
+        if name in self._standing:
+            raise InvalidInput(
+                f"{self.title(name)} does not run on this machine's GPU, so there is nothing "
+                f"to {action}."
+            )
+        if not self.has_engine(name):
+            raise EngineUnavailable(self._how_to_get(name))
+        await (await self._gpu.lender()).control(name, action)
+
+    async def overview(self, person: Person) -> Overview:
+        """Every model's state. Only the owner is told of cards, counts and logs."""
+        reports = await asyncio.gather(*(self._report(name, person) for name in self._entries))
+        if not person.is_owner:
+            return Overview(models=reports)
+        if obstacle := self._gpu.obstacle:
+            return Overview(models=reports, obstacle=obstacle)
+        shared = await (await self._gpu.lender()).overview()
+        launched = {
+            model.name: model for model in shared.models if model.name not in self._standing
+        }
+        models = [launched.get(report.name, report) for report in reports]
+        return Overview(cards=shared.cards, models=models)
+
+    def counters(self) -> dict[str, Counters]:
+        """By name. Loads, swaps and crashes count only in the process that supervises."""
+        standing = {
+            name: Counters(waiting=queue.waiting, speaking=queue.speaking)
+            for name, (_, queue) in self._standing.items()
+        }
+        return {name: Counters() for name in self._entries} | self._gpu.counters() | standing
+
+    async def take_charge(self) -> None:
+        """Supervise this machine's engines from now on, unless another process already does."""
+        if not await asyncio.to_thread(lambda: self._gpu.obstacle):
+            await self._gpu.lender()
+
     async def warm_up(self) -> None:
         """What a server does in the background once it is listening."""
-        await self._piper.warm_up()
+        await asyncio.gather(self._piper.warm_up(), self._load_at_start())
 
     async def close(self) -> None:
-        for engine in self._engines.values():
+        if "_gpu" in vars(self):
+            await self._gpu.close()
+        for engine, _ in self._standing.values():
             await engine.close()
+
+    @cached_property
+    def _gpu(self) -> "SharedGpu":
+        # A command that speaks with Piper or an attached engine never pays for this import.
+        from engines.sharing.gpu import SharedGpu
+
+        launched = {name: entry for name, entry in self._entries.items() if entry.needs_gpu}
+        return SharedGpu(self._settings, launched)
+
+    def _entry(self, name: str) -> Entry:
+        return self._entries[self.resolve(name)]
+
+    def _engine(self, entry: Entry) -> Engine:
+        if not entry.url:
+            return self._piper
+        stall_s = self._settings.engine_stall_s
+        return OmniClient(entry.preset, entry.url, stall_s=stall_s, key=entry.key)
+
+    async def _speak_in_turn(
+        self, name: str, request: SpeechRequest, person: Person
+    ) -> AsyncGenerator[SpeechEvent]:
+        engine, queue = self._standing[name]
+        with queue.join(person, request.weight) as ticket:
+            async with aclosing(queue.wait(ticket)) as waits:
+                async for waiting in waits:
+                    yield waiting
+            async with aclosing(engine.speak(request)) as events:
+                async for event in events:
+                    yield event
+
+    async def _load_at_start(self) -> None:
+        for name in self._at_start:
+            if name in self._standing:
+                continue
+            try:
+                if not self.has_engine(name):
+                    raise EngineUnavailable(self._how_to_get(name))
+                await (await self._gpu.lender()).preload(name, name in self._pinned)
+            except VoiceboothError as error:
+                _logger.warning("%s", error.message)
+
+    async def _report(self, name: str, person: Person) -> ModelReport:
+        entry, status = self._entries[name], await self.status(name, person)
+        return ModelReport(
+            name=name,
+            title=entry.title,
+            where="gpu" if entry.needs_gpu else "attached" if entry.url else "cpu",
+            state=status.state,
+            message=status.message,
+            counters=self.counters()[name] if person.is_owner else None,
+        )
 
     def _how_to_get(self, name: str) -> str:
         return (
-            f"{self.preset(name).title} has no engine here. It needs an NVIDIA GPU: run "
-            f"`make run-gpu` on a machine with one, or attach an engine with `--engine {name}=URL`."
+            f"{self.title(name)} has no engine here. {self._gpu.obstacle} Run `make run-gpu` on a "
+            f"machine with an NVIDIA GPU, or attach an engine with `--engine {name}=URL`."
         )
 
 
 @asynccontextmanager
 async def open_pool(settings: Settings, *, serving: bool = False) -> AsyncIterator[EnginePool]:
-    pool = EnginePool(settings)
-    try:
+    """A server offers its engines to commands that run beside it, and a command takes them up."""
+    entries = read_catalog(settings)
+    if not serving:
+        entries = with_announced(settings.data_dir, entries)
+    async with AsyncExitStack() as stack:
+        pool = EnginePool(settings, entries)
+        stack.push_async_callback(pool.close)
+        if serving:
+            stack.enter_context(announcing(settings.data_dir, entries))
+            await pool.take_charge()
         yield pool
-    finally:
-        await pool.close()

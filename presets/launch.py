@@ -1,9 +1,32 @@
 """The part of a preset that says how to start the model's engine."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
+
+
+class Stage(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    # This stage's part of the model's budget, from 0 to 1.
+    part: float
+    # Without a fixed size, a cache takes whatever memory is left in its stage's share.
+    cache_gib: float | None = None
+    # What the stage needs whatever its memory, under vLLM-Omni's names.
+    always: dict[str, Any] = {}
 
 
 class Launch(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     deploy_config: str
+    # An estimate, used until the running model has been measured.
+    budget_gib: float
+    stages: tuple[Stage, ...]
+    environment: dict[str, str] = {}
+    # Other hub repositories that the engine reads, and which of their files.
+    also_fetches: dict[str, tuple[str, ...]] = {}
+    # Where an engine started with the makers' config cannot serve its stock number at once.
+    attached_parallel: int | None = None
+    # Each way of using the model, as settings. A clip is the id of an example voice.
+    modes: dict[str, dict[str, Any]]

@@ -36,3 +36,12 @@ examples:
       instructions: Breathless with excitement, speaking quickly.
 launch:
   deploy_config: breeze_tts_2.yaml
+  budget_gib: 14
+  stages:
+    # A guided request takes two sequences.
+    - {part: 0.8, cache_gib: 0.5, always: {max_num_seqs: 2}}
+    - {part: 0.2}
+  modes:
+    design: {instructions: "A calm, clear voice."}
+    clone: {ref_audio: piper-lj}
+    direct: {ref_audio: piper-lj, instructions: Cheerful and brisk.}

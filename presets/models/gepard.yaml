@@ -21,3 +21,12 @@ examples:
     text: Expect a bright, cold morning, with cloud building from the west and a little rain by the evening.
 launch:
   deploy_config: gepard.yaml
+  budget_gib: 4
+  stages:
+    - {part: 1, cache_gib: 1}
+  # Chunks of one second instead of four.
+  environment: {VLLM_GEPARD_CHUNK_FRAMES: "21"}
+  also_fetches:
+    nvidia/nemo-nano-codec-22khz-1.89kbps-21.5fps: ["*.nemo"]
+  modes:
+    built-in voice: {}

@@ -22,3 +22,17 @@ examples:
     settings: {ref_audio: piper-lj, emotion: happy, speed: 1.1}
 launch:
   deploy_config: indextts2_5.yaml
+  budget_gib: 20
+  stages:
+    - {part: 0.5, cache_gib: 1.5}
+    - {part: 0.5}
+  also_fetches:
+    facebook/w2v-bert-2.0: ["*.json", model.safetensors]
+    funasr/campplus: [campplus_cn_common.bin]
+    nvidia/bigvgan_v2_22khz_80band_256x: [config.json, bigvgan_generator.pt]
+  modes:
+    clone: {ref_audio: piper-lj}
+    emotion from a clip: {ref_audio: piper-lj, emo_audio: piper-john}
+    emotion from a vector: {ref_audio: piper-lj, emotion: happy}
+    emotion from a description: {ref_audio: piper-lj, emo_text: Delighted.}
+    speed: {ref_audio: piper-lj, speed: 1.2}

@@ -30,3 +30,21 @@ examples:
     settings: {ref_audio: piper-cori, emo_text: "Frightened, and trying not to be heard."}
 launch:
   deploy_config: indextts2.yaml
+  budget_gib: 20
+  stages:
+    # The model raises on a split prefill, which the stock config allows past 512 tokens.
+    - part: 0.5
+      cache_gib: 1.5
+      always: {enable_chunked_prefill: false, max_num_batched_tokens: 2560}
+    - {part: 0.5}
+  attached_parallel: 1
+  also_fetches:
+    facebook/w2v-bert-2.0: ["*.json", model.safetensors]
+    amphion/MaskGCT: [semantic_codec/model.safetensors]
+    funasr/campplus: [campplus_cn_common.bin]
+    nvidia/bigvgan_v2_22khz_80band_256x: [config.json, bigvgan_generator.pt]
+  modes:
+    clone: {ref_audio: piper-lj}
+    emotion from a clip: {ref_audio: piper-lj, emo_audio: piper-john}
+    emotion from a vector: {ref_audio: piper-lj, emotion: happy}
+    emotion from a description: {ref_audio: piper-lj, emo_text: Delighted.}

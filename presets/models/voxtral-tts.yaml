@@ -48,3 +48,10 @@ examples:
     settings: {voice: fr_female}
 launch:
   deploy_config: voxtral_tts.yaml
+  budget_gib: 20
+  stages:
+    - {part: 0.88, cache_gib: 4}
+    - {part: 0.12}
+  modes:
+    preset voice: {voice: neutral_female}
+    clone: {ref_audio: piper-lj}

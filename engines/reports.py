@@ -1,0 +1,51 @@
+"""The state of the engines, as the Engines tab, `doctor` and the metrics read it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from engines.base import State
+
+Action = Literal["load", "unload", "pin", "unpin"]
+
+
+class Counters(BaseModel):
+    """`swaps` is how often the model was stopped to make room for another."""
+
+    waiting: int = 0
+    speaking: int = 0
+    loads: int = 0
+    swaps: int = 0
+    crashes: int = 0
+
+
+class ModelReport(BaseModel):
+    name: str
+    title: str
+    where: Literal["gpu", "attached", "cpu"]
+    state: State
+    message: str
+    counters: Counters | None = None
+    # Whether it is loaded or on its way, so that there is something to unload.
+    active: bool = False
+    pinned: bool = False
+    card: str | None = None
+    budget_gib: float | None = None
+    measured: bool = False
+    log: list[str] = []
+
+
+class CardReport(BaseModel):
+    id: str
+    name: str
+    total_gib: float
+    free_gib: float
+    # What each of our models holds, by name. The rest of what is not free is other programs'.
+    models_gib: dict[str, float]
+
+
+class Overview(BaseModel):
+    cards: list[CardReport] = []
+    models: list[ModelReport] = []
+    # Why nothing can be launched on this machine.
+    obstacle: str | None = None

@@ -1,0 +1,1 @@
+"""Launching engines on this machine, and sharing its GPUs between them."""

@@ -1,0 +1,150 @@
+"""Speaking through this machine's GPUs, whichever process supervises them."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, aclosing, suppress
+from functools import cached_property
+
+from filelock import FileLock, Timeout
+
+from core.engine_settings import EngineSettings
+from core.errors import (
+    EngineError,
+    EngineFailed,
+    EngineRefused,
+    EngineStalled,
+    EngineUnavailable,
+)
+from core.people import Person
+from engines.base import SpeechEvent, Waiting
+from engines.catalog import Entry
+from engines.client import OmniClient
+from engines.reports import Counters
+from engines.request import SpeechRequest
+from engines.sharing.budgets import Budgets
+from engines.sharing.cards import read_cards
+from engines.sharing.command import find_vllm
+from engines.sharing.link import Guest, hosting
+from engines.sharing.machine import Address
+from engines.sharing.supervisor import Supervisor
+from engines.sharing.vllm_machine import VllmMachine
+
+_ELECTION_TRIES = 50
+_ELECTION_POLL_S = 0.1
+
+
+class SharedGpu:
+    """Whoever holds the lock supervises. The kernel frees it when that process ends."""
+
+    def __init__(self, settings: EngineSettings, entries: dict[str, Entry]) -> None:
+        self._settings = settings
+        self._entries = entries
+        self._folder = settings.engine_state_dir.expanduser()
+        self._note = self._folder / "supervisor.json"
+        self._supervisor: Supervisor | None = None
+        self._electing = asyncio.Lock()
+        self._clients: dict[str, tuple[Address, OmniClient]] = {}
+        self._stack = AsyncExitStack()
+
+    @cached_property
+    def own_obstacle(self) -> str | None:
+        """Why this process could not launch an engine itself."""
+        # NVML is slow to wake, so it is asked this once, and again only for a launch.
+        if not read_cards():
+            return "No NVIDIA GPU was found."
+        if find_vllm(self._settings):
+            return None
+        if self._settings.vllm_command:
+            return "There is a GPU, but VOICEBOOTH_VLLM_COMMAND names no program that can be run."
+        return "There is a GPU, but vLLM-Omni is not installed."
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why no engine can be had, neither from this process nor from another."""
+        return self.own_obstacle if self.own_obstacle and not self._hosted_elsewhere() else None
+
+    async def lender(self) -> Supervisor | Guest:
+        if self._supervisor:
+            return self._supervisor
+        async with self._electing:
+            for _ in range(_ELECTION_TRIES):
+                if self._supervisor or (not self.own_obstacle and await self._take_over()):
+                    assert self._supervisor
+                    return self._supervisor
+                if self._hosted_elsewhere():
+                    return Guest(self._note, self._entries)
+                await asyncio.sleep(_ELECTION_POLL_S)
+        raise EngineUnavailable("Another Voicebooth is still stopping its engines. Try again.")
+
+    async def speak(
+        self, name: str, request: SpeechRequest, person: Person
+    ) -> AsyncGenerator[SpeechEvent]:
+        lender = await self.lender()
+        async with aclosing(lender.borrow(name, person, request.weight)) as lease:
+            async for address in lease:
+                if isinstance(address, Waiting):
+                    yield address
+                    continue
+                try:
+                    async with aclosing(self._client(name, address).speak(request)) as events:
+                        async for event in events:
+                            yield event
+                except EngineRefused:
+                    raise
+                except EngineError as error:
+                    if await lender.has_crashed(name, address, isinstance(error, EngineStalled)):
+                        raise EngineFailed(
+                            f"The {self._entries[name].title} engine crashed while speaking. "
+                            "It is being restarted: try again."
+                        ) from error
+                    raise
+
+    def counters(self) -> dict[str, Counters]:
+        return self._supervisor.counters() if self._supervisor else {}
+
+    async def close(self) -> None:
+        await self._stack.aclose()
+        for _, client in self._clients.values():
+            await client.close()
+
+    def _client(self, name: str, address: Address) -> OmniClient:
+        known = self._clients.get(name)
+        if known and known[0] == address:
+            return known[1]
+        preset, stall_s = self._entries[name].preset, self._settings.engine_stall_s
+        client = OmniClient(preset, address.url, stall_s=stall_s, key=address.key)
+        # The old one's engine has gone, and its connections with it.
+        self._clients[name] = address, client
+        return client
+
+    def _hosted_elsewhere(self) -> bool:
+        if not self._note.exists():
+            return False
+        with suppress(Timeout), self._lock():
+            return False
+        return True
+
+    def _lock(self) -> FileLock:
+        return FileLock(self._folder / "supervisor.lock", timeout=0, thread_local=False)
+
+    async def _take_over(self) -> bool:
+        vllm = find_vllm(self._settings) or "vllm"
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            async with AsyncExitStack() as stack:
+                stack.enter_context(self._lock())
+                budgets = Budgets(self._folder / "budgets.json")
+                supervisor = Supervisor(self._settings, VllmMachine(self._settings, vllm), budgets)
+                stack.push_async_callback(supervisor.close)
+                for entry in self._entries.values():
+                    supervisor.add(entry)
+                await stack.enter_async_context(hosting(supervisor, self._note))
+                self._supervisor, self._stack = supervisor, stack.pop_all()
+        except Timeout:
+            return False
+        except OSError as error:
+            raise EngineUnavailable(
+                f"Engines cannot be launched, because their state cannot be written "
+                f"({error.strerror}). Set VOICEBOOTH_ENGINE_STATE_DIR to a folder that can be."
+            ) from error
+        return True

@@ -1,0 +1,160 @@
+"""This machine, where an engine is a `vllm serve` process."""
+
+import asyncio
+import json
+import os
+import secrets
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import httpx
+
+from core.audio import Audio
+from core.engine_settings import EngineSettings
+from core.errors import EngineError
+from engines.catalog import Entry
+from engines.client import OmniClient
+from engines.modes import mode_requests
+from engines.sharing import command, download
+from engines.sharing.cards import Card, read_cards
+from engines.sharing.causes import StartFailed, explain
+from engines.sharing.child import Child, running
+from engines.sharing.log import EngineLog
+from engines.sharing.machine import Address
+
+_STARTING_POLL_S = 0.25
+_HEALTH_EVERY_S = 5
+_HEALTH_WAIT_S = 10
+# A busy engine may be slow to answer; one that never answers is hung.
+_SILENCES_ALLOWED = 6
+_LAST_WORDS_S = 0.3
+
+
+class VllmMachine:
+    def __init__(self, settings: EngineSettings, vllm: str) -> None:
+        self._settings = settings
+        self._vllm = vllm
+
+    async def cards(self) -> list[Card]:
+        return await asyncio.to_thread(read_cards)
+
+    async def download(self, entry: Entry, log: EngineLog) -> None:
+        if not self._settings.download_weights:
+            return
+        others = json.dumps(entry.launch.also_fetches)
+        program = [sys.executable, "-P", download.__file__, entry.weights, others]
+        async with running(program, {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}, log) as it:
+            status = await it.ended()
+        if status:
+            raise _failure(entry, log, "its weights could not be downloaded. Try again")
+
+    @asynccontextmanager
+    async def run(
+        self, entry: Entry, card: Card, budget_gib: float | None, log: EngineLog
+    ) -> AsyncIterator["VllmEngine"]:
+        port = _free_port()
+        address = Address(f"http://127.0.0.1:{port}", secrets.token_hex(16))
+        share = None if budget_gib is None else budget_gib / card.total_gib
+        arguments = command.arguments(entry, port, share, self._settings.engine_start_s)
+        environment = command.environment(entry, self._vllm, card, address.key)
+        log.add(f"Starting on GPU {card.id}: vllm {' '.join(arguments)}")
+        async with (
+            httpx.AsyncClient(base_url=address.url, trust_env=False) as http,
+            running([self._vllm, *arguments], environment, log) as child,
+        ):
+            yield VllmEngine(entry, self._settings, address, child, http, log)
+
+
+class VllmEngine:
+    def __init__(
+        self,
+        entry: Entry,
+        settings: EngineSettings,
+        address: Address,
+        child: Child,
+        http: httpx.AsyncClient,
+        log: EngineLog,
+    ) -> None:
+        self.address = address
+        self.session = child.session
+        self._entry = entry
+        self._settings = settings
+        self._child = child
+        self._http = http
+        self._log = log
+
+    async def listening(self) -> None:
+        while self._child.status is None:
+            if await self._healthy():
+                return
+            await asyncio.sleep(_STARTING_POLL_S)
+        raise await self._failed("its engine exited while loading")
+
+    async def warm_up(self) -> None:
+        """The health check passes with parts missing, so only audio in every mode counts."""
+        preset, wait_s = self._entry.preset, self._settings.engine_start_s
+        requests = await asyncio.to_thread(mode_requests, preset, self._settings)
+        client = OmniClient(preset, self.address.url, stall_s=wait_s, key=self.address.key)
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(client.close)
+            for mode, request in requests.items():
+                try:
+                    events = [event async for event in client.speak(request)]
+                except EngineError as error:
+                    self._log.add(error.message)
+                    raise await self._failed(f"its warm-up failed ({mode})") from error
+                if not any(isinstance(event, Audio) and event.duration_s for event in events):
+                    raise await self._failed(f"its warm-up gave no audio ({mode})")
+
+    async def is_alive(self) -> bool:
+        return self._child.status is None and await self._healthy() is not False
+
+    async def died(self) -> None:
+        silences = 0
+        while silences < _SILENCES_ALLOWED:
+            try:
+                status = await asyncio.wait_for(self._child.ended(), _HEALTH_EVERY_S)
+            except TimeoutError:
+                if (healthy := await self._healthy()) is False:
+                    break
+                silences = 0 if healthy else silences + 1
+            else:
+                self._log.add(_describe_exit(status))
+                return
+        self._log.add("The engine failed its health check.")
+
+    async def _healthy(self) -> bool | None:
+        """None where it did not answer in time."""
+        try:
+            return (await self._http.get("/health", timeout=_HEALTH_WAIT_S)).is_success
+        except httpx.TimeoutException:
+            return None
+        except httpx.HTTPError:
+            return False
+
+    async def _failed(self, what: str) -> StartFailed:
+        # The line that tells why may still be in the pipe.
+        await asyncio.sleep(_LAST_WORDS_S)
+        if self._child.status is not None:
+            self._log.add(_describe_exit(self._child.status))
+        return _failure(self._entry, self._log, f"{what}. The log in the Engines tab says more")
+
+
+def _failure(entry: Entry, log: EngineLog, otherwise: str) -> StartFailed:
+    stock = entry.weights == entry.preset.hub_id
+    page = f"huggingface.co/{entry.weights}" if stock else "the checkpoint's page on the hub"
+    return explain(entry.title, page, log.causes, otherwise)
+
+
+def _describe_exit(status: int) -> str:
+    names = {128 + number.value: number.name for number in signal.Signals}
+    how = f"was ended by {names[status]}" if status in names else f"exited with status {status}"
+    return f"The engine {how}."
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])

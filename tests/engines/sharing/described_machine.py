@@ -1,0 +1,96 @@
+"""A machine whose GPUs exist only as a description, and whose engines are real processes.
+
+The product is not told. It finds `pynvml` on its path, `vllm` where the setting says, and weights
+in the hub's cache.
+"""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from presets import all_presets
+from tests.support.real_engine.launch import VLLM_COMMAND
+
+ROOT = Path(__file__).parents[3]
+DESCRIBED = Path(__file__).with_name("described")
+USES_GIB = {
+    "breeze_tts_2.yaml": 12.5,
+    "indextts2.yaml": 16,
+    "indextts2_5.yaml": 16,
+    "voxtral_tts.yaml": 20.5,
+    "gepard.yaml": 3.5,
+}
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@dataclass
+class Launch:
+    pid: int
+    stage_pid: int
+    arguments: list[str]
+    env: dict[str, str]
+    uses_gib: float
+
+    def flag(self, name):
+        return self.arguments[self.arguments.index(name) + 1] if name in self.arguments else None
+
+    @property
+    def model(self):
+        config, presets = self.flag("--deploy-config"), all_presets().values()
+        return next(one.id for one in presets if one.launch and one.launch.deploy_config == config)
+
+    @property
+    def is_gone(self):
+        return not is_alive(self.pid) and not is_alive(self.stage_pid)
+
+
+class DescribedMachine:
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "launches.jsonl").touch()
+        vllm = folder / "vllm"
+        vllm.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{DESCRIBED}/launch.py" "$@"\n')
+        vllm.chmod(0o755)
+        self.describe(24)
+        self.environment = {
+            "DESCRIBED_MACHINE": str(folder),
+            "PYTHONPATH": f"{DESCRIBED}:{ROOT}",
+            "VOICEBOOTH_VLLM_COMMAND": str(vllm),
+            "VOICEBOOTH_ENGINE_STATE_DIR": str(folder / "state"),
+            "VOICEBOOTH_DOWNLOAD_WEIGHTS": "false",
+        }
+
+    def describe(self, *cards_gib, others_gib=0, in_container=False, scripts=(), real=False):
+        """`others_gib` is on the first card. `scripts` steer the first launches, one each."""
+        stand_in = [sys.executable, "-m", "tests.support.stand_in"]
+        machine = {
+            "cards": [
+                {"gib": gib, "others_gib": 0 if index else others_gib}
+                for index, gib in enumerate(cards_gib)
+            ],
+            "in_container": in_container,
+            "scripts": list(scripts),
+            "engine": [str(VLLM_COMMAND)] if real else stand_in,
+            "uses_gib": USES_GIB,
+        }
+        (self.folder / "draft").write_text(json.dumps(machine))
+        (self.folder / "draft").replace(self.folder / "machine.json")
+
+    @property
+    def launches(self):
+        lines = (self.folder / "launches.jsonl").read_text().splitlines()
+        return [Launch(**json.loads(line)) for line in lines]
+
+    @property
+    def running(self):
+        return [launch.model for launch in self.launches if not launch.is_gone]

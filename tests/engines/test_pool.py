@@ -1,0 +1,119 @@
+"""Attached engines and checkpoints, and the settings that name them."""
+
+import asyncio
+from contextlib import aclosing
+
+import pytest
+
+from core.errors import Busy, EngineUnavailable, VoiceboothError
+from core.people import OWNER, Person
+from core.settings import Settings
+from engines.base import Finished, Waiting
+from engines.modes import mode_requests
+from engines.pool import open_pool
+from presets import all_presets
+from tests.support.stand_in import StandIn
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("VOICEBOOTH_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("VOICEBOOTH_ENGINE_STATE_DIR", str(tmp_path / "state"))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+
+
+def stream(pool, name, person=OWNER, **changes):
+    request = next(iter(mode_requests(pool.preset(name), Settings()).values()))
+    return pool.speak(name, request.model_copy(update=changes), person)
+
+
+async def speak(pool, name, person=OWNER):
+    return [event async for event in stream(pool, name, person)]
+
+
+@pytest.mark.parametrize("model", all_presets())
+def test_every_mode_in_a_preset_makes_a_valid_request(model):
+    preset = all_presets()[model]
+    requests = mode_requests(preset, Settings(voxtral_encoder=True))
+    assert list(requests) == (list(preset.launch.modes) if preset.launch else ["preset voice"])
+
+
+@pytest.mark.parametrize(("told", "peak"), [([], 1), (["IndexTTS-2=3"], 3)])
+async def test_an_attached_indextts2_gets_one_request_at_a_time_unless_told(told, peak):
+    with StandIn("indextts-2", first_chunk_s=60) as engine:
+        settings = Settings(engine=[f"indextts-2={engine.url}"], engine_parallel=told)
+        async with open_pool(settings) as pool:
+            tasks = [asyncio.create_task(speak(pool, "indextts-2")) for _ in range(5)]
+            await eventually(lambda: engine.in_flight == peak)
+            counts = pool.counters()["indextts-2"]
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            assert (counts.speaking, counts.waiting) == (peak, 5 - peak)
+            assert not pool.counters()["indextts-2"].speaking
+
+
+async def test_a_request_hears_its_place_and_a_full_queue_refuses():
+    with StandIn("gepard") as engine:
+        attached = {"engine": [f"gepard={engine.url}"], "engine_parallel": ["gepard=1"]}
+        async with open_pool(Settings(**attached, queue_limit=1)) as pool:
+            second = stream(pool, "gepard", Person("bob"))
+            async with aclosing(stream(pool, "gepard", text="Wait STALLMID.")) as first:
+                assert not isinstance(await anext(first), Waiting)
+                assert await anext(second) == Waiting("Waiting for Gepard: number 1 in line")
+                with pytest.raises(Busy):
+                    await speak(pool, "gepard", Person("cat"))
+            assert [event async for event in second][-1] == Finished()
+
+
+async def test_an_attached_engine_takes_a_key():
+    with StandIn("gepard", api_key="c2VjcmV0==") as engine:
+        attached = [f" Gepard = {engine.url}"]
+        async with open_pool(Settings(engine=attached, engine_key=["gepard=c2VjcmV0=="])) as pool:
+            assert (await speak(pool, "GEPARD"))[-1] == Finished()
+        async with open_pool(Settings(engine=attached)) as pool:
+            with pytest.raises(EngineUnavailable, match="wants a key"):
+                await speak(pool, "gepard")
+
+
+async def test_a_checkpoint_may_be_a_running_engine_and_a_command_beside_the_server_finds_it():
+    with StandIn("gepard", served_name="team/tuned") as engine:
+        async with (
+            open_pool(Settings(checkpoint=[f"tuned=gepard:{engine.url}"]), serving=True),
+            open_pool(Settings()) as beside,
+        ):
+            assert beside.title("Tuned") == "tuned (Gepard)"
+            assert (await speak(beside, "tuned"))[-1] == Finished()
+            assert not beside.has_engine("gepard")
+        async with open_pool(Settings()) as later:
+            assert "tuned" not in later.names()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"engine": ["http://localhost:1"]}, "MODEL=URL"),
+        ({"engine": ["gepard=localhost:1"]}, "not such a URL"),
+        ({"engine": ["gepard=http://localhost:port"]}, "not such a URL"),
+        ({"engine": ["leopard=http://localhost:1"]}, "no model called 'leopard'"),
+        ({"engine": ["piper=http://localhost:1"]}, "takes no engine"),
+        ({"engine": ["gepard=http://localhost:1", "GEPARD=http://localhost:2"]}, "twice"),
+        ({"engine_key": ["SECRET"]}, "MODEL=KEY"),
+        ({"engine_key": ["SECRET=="]}, "MODEL=KEY"),
+        ({"engine_parallel": ["gepard=2"]}, "attached engine"),
+        ({"budget_gib": ["gepard=nan"]}, "number above 0"),
+        ({"checkpoint": ["gepard=gepard:a/b"]}, "name of its own"),
+        ({"checkpoint": ["../up=gepard:a/b"]}, "name of its own"),
+        ({"checkpoint": ["mine=/some/folder"]}, "MODEL is one of"),
+        ({"checkpoint": ["mine=gepard:./missing"]}, "no folder ./missing"),
+        ({"checkpoint": ["mine=gepard:--help"]}, "no folder --help"),
+        ({"checkpoint": [f"mine=gepard:{__file__}"]}, "folder that holds it"),
+        ({"models": ["gepard,leopard"]}, "no model called 'leopard'"),
+    ],
+)
+async def test_a_wrong_setting_is_refused_at_start_with_its_cause(settings, cause):
+    with pytest.raises(VoiceboothError, match=cause) as refusal:
+        async with open_pool(Settings(**settings)):
+            pass
+    assert "secret" not in refusal.value.message.lower()

@@ -1,6 +1,5 @@
 """Breeze-TTS-2: design a voice, clone one, or direct a cloned one."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -8,30 +7,27 @@ from pydantic import Field, model_validator
 
 from core.audio import Audio
 from core.errors import InvalidInput
-from core.text import expected_duration_s
 from engines.request import Clip, Number, OmniRequest, Whole, slider
 
 # The makers' guidance scales, with and without a description to follow.
 GUIDED_SCALE = 4.0
 PLAIN_SCALE = 1.0
 
-_CONTEXT_TOKENS = 2048
-# Speaker tags, special tokens and the server's default instruction.
-_TEMPLATE_TOKENS = 64
 _SAMPLING = {"temperature", "top_k", "top_p", "repetition_penalty"}
 
 
 class BreezeRequest(OmniRequest):
     model = "breeze-tts-2"
+    context_tokens = 2048
 
     instructions: str | None = Field(None, max_length=600)
     ref_audio: Clip | None = None
     ref_text: str | None = Field(None, max_length=1000)
-    guidance_scale: Number | None = Field(None, gt=0, json_schema_extra=slider(1, 8, 0.1))
+    guidance_scale: Number | None = Field(None, gt=0, le=100, json_schema_extra=slider(1, 8, 0.1))
     temperature: Number = Field(0.9, ge=0, le=2, json_schema_extra=slider(0, 2, 0.05))
     top_k: Whole = Field(50, ge=-1, le=10_000, json_schema_extra=slider(0, 200, 1))
     top_p: Number = Field(1.0, gt=0, le=1, json_schema_extra=slider(0.05, 1, 0.05))
-    repetition_penalty: Number = Field(1.1, gt=0, json_schema_extra=slider(1, 2, 0.05))
+    repetition_penalty: Number = Field(1.1, gt=0, le=100, json_schema_extra=slider(1, 2, 0.05))
 
     @classmethod
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
@@ -55,15 +51,19 @@ class BreezeRequest(OmniRequest):
         return self.parse({**dict(self), "ref_audio": clip, "ref_text": transcript})
 
     @property
-    def token_room(self) -> int:
-        # With no tokenizer, count bytes: no token is shorter than one.
-        words = f"{self.text}{self.instructions or ''}{self.ref_text or ''}"
-        samples = self.ref_audio.duration_s * self.preset().rate_hz if self.ref_audio else 0
-        prompt = _TEMPLATE_TOKENS + len(words.encode()) + self._tokens_in(samples)
-        return min(super().token_room, _CONTEXT_TOKENS - prompt)
+    def prompt_tokens(self) -> int:
+        words = f"{self.instructions or ''}{self.ref_text or ''}"
+        clip_tokens = self._tokens_in(self.ref_audio.duration_s) if self.ref_audio else 0
+        return super().prompt_tokens + len(words.encode()) + clip_tokens
 
-    def _tokens_in(self, samples: float) -> int:
-        return math.ceil(samples / (self.preset().samples_per_token or 1))
+    def _no_room(self) -> InvalidInput:
+        if not (self.instructions or self.ref_audio):
+            return super()._no_room()
+        return InvalidInput(
+            "The description, clip and transcript leave Breeze no room to speak. "
+            "Shorten the description or use a shorter clip.",
+            param="instructions" if self.instructions else "ref_audio",
+        )
 
     def _own_fields(self) -> dict[str, Any]:
         return {
@@ -84,16 +84,5 @@ class BreezeRequest(OmniRequest):
             raise InvalidInput(
                 "There is a transcript (`ref_text`) but no clip. Add the clip, or leave it out.",
                 param="ref_audio",
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _room_to_speak(self) -> Self:
-        needed = self._tokens_in(expected_duration_s(self.text) * self.preset().rate_hz)
-        if self.token_room < needed:
-            raise InvalidInput(
-                "The description, clip and transcript leave Breeze no room to speak. "
-                "Shorten the description or use a shorter clip.",
-                param="instructions",
             )
         return self

@@ -1,7 +1,9 @@
 """The client for one vLLM-Omni server, or for a balancer in front of several."""
 
+import asyncio
 import base64
 import json
+import re
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 
@@ -48,32 +50,34 @@ class OmniClient:
 
     async def speak(self, request: SpeechRequest) -> AsyncGenerator[SpeechEvent]:
         assert isinstance(request, OmniRequest)
+        # Encoding a clip and spelling out numbers are too slow for the event loop.
+        body = await asyncio.to_thread(request.body)
+        spoke, tokens = False, None
         with self._translated():
             if not self._holds_our_model:
-                await self._check_model()
-            async with self._http.stream("POST", "/v1/audio/speech", json=request.body()) as reply:
+                await self._check_model(self._stall_s)
+            async with self._http.stream("POST", "/v1/audio/speech", json=body) as reply:
                 await self._raise_for_status(reply)
-                finished = None
                 async for event in EventSource(reply).aiter_sse():
                     data = event.json()
-                    if data["type"] == "speech.audio.delta":
-                        yield Audio.from_pcm16(
-                            base64.b64decode(data["audio"]), self._preset.rate_hz
-                        )
+                    if data["type"] == "speech.audio.delta" and data["audio"]:
+                        spoke, pcm = True, base64.b64decode(data["audio"])
+                        yield Audio.from_pcm16(pcm, self._preset.rate_hz)
                     elif data["type"] == "speech.audio.done":
                         tokens = (data.get("usage") or {}).get("output_tokens", 0)
-                        finished = Finished(cut_off=tokens >= request.token_cap)
                     elif data["type"] == "speech.audio.error":
                         raise self._failed(_reason(event.data))
-            if finished is None:
-                raise self._failed("its stream ended early")
-        yield finished
+        if tokens is None:
+            raise self._failed("its stream ended early")
+        if not spoke:
+            raise self._failed("it sent no audio")
+        yield Finished(cut_off=tokens >= request.token_cap)
 
     async def status(self) -> EngineStatus:
         try:
             with self._translated():
                 await self._raise_for_status(await self._http.get("/health", timeout=_STATUS_S))
-                await self._check_model()
+                await self._check_model(_STATUS_S)
                 return EngineStatus("ready", "Ready", await self._voices())
         except EngineError as error:
             return EngineStatus("failed", error.message)
@@ -89,17 +93,21 @@ class OmniClient:
         # The server lists `default` and then refuses it.
         return tuple(name for name in reply.json()["voices"] if name != "default")
 
-    async def _check_model(self) -> None:
-        reply = await self._http.get("/v1/models", timeout=_STATUS_S)
+    async def _check_model(self, wait_s: float) -> None:
+        reply = await self._http.get(
+            "/v1/models", timeout=httpx.Timeout(wait_s, connect=min(wait_s, _CONNECT_S))
+        )
         await self._raise_for_status(reply)
-        served = str(reply.json()["data"][0]["id"])
-        other = _recognise(served)
-        if other and other.id != self._preset.id:
+        card = reply.json()["data"][0]
+        # `root` is what was loaded, and `id` what its owner chose to call it.
+        named = _models_named(str(card.get("root"))) or _models_named(str(card["id"]))
+        self._holds_our_model = not named or self._preset in named
+        if not self._holds_our_model:
+            other = named[0]
             raise WrongModel(
                 f"The engine attached for {self._preset.title} holds {other.title}. Attach it as "
                 f"{other.id}, or point {self._preset.id} at the right engine."
             )
-        self._holds_our_model = True
 
     async def _raise_for_status(self, reply: httpx.Response) -> None:
         if reply.is_success:
@@ -134,7 +142,7 @@ class OmniClient:
         """The one place where the network's errors become ours."""
         try:
             yield
-        except (httpx.HTTPError, ValueError, LookupError, TypeError) as error:
+        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
             # Whatever answers next may be another server.
             self._holds_our_model = False
             if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
@@ -152,19 +160,19 @@ class OmniClient:
             raise self._not_an_engine() from error
 
 
-def _recognise(served: str) -> Preset | None:
-    """The model that a served name points to. A fine-tune's name may point to none."""
+def _models_named(served: str) -> list[Preset]:
+    """The models that a served name or path mentions. A fine-tune's may mention none."""
 
-    def plain(name: str) -> str:
-        return "".join(letter for letter in name.lower() if letter.isalnum())
+    def mentions(name: str) -> bool:
+        letters = r"[\W_]*".join(letter for letter in name if letter.isalnum())
+        # IndexTTS-2.5 is not IndexTTS-2.
+        return bool(re.search(rf"{letters}(?![._-]?5(?![a-z\d]))(?!\d)", served, re.IGNORECASE))
 
-    named = [
-        (len(name), preset)
+    return [
+        preset
         for preset in all_presets().values()
-        for name in (plain(preset.hub_id.partition("/")[2]), plain(preset.id))
-        if preset.launch and name in plain(served)
+        if preset.launch and (mentions(preset.id) or mentions(preset.hub_id.partition("/")[2]))
     ]
-    return max(named, key=lambda match: match[0])[1] if named else None
 
 
 def _reason(body: str) -> str:

@@ -7,8 +7,17 @@ import regex
 from pydantic import Field, field_validator, model_validator
 
 from core.errors import InvalidInput
-from core.text import detect_language
-from engines.request import Clip, Number, OmniRequest, Whole, slider, without_none
+from core.text import PRONUNCIATION_MARKUP, detect_language, spoken_weights
+from engines.request import (
+    AnyCase,
+    Clip,
+    Number,
+    OmniRequest,
+    Whole,
+    is_blank,
+    slider,
+    without_none,
+)
 from engines.spelling import spell_out
 from presets import emotions
 
@@ -19,7 +28,9 @@ VECTOR_STRENGTH = 1.0
 STRONGEST_AXIS = 1.2
 
 _SOURCES = ("emo_audio", "emo_vector", "emotion", "emo_text", "use_emo_text")
-_MARKUP = regex.compile(r"<[^<>|]+\|[^<>|]+>")
+
+# The model's position table for text. The server does not check it, and the engine would crash.
+_MOST_TEXT_TOKENS = 600
 
 Axis = Annotated[Number, Field(ge=0, le=STRONGEST_AXIS)]
 
@@ -34,11 +45,13 @@ def balanced(vector: tuple[float, ...]) -> tuple[float, ...]:
 
 class IndexTTS2Request(OmniRequest):
     model = "indextts-2"
+    context_tokens = 2560
+    template_tokens = 40
 
     ref_audio: Clip
     emo_audio: Clip | None = None
     emo_vector: tuple[Axis, ...] | None = Field(None, min_length=8, max_length=8)
-    emotion: str | None = None
+    emotion: Annotated[str, AnyCase] | None = None
     emo_text: str | None = Field(None, max_length=600)
     use_emo_text: bool | None = None
     emo_alpha: Number | None = Field(None, ge=0, le=1, json_schema_extra=slider(0, 1, 0.05))
@@ -58,6 +71,16 @@ class IndexTTS2Request(OmniRequest):
     def sent_vector(self) -> tuple[float, ...] | None:
         vector = emotions().vector(self.emotion) if self.emotion else self.emo_vector
         return balanced(vector) if vector and self.balance_emotion else vector
+
+    @property
+    def prompt_tokens(self) -> int:
+        # Digits and symbols become words before they become tokens.
+        sizes = (len(character.encode()) for character in self.text)
+        return self.template_tokens + sum(map(max, sizes, spoken_weights(self.text)))
+
+    @property
+    def token_room(self) -> int:
+        return super().token_room if self.prompt_tokens <= _MOST_TEXT_TOKENS else 0
 
     @property
     def _described(self) -> bool:
@@ -81,7 +104,8 @@ class IndexTTS2Request(OmniRequest):
         return self.model_dump(include={"temperature", "top_p", "top_k"}) | self._emotion_params()
 
     def _spoken_text(self) -> str:
-        return spell_out(self.text)
+        language = detect_language(self.text)
+        return spell_out(self.text, language if language.startswith("zh") else "en")
 
     def _own_fields(self) -> dict[str, Any]:
         return {
@@ -104,14 +128,16 @@ class IndexTTS2Request(OmniRequest):
     @field_validator("emo_vector", mode="before")
     @classmethod
     def _from_commas(cls, value: object) -> object:
-        return value.strip("[]() ").split(",") if isinstance(value, str) else value
+        return (
+            regex.split(r"\s*[,;\s]\s*", value.strip("[]() ")) if isinstance(value, str) else value
+        )
 
     @field_validator("emotion")
     @classmethod
     def _known_emotion(cls, name: str) -> str:
-        if name.lower() not in emotions().presets:
+        if name not in emotions().presets:
             raise ValueError(f"{name!r} is not one of {', '.join(emotions().presets)}")
-        return name.lower()
+        return name
 
     @model_validator(mode="after")
     def _nothing_is_ignored(self) -> Self:
@@ -142,7 +168,7 @@ class IndexTTS25Request(IndexTTS2Request):
     model = "indextts-2.5"
 
     speed: Number = Field(1.0, ge=0.5, le=2, json_schema_extra=slider(0.5, 2, 0.05))
-    lang: Literal["zh", "en", "ja", "es", "ar", "zhen"] | None = None
+    lang: Annotated[Literal["zh", "en", "ja", "es", "ar", "zhen"], AnyCase] | None = None
     text_normalization: bool = True
 
     @property
@@ -150,17 +176,23 @@ class IndexTTS25Request(IndexTTS2Request):
         return self.speed
 
     @property
-    def _has_markup(self) -> bool:
-        return bool(_MARKUP.search(self.text))
+    def _language(self) -> str:
+        return self.lang or detect_language(self.text)
+
+    @property
+    def _we_normalise(self) -> bool:
+        # The server's normalisation destroys markup. For Spanish it does nothing or, where NeMo's
+        # grammars are installed, halts the whole server for minutes on every request.
+        unsafe = self._language == "es" or PRONUNCIATION_MARKUP.search(self.text)
+        return self.text_normalization and bool(unsafe)
 
     def _spoken_text(self) -> str:
-        # The server's normalisation would destroy the markup, so the numbers fall to us.
-        return spell_out(self.text) if self._has_markup and self.text_normalization else self.text
+        return spell_out(self.text, self._language) if self._we_normalise else self.text
 
     def _extra_params(self) -> dict[str, Any]:
         return super()._extra_params() | {
-            "lang": self.lang or detect_language(self.text),
-            "text_normalization": self.text_normalization and not self._has_markup,
+            "lang": self._language,
+            "text_normalization": self.text_normalization and not self._we_normalise,
         }
 
     def _own_fields(self) -> dict[str, Any]:
@@ -170,6 +202,6 @@ class IndexTTS25Request(IndexTTS2Request):
     def settled(cls, fields: Mapping[str, Any], text: str) -> dict[str, Any]:
         # One segment of Japanese may hold no kana, and one of Spanish nothing that gives it away.
         language = detect_language(text[:2000])
-        return (
-            {"lang": language, **without_none(fields)} if language in ("ja", "es") else {**fields}
-        )
+        if language in ("ja", "es") and is_blank(fields.get("lang")):
+            return {**fields, "lang": language}
+        return dict(fields)

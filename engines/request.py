@@ -29,6 +29,14 @@ _CAP_FACTOR = 2.5
 _CAP_MARGIN_S = 4
 
 
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 def _not_a_switch(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("it should be a number")
@@ -37,6 +45,8 @@ def _not_a_switch(value: object) -> object:
 
 Number = Annotated[float, BeforeValidator(_not_a_switch)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+# For a name from a fixed list, however it was typed.
+AnyCase = BeforeValidator(_lowered)
 # Never a string: the server would open a path or URL.
 Clip = InstanceOf[Audio]
 
@@ -49,7 +59,10 @@ def slider(low: float, high: float, step: float, start: float | None = None) -> 
 class SpeechRequest(BaseModel):
     """One segment for one model. Fields carry the server's names, and no other is accepted."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # With a length to check, pydantic also refuses a string that is not valid Unicode.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, str_max_length=1_000_000
+    )
 
     model: ClassVar[str]
     # The fields that hold audio. Above this layer they hold the id of a stored clip.
@@ -67,10 +80,7 @@ class SpeechRequest(BaseModel):
     def parse(cls, fields: Mapping[str, Any], settings: EngineSettings | None = None) -> Self:
         """Build a request or raise `InvalidInput`. A blank field counts as left out."""
         given = {
-            name: value
-            for name, value in fields.items()
-            if name == "text"
-            or not (value is None or (isinstance(value, str) and not value.strip()))
+            name: value for name, value in fields.items() if name == "text" or not is_blank(value)
         }
         try:
             return cls.model_validate(given, context=settings or EngineSettings())
@@ -150,24 +160,30 @@ class OmniRequest(SpeechRequest):
     """A request that goes to vLLM-Omni."""
 
     repeatable = True
+    # What the prompt and the audio share, and the most that the server's template takes of it.
+    context_tokens: ClassVar[int]
+    template_tokens: ClassVar[int] = 64
 
     seed: Whole = Field(ge=0, le=MAX_SEED)
     max_new_tokens: Whole | None = Field(None, ge=1)
 
     @property
+    def prompt_tokens(self) -> int:
+        """The most that the prompt can take. With no tokenizer, count a token for every byte."""
+        return self.template_tokens + len(self.text.encode())
+
+    @property
     def token_room(self) -> int:
         """The most audio tokens that are sure to fit the model's context."""
-        return self.preset().max_tokens or 0
+        return min(self.preset().max_tokens or 0, self.context_tokens - self.prompt_tokens)
 
     @property
     def token_cap(self) -> int:
         """Always sent, so that reaching it proves a cut-off."""
         if self.max_new_tokens:
             return self.max_new_tokens
-        preset = self.preset()
         allowed_s = _CAP_FACTOR * expected_duration_s(self.text) + _CAP_MARGIN_S
-        tokens = math.ceil(allowed_s * preset.rate_hz / (preset.samples_per_token or 1))
-        return min(tokens, self.token_room)
+        return min(self._tokens_in(allowed_s), self.token_room)
 
     def body(self) -> dict[str, Any]:
         """The JSON for `POST /v1/audio/speech`."""
@@ -183,8 +199,21 @@ class OmniRequest(SpeechRequest):
     def _own_fields(self) -> dict[str, Any]:
         return {}
 
+    def _tokens_in(self, duration_s: float) -> int:
+        preset = self.preset()
+        return math.ceil(duration_s * preset.rate_hz / (preset.samples_per_token or 1))
+
+    def _no_room(self) -> InvalidInput:
+        return InvalidInput(
+            f"This text leaves {self.preset().title} no room to speak. Split it into shorter "
+            "sentences, and remove symbols that are not meant to be read out.",
+            param="text",
+        )
+
     @model_validator(mode="after")
-    def _cap_fits(self) -> Self:
+    def _audio_fits(self) -> Self:
+        if self.token_room < self._tokens_in(expected_duration_s(self.text)):
+            raise self._no_room()
         if self.max_new_tokens and self.max_new_tokens > self.token_room:
             raise InvalidInput(
                 f"`max_new_tokens` can be {self.token_room} at most for this request to "

@@ -22,6 +22,9 @@ class VoxtralRequest(OmniRequest):
     model = "voxtral-tts"
     # Its acoustic noise ignores the seed.
     repeatable = False
+    context_tokens = 4096
+    # A preset voice or a clip of up to 30 s goes before the text.
+    template_tokens = 512
 
     voice: str | None = None
     ref_audio: Clip | None = None
@@ -37,7 +40,7 @@ class VoxtralRequest(OmniRequest):
     @field_validator("voice")
     @classmethod
     def _known_voice(cls, name: str) -> str:
-        if known := cls.preset_voice(name):
+        if known := cls.preset_voice(name.strip()):
             return known
         names = ", ".join(voice.name for voice in cls.preset().voices)
         raise ValueError(f"{name!r} is not one of {names}")

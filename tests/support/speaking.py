@@ -1,0 +1,72 @@
+"""Building requests and hearing what an engine answers."""
+
+from contextlib import aclosing
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.audio import Audio
+from core.engine_settings import EngineSettings
+from core.errors import EngineError
+from engines.base import Finished
+from engines.client import OmniClient
+from engines.models import REQUEST_TYPES
+from presets import get_preset
+
+SENTENCE = "The ferry leaves at dawn, and the harbour is already awake."
+
+
+def clip(duration_s=3.0, level=0.2, rate_hz=24_000):
+    """A tone whose root mean square is `level`, so that clips can be told apart on arrival."""
+    turns = np.arange(round(duration_s * rate_hz)) * (2 * np.pi * 200 / rate_hz)
+    return Audio((level * np.sqrt(2) * np.sin(turns)).astype(np.float32), rate_hz)
+
+
+def make_request(model, text=SENTENCE, *, encoder=False, **fields):
+    """A request with a seed, and with a clip if the model cannot speak without one."""
+    kind = REQUEST_TYPES[model]
+    reference = kind.model_fields.get("ref_audio")
+    needed = {"ref_audio": clip()} if reference and reference.is_required() else {}
+    settings = EngineSettings(voxtral_encoder=encoder)
+    return kind.parse({"text": text, "seed": 7, **needed, **fields}, settings)
+
+
+def client_for(model, url, **options):
+    return aclosing(_Client(get_preset(model), url, **options))
+
+
+class _Client(OmniClient):
+    aclose = OmniClient.close
+
+
+@dataclass
+class Heard:
+    chunks: list[Audio] = field(default_factory=list)
+    finished: Finished | None = None
+    error: EngineError | None = None
+
+    @property
+    def pcm(self):
+        return b"".join(chunk.pcm16() for chunk in self.chunks)
+
+    @property
+    def chunk_lengths(self):
+        return [len(chunk.samples) for chunk in self.chunks]
+
+
+async def listen(client, request):
+    heard = Heard()
+    try:
+        async for event in client.speak(request):
+            if isinstance(event, Finished):
+                heard.finished = event
+            else:
+                heard.chunks.append(event)
+    except EngineError as error:
+        heard.error = error
+    return heard
+
+
+async def hear(url, request, **options):
+    async with client_for(request.model, url, **options) as client:
+        return await listen(client, request)

@@ -1,0 +1,55 @@
+"""The pins of requirements-gpu.txt work together. A server's /health would pass without these."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.real_engine.launch import ENGINE_PYTHON
+
+pytestmark = pytest.mark.engine
+
+PINS = Path(__file__).parents[2] / "requirements-gpu.txt"
+PROBE = """
+import json
+from importlib.metadata import distributions
+
+from nemo.collections.tts.models import AudioCodecModel
+from vllm_omni.model_executor.models.indextts2.text_processing_v2_5 import normalize_indextts25_text
+
+texts = {"en": "I paid $12.", "zh": "我有12个苹果", "ja": "今日は晴れです", "es": "Tengo 12 gatos"}
+print(json.dumps({
+    "codec_decodes": callable(AudioCodecModel.decode_audio),
+    "normalised": [normalize_indextts25_text(text, lang=lang) for lang, text in texts.items()],
+    "installed": [f"{package.name}=={package.version}" for package in distributions()],
+}))
+"""
+
+
+@pytest.fixture(scope="module")
+def probe(tmp_path_factory):
+    run = subprocess.run(
+        [ENGINE_PYTHON, "-c", PROBE], cwd=tmp_path_factory.mktemp("probe"), capture_output=True
+    )
+    assert run.returncode == 0, run.stderr.decode()[-4000:]
+    return json.loads(run.stdout.splitlines()[-1])
+
+
+def test_gepards_codec_and_the_normalisation_of_indextts_share_one_environment(probe):
+    assert probe["codec_decodes"]
+    assert probe["normalised"] == [
+        "i paid twelve dollars.",
+        "我有十二个苹果",
+        "今日 は 晴れ です",
+        # Left alone: NeMo's grammars, which would be rebuilt for every request, are not installed.
+        "TENGO 12 GATOS",
+    ]
+
+
+def test_the_environment_under_test_is_the_pinned_one(probe):
+    def plain(pin):
+        return pin.lower().translate(str.maketrans("_.", "--"))
+
+    pins = [line for line in PINS.read_text().splitlines() if not line.startswith("#")]
+    assert set(map(plain, pins)) <= set(map(plain, probe["installed"]))

@@ -1,0 +1,41 @@
+# Voicebooth with every model. See docs/docker.md.
+FROM vllm/vllm-omni:v0.30.0
+
+ENV PIP_NO_CACHE_DIR=1 \
+    UV_NO_CACHE=1 \
+    UV_COMPILE_BYTECODE=1
+
+# The engine is the image's own Python. It gains Gepard's codec and IndexTTS's text tools.
+WORKDIR /opt/source
+COPY requirements-gpu.txt ./
+RUN python3 -m pip install --break-system-packages uv==0.13.15 \
+    && python3 -m uv pip install --python python3 --system --break-system-packages \
+        --no-deps -r requirements-gpu.txt
+
+# Ubuntu 24.04 may already have a user 1000, under any name.
+RUN getent passwd 1000 || useradd --no-log-init --uid 1000 voicebooth
+RUN install -d -o 1000 -g 1000 /opt/voicebooth /data
+USER 1000
+
+# The app has an environment of its own, so that the engine's pins never bind it.
+COPY requirements.txt requirements-transcribe.txt ./
+RUN python3 -m uv venv --python python3 /opt/voicebooth \
+    && python3 -m uv pip install --python /opt/voicebooth \
+        -r requirements.txt -r requirements-transcribe.txt
+COPY --chown=1000:1000 . /opt/source/app
+RUN python3 -m uv pip install --python /opt/voicebooth --no-deps /opt/source/app
+
+# Weights, compiled kernels, voices and takes all lie on the one volume.
+ENV PATH=/opt/voicebooth/bin:$PATH \
+    HOME=/data \
+    HF_HOME=/data/huggingface \
+    VOICEBOOTH_DATA_DIR=/data/voicebooth \
+    VOICEBOOTH_ENGINE_STATE_DIR=/data/engines \
+    VOICEBOOTH_HOST=0.0.0.0 \
+    VOICEBOOTH_PORT=7860
+WORKDIR /data
+VOLUME /data
+EXPOSE 7860
+HEALTHCHECK --start-period=2m CMD ["python", "-c", "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.environ['VOICEBOOTH_PORT']), timeout=10); c.request('GET', '/health'); assert c.getresponse().status == 200"]
+ENTRYPOINT []
+CMD ["voicebooth", "serve"]

@@ -71,5 +71,5 @@ async def test_weights_that_cannot_be_had_are_named_and_cost_no_loaded_model(mac
 async def test_offline_with_no_weights_says_so(machine, cache, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     async with open_pool(Settings()) as pool:
-        with pytest.raises(EngineUnavailable, match="could not be downloaded. Check the conn"):
+        with pytest.raises(EngineUnavailable, match="Check the connection"):
             await speak(pool, "gepard")

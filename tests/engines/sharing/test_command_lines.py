@@ -1,0 +1,81 @@
+"""Every command line that we make or ship, through vLLM-Omni's own parser and resolver."""
+
+import pytest
+import yaml
+
+from core.engine_settings import EngineSettings
+from engines.catalog import read_catalog
+from engines.sharing.command import arguments
+from tests.engines.sharing.described_machine import ROOT
+from tests.support.real_engine.launch import resolve
+
+pytestmark = pytest.mark.engine
+
+GIB = 2**30
+# By stage: the makers' shares, the GiB that we mean instead, and the first stage's cache.
+MEANT = {
+    "breeze-tts-2": ([0.65, 0.15], [11.2, 2.8], 0.5),
+    "indextts-2": ([0.4, 0.4], [10, 10], 1.5),
+    "indextts-2.5": ([0.4, 0.4], [10, 10], 1.5),
+    "voxtral-tts": ([0.8, 0.1], [17.6, 2.4], 4),
+    "gepard": ([0.3], [4], 1),
+}
+# None stands for the second try, with the makers' memory settings.
+CARDS_GIB = (24, 80, None)
+
+
+def shipped_commands():
+    documents = yaml.safe_load_all((ROOT / "deploy/kubernetes.yaml").read_text())
+    pods = [one["spec"]["template"]["spec"] for one in documents if one["kind"] == "Deployment"]
+    services = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"].values()
+    containers = [*services, *(container for pod in pods for container in pod["containers"])]
+    return [container["command"][1:] for container in containers if "command" in container]
+
+
+@pytest.fixture(scope="module")
+def resolved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tuned")
+    entries = read_catalog(EngineSettings(checkpoint=[f"tuned=voxtral-tts:{folder}"]))
+    lines = {
+        (model, gib): arguments(
+            entries[model], 8000, gib and entries[model].estimate_gib / gib, 900
+        )
+        for model in MEANT
+        for gib in CARDS_GIB
+    }
+    lines["tuned"] = arguments(entries["tuned"], 8000, 0.5, 900)
+    [lines["shipped"]] = shipped_commands()
+    runs = resolve(lines.values(), tmp_path_factory.mktemp("resolved"))
+    assert not [run.log[-2000:] for run in runs if run.stages is None]
+    return {key: run.stages for key, run in zip(lines, runs, strict=True)}
+
+
+def shares(stages):
+    return [stage["gpu_memory_utilization"] for stage in stages]
+
+
+@pytest.mark.parametrize("model", MEANT)
+def test_each_stage_gets_the_same_memory_on_any_card_and_a_fixed_cache(resolved, model):
+    _, stages_gib, cache_gib = MEANT[model]
+    for card_gib in (24, 80):
+        stages = resolved[model, card_gib]
+        assert [share * card_gib for share in shares(stages)] == pytest.approx(stages_gib, abs=0.05)
+        assert stages[0]["kv_cache_memory_bytes"] == cache_gib * GIB
+
+
+@pytest.mark.parametrize("model", MEANT)
+def test_the_second_try_has_the_makers_memory_settings(resolved, model):
+    assert shares(resolved[model, None]) == MEANT[model][0]
+
+
+@pytest.mark.parametrize("card_gib", CARDS_GIB)
+def test_indextts2_never_splits_a_prefill_and_breeze_can_be_guided(resolved, card_gib):
+    first = resolved["indextts-2", card_gib][0]
+    assert (first["enable_chunked_prefill"], first["max_num_batched_tokens"]) == (False, 2560)
+    assert resolved["breeze-tts-2", card_gib][0]["max_num_seqs"] >= 2
+
+
+def test_a_checkpoint_and_the_manifest_resolve_to_their_models(resolved):
+    assert shares(resolved["tuned"]) == [0.44, 0.06]
+    assert "tuned" in resolved["tuned"][0]["model"]
+    assert shares(resolved["shipped"]) == MEANT["breeze-tts-2"][0]

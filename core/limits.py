@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+MEGABYTE = 1024 * 1024
+
 
 class Limits(BaseModel):
     max_text_chars: int = Field(100_000, gt=0, description="Characters in one take.")

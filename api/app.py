@@ -1,0 +1,22 @@
+"""The web application, without its page."""
+
+from fastapi import FastAPI
+
+from api import clips, engines, library, listener, listening, status, takes, texts
+from api.access import Gate, LoopbackOnly
+from api.errors import handle_errors
+from api.links import Links
+from studio.studio import Studio
+
+
+def create_app(studio: Studio) -> FastAPI:
+    app = FastAPI(title="Voicebooth", docs_url=None, redoc_url=None, openapi_url=None)
+    app.state.studio = studio
+    app.state.gate = Gate(studio.settings)
+    app.state.links = Links()
+    handle_errors(app)
+    for module in (takes, library, clips, texts, status, engines, listening, listener):
+        app.include_router(module.router)
+    if not studio.settings.is_public:
+        app.add_middleware(LoopbackOnly)
+    return app

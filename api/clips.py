@@ -1,0 +1,106 @@
+"""The routes for reference clips and saved voices."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.dependencies import Asker, TheStudio
+from api.uploads import uploaded_file
+from api.views import clip_view
+from studio.studio import Studio
+from studio.voices import longest_reference_s
+
+router = APIRouter(prefix="/api", include_in_schema=False)
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Stretch(_Body):
+    start_s: float = Field(ge=0)
+    end_s: float | None = Field(None, gt=0)
+    model: str | None = None
+
+
+class NewVoice(_Body):
+    clip: str
+    name: str
+    transcript: str | None = None
+
+
+class VoiceChange(_Body):
+    transcript: str | None = None
+    shared: bool | None = None
+
+
+@router.post("/clips")
+async def upload(
+    request: Request,
+    person: Asker,
+    studio: TheStudio,
+    label: Annotated[str, Query(max_length=1000)] = "Recording",
+    model: str | None = None,
+) -> dict[str, Any]:
+    longest_s = _used_by(studio, model)
+    async with uploaded_file(request, studio.settings.max_upload_mb) as file:
+        clip = await studio.voices.add_recording(
+            person,
+            file,
+            label=label,
+            max_recording_s=studio.settings.max_recording_s,
+            longest_s=longest_s,
+        )
+    return clip_view(clip, person)
+
+
+@router.get("/clips/{clip_id}")
+def show(clip_id: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
+    return clip_view(studio.voices.store.get(person, clip_id), person)
+
+
+@router.get("/clips/{clip_id}/audio")
+def listen(clip_id: str, person: Asker, studio: TheStudio, model: str | None = None) -> Response:
+    """Exactly what `model` is sent."""
+    store = studio.voices.store
+    audio = store.audio(store.get(person, clip_id), _used_by(studio, model))
+    return Response(audio.wav(), media_type="audio/wav", headers={"Cache-Control": "no-store"})
+
+
+@router.post("/clips/{clip_id}/stretch")
+async def recut(clip_id: str, stretch: Stretch, person: Asker, studio: TheStudio) -> dict[str, Any]:
+    longest_s = _used_by(studio, stretch.model)
+    clip = await studio.voices.recut(person, clip_id, stretch.start_s, stretch.end_s, longest_s)
+    return clip_view(clip, person)
+
+
+@router.post("/clips/{clip_id}/transcript")
+async def transcribe(clip_id: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
+    return clip_view(await studio.voices.transcribe(person, clip_id), person)
+
+
+@router.get("/voices")
+def voices(person: Asker, studio: TheStudio) -> list[dict[str, Any]]:
+    return [clip_view(clip, person) for clip in studio.voices.store.voices(person)]
+
+
+@router.post("/voices")
+async def save(voice: NewVoice, person: Asker, studio: TheStudio) -> dict[str, Any]:
+    saved = await studio.voices.save(person, voice.clip, voice.name, voice.transcript)
+    return clip_view(saved, person)
+
+
+@router.patch("/voices/{clip_id}")
+def edit(clip_id: str, change: VoiceChange, person: Asker, studio: TheStudio) -> dict[str, Any]:
+    return clip_view(studio.voices.edit(person, clip_id, **dict(change)), person)
+
+
+@router.delete("/voices/{clip_id}", status_code=204)
+def remove(clip_id: str, person: Asker, studio: TheStudio) -> None:
+    studio.voices.remove(person, clip_id)
+
+
+def _used_by(studio: Studio, model: str | None) -> float:
+    limits = studio.pool.preset(model).reference if model else None
+    return limits.longest_s if limits else longest_reference_s()

@@ -1,0 +1,41 @@
+"""Every failure leaves in OpenAI's error shape."""
+
+import math
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from core.errors import InvalidInput, VoiceboothError
+
+
+def error_body(error: VoiceboothError) -> dict[str, Any]:
+    kind = "server_error" if error.status >= 500 else "invalid_request_error"
+    # A lone surrogate from the request may be quoted in the message, and has no UTF-8 form.
+    message, param = (
+        t and t.encode(errors="replace").decode() for t in (error.message, error.param)
+    )
+    return {"error": {"message": message, "type": kind, "param": param, "code": error.code}}
+
+
+def error_response(error: VoiceboothError) -> JSONResponse:
+    wait_s = error.retry_after_s
+    headers = {} if wait_s is None else {"Retry-After": str(max(1, math.ceil(wait_s)))}
+    return JSONResponse(error_body(error), error.status, headers)
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(VoiceboothError)
+    async def ours(_: Request, error: VoiceboothError) -> JSONResponse:
+        return error_response(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        field = ".".join(part for part in first["loc"][1:] if isinstance(part, str))
+        subject = f"`{field}`" if field else "The request's body"
+        reason = "There is no such field" if first["type"] == "extra_forbidden" else first["msg"]
+        return error_response(
+            InvalidInput(f"{subject} is not valid. {reason}.", param=field or None)
+        )

@@ -1,0 +1,8 @@
+"""`python app.py` is `voicebooth serve`, and takes the same flags."""
+
+import sys
+
+from cli.main import main
+
+if __name__ == "__main__":
+    main(["serve", *sys.argv[1:]])

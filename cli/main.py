@@ -1,0 +1,38 @@
+"""The `voicebooth` command. Each subcommand imports what it needs when it runs."""
+
+import sys
+
+import typer
+
+from cli import listening, takes, voices
+from cli.doctor import doctor
+from cli.say import say
+from cli.serve import serve
+from core.errors import VoiceboothError, writing_to_disk
+
+
+def build_command() -> typer.Typer:
+    command = typer.Typer(
+        help="Hear, clone, direct and compare open speech models.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    command.command()(serve)
+    command.command()(say)
+    command.command()(doctor)
+    command.add_typer(voices.app, name="voices")
+    command.add_typer(takes.app, name="takes")
+    command.add_typer(listening.app, name="listening")
+    return command
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        with writing_to_disk():
+            build_command()(arguments, prog_name="voicebooth")
+    except VoiceboothError as error:
+        sys.exit(error.message)
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))

@@ -1,0 +1,23 @@
+"""The flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Engines = Annotated[
+    list[str] | None,
+    Option("--engine", metavar="MODEL=URL", help="Use a running vLLM-Omni server. Repeatable."),
+]
+Checkpoints = Annotated[
+    list[str] | None,
+    Option(
+        "--checkpoint",
+        metavar="NAME=MODEL:PATH_OR_URL",
+        help="Add a fine-tuned checkpoint from a folder, a hub id or a running engine. Repeatable.",
+    ),
+]
+Output = Annotated[
+    Path, Option("--output", "-o", help="The file to write: .wav, .flac, .mp3 or .opus.")
+]
+Captions = Annotated[Path | None, Option(help="Also write captions to this .srt or .vtt file.")]

@@ -1,0 +1,22 @@
+"""What somebody asks the studio to say."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
+
+from engines.request import MAX_SEED
+
+
+class Order(BaseModel):
+    """`model` is a model's id or a checkpoint's name. `settings` go by the server's names.
+
+    In `settings`, `ref_audio` and `emo_audio` hold the id of a stored clip or the name of a saved
+    voice, and `voice` the name of a saved voice or of one of the model's own.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    model: str
+    text: str
+    settings: dict[str, Any] = {}
+    seed: StrictInt | None = Field(None, ge=0, le=MAX_SEED)

@@ -1,0 +1,230 @@
+"""The one path that the page, the API and the command line take from text to a stored take."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager, closing
+
+from core.errors import Conflict, InvalidInput, NotFound, TooLarge
+from core.people import Person
+from core.settings import Settings
+from engines.models import REQUEST_TYPES
+from engines.pool import EnginePool, open_pool
+from engines.request import MAX_SEED
+from studio.cast import Cast
+from studio.checks import check_reading
+from studio.clip_store import Clip, ClipStore
+from studio.database import Database
+from studio.designed_voice import opening, reference_from
+from studio.export import speaker_title
+from studio.job import Job, Work
+from studio.ledger import Ledger
+from studio.order import Order
+from studio.script import Script
+from studio.take import Part, Take, new_id
+from studio.take_store import TakeStore
+from studio.transcribe import Transcriber
+from studio.voices import Voices
+
+# Short enough to read out and type again.
+_DRAWN_SEEDS = 1_000_000_000
+
+
+class Studio:
+    def __init__(self, settings: Settings, database: Database, pool: EnginePool) -> None:
+        self.settings = settings
+        self.database = database
+        self.pool = pool
+        self.jobs: dict[str, Job] = {}
+        # Each is called with every job that starts.
+        self.watchers: list[Callable[[Job], None]] = []
+        self.takes = TakeStore(database, settings.data_dir / "takes", self.jobs.__contains__)
+        self.transcriber = Transcriber(settings.whisper_model)
+        self.voices = Voices(ClipStore(database, settings.data_dir / "clips"), self.transcriber)
+
+    def check(self, person: Person, order: Order) -> Script:
+        """Refuse the order as `start` would, or say how its text will be split."""
+        return self._read(person, order)[1]
+
+    def check_length(self, text: str) -> None:
+        if len(text) > self.settings.max_text_chars:
+            raise TooLarge(
+                f"This text has {len(text):,} characters, and one take holds "
+                f"{self.settings.max_text_chars:,}. Split it into several takes.",
+                param="text",
+            )
+
+    def require_transcriber(self) -> None:
+        if not self.transcriber.available:
+            raise InvalidInput(self.transcriber.how_to_get)
+
+    def start(self, person: Person, order: Order, *, unattended_s: float | None = None) -> Job:
+        """Begin a take. With `unattended_s`, it stops when nobody has followed it for so long."""
+        cast, script, seed = self._read(person, order)
+        engine = self.pool.resolve(order.model)
+        preset = self.pool.preset(engine)
+        take = Take(
+            id=new_id(),
+            person=person.id,
+            created_at=time.time(),
+            engine=engine,
+            model=preset.id,
+            licence=preset.licence.name,
+            rate_hz=preset.rate_hz,
+            seed=seed,
+            text=order.text,
+            settings=cast.settings,
+            warnings=script.warnings,
+        )
+        ledger = Ledger(take, self.takes, script.segments(), cast.clip_ids)
+        work = ((part, _seed_for(take, part)) for part in ledger.parts())
+        return self._run(ledger, work, cast, person, unattended_s)
+
+    def resume(self, person: Person, take_id: str, *, unattended_s: float | None = None) -> Job:
+        """Make the segments that are missing, and leave the finished ones alone."""
+        take = self._at_rest(person, take_id)
+        missing = [part for part in take.parts if not part.is_made]
+        work = [(part, _seed_for(take, part)) for part in missing]
+        return self._rework(take, work, person, unattended_s)
+
+    def remake(
+        self, person: Person, take_id: str, position: int, *, unattended_s: float | None = None
+    ) -> Job:
+        """Make one segment again with a new seed. The earlier versions are kept."""
+        take = self._at_rest(person, take_id)
+        part = _made_part(take, position)
+        seed = None if take.seed is None else secrets.randbelow(_DRAWN_SEEDS)
+        return self._rework(take, [(part, seed)], person, unattended_s)
+
+    async def choose(self, person: Person, take_id: str, position: int, number: int) -> Take:
+        """Have another version of a segment be the one that is heard."""
+        take = self._at_rest(person, take_id)
+        part = _made_part(take, position)
+        if not 0 <= number < len(part.versions):
+            raise NotFound("This segment has no such version.")
+        part.chosen = number
+        await asyncio.to_thread(self.takes.save_part, take, part)
+        return take
+
+    async def proofread(self, person: Person, take_id: str, position: int) -> Part:
+        """Have Whisper listen to a segment, and mark it if it was misread."""
+        take = self._at_rest(person, take_id)
+        part = _made_part(take, position)
+        number = part.chosen or 0
+        heard = await self.transcriber.transcribe(
+            self.takes.audio(take, part, part.versions[number])
+        )
+        misread = await asyncio.to_thread(check_reading, part.segment.text, heard)
+        # Whisper is slow, and the take may have changed meanwhile.
+        take = self._at_rest(person, take_id)
+        version = take.parts[position].versions[number]
+        version.findings = [f for f in version.findings if f.kind != "misread"] + misread
+        await asyncio.to_thread(self.takes.save_part, take, take.parts[position])
+        return take.parts[position]
+
+    async def clip_from_take(self, person: Person, take_id: str) -> Clip:
+        """The take's opening as a reference clip, so that a designed voice can be saved."""
+        take = self.take(person, take_id)
+        if not (parts := opening(take)[0]):
+            raise InvalidInput("This take has no sound segment in its own voice to save.")
+        audio, transcript = reference_from(take, parts, self.takes)
+        label = f"Made with {speaker_title(take)}"
+        return await self.voices.add_audio(person, audio, label, transcript)
+
+    def job(self, person: Person, take_id: str) -> Job | None:
+        job = self.jobs.get(take_id)
+        return job if job and job.person.id == person.id else None
+
+    def take(self, person: Person, take_id: str) -> Take:
+        job = self.job(person, take_id)
+        return job.take if job else self.takes.get(person, take_id)
+
+    async def stop(self, person: Person, take_id: str) -> None:
+        """Returns once the engine's requests are closed and what was made is stored."""
+        if job := self.job(person, take_id):
+            job.stop()
+            await asyncio.shield(job.task)
+        elif self.takes.get(person, take_id).status == "running":
+            raise Conflict("Another Voicebooth process is making this take. Stop it there.")
+
+    async def delete(self, person: Person, take_id: str) -> None:
+        job = self.job(person, take_id)
+        await self.stop(person, take_id)
+        # A take that was stopped before its first sound has already gone.
+        if not job or any(part.versions for part in job.take.parts):
+            await asyncio.to_thread(self.takes.delete, person, take_id)
+
+    async def close(self) -> None:
+        jobs = list(self.jobs.values())
+        for job in jobs:
+            job.stop("interrupted")
+        await asyncio.gather(*(job.task for job in jobs))
+        self.transcriber.close()
+        self.voices.close()
+
+    def _read(self, person: Person, order: Order) -> tuple[Cast, Script, int | None]:
+        self.check_length(order.text)
+        kind = REQUEST_TYPES[self.pool.preset(order.model).id]
+        seed = order.seed
+        if seed is None and kind.accepts("seed"):
+            seed = secrets.randbelow(_DRAWN_SEEDS)
+        cast = Cast(kind, order.settings, person, self.voices.store, self.settings)
+        return cast, cast.read(order.text, seed), seed
+
+    def _at_rest(self, person: Person, take_id: str) -> Take:
+        take = self.take(person, take_id)
+        if take.status == "running" or take_id in self.jobs:
+            raise Conflict("This take is still being made. Wait for it, or stop it first.")
+        return take
+
+    def _rework(
+        self, take: Take, work: list[Work], person: Person, unattended_s: float | None
+    ) -> Job:
+        if self.pool.preset(take.engine).id != take.model:
+            raise Conflict(f"The name {take.engine} now stands for another model than it did.")
+        kind = REQUEST_TYPES[take.model]
+        cast = Cast(kind, take.settings, person, self.voices.store, self.settings)
+        ledger = Ledger(take, self.takes)
+        for part, _ in work:
+            if part.heard and not part.is_made:
+                part.versions, part.chosen = [], None
+                ledger.note(part)
+        return self._run(ledger, work, cast, person, unattended_s)
+
+    def _run(
+        self,
+        ledger: Ledger,
+        work: Iterable[Work],
+        cast: Cast,
+        person: Person,
+        unattended_s: float | None,
+    ) -> Job:
+        job = self.jobs[ledger.take.id] = Job(ledger, work, cast, person, self.pool, unattended_s)
+        job.task.add_done_callback(lambda _: self.jobs.pop(job.take.id))
+        for watcher in self.watchers:
+            watcher(job)
+        return job
+
+
+def _seed_for(take: Take, part: Part) -> int | None:
+    return None if take.seed is None else (take.seed + part.position) % (MAX_SEED + 1)
+
+
+def _made_part(take: Take, position: int) -> Part:
+    if not 0 <= position < len(take.parts):
+        raise NotFound("This take has no such segment.")
+    if not take.parts[position].is_made:
+        raise Conflict("This segment has not been made yet. Resume the take first.")
+    return take.parts[position]
+
+
+@asynccontextmanager
+async def open_studio(settings: Settings, *, serving: bool = False) -> AsyncIterator[Studio]:
+    with closing(Database(settings.data_dir)) as database:
+        async with open_pool(settings, serving=serving) as pool:
+            studio = Studio(settings, database, pool)
+            try:
+                yield studio
+            finally:
+                await studio.close()

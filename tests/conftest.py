@@ -1,0 +1,89 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from core.settings import Settings
+from studio.studio import open_studio
+from tests.support.app import ROOT, App, attached
+from tests.support.browser import Booth, chromium
+from tests.support.served_models import MODELS
+from tests.support.stand_in import StandIn
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_settings(monkeypatch, tmp_path):
+    """No test sees a developer's settings, library or running engines."""
+    for name in [name for name in os.environ if name.startswith("VOICEBOOTH_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("VOICEBOOTH_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("VOICEBOOTH_ENGINE_STATE_DIR", str(tmp_path / "engine-state"))
+    monkeypatch.setenv("VOICEBOOTH_WHISPER_MODEL", "off")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("The outside test data is not in ../shared/data.")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def _stand_ins():
+    with ExitStack() as stack:
+        yield {model: stack.enter_context(StandIn(model)) for model in MODELS}
+
+
+@pytest.fixture
+def engines(_stand_ins):
+    """A fast stand-in for each of the five models, with nothing in its record."""
+    for engine in _stand_ins.values():
+        engine.requests.clear()
+        engine.next_faults.clear()
+        engine.first_chunk_s = engine.real_time_factor = engine.jitter_s = engine.peak_in_flight = 0
+    return _stand_ins
+
+
+@pytest.fixture
+async def studio(engines):
+    """A studio in the test's own loop, with `engines` attached."""
+    flags = [f"{model}={engine.url}" for model, engine in engines.items()]
+    async with open_studio(Settings(engine=flags)) as studio:
+        yield studio
+
+
+@pytest.fixture(scope="session")
+def _app(_stand_ins, tmp_path_factory):
+    with App(tmp_path_factory.mktemp("app"), *attached(_stand_ins), unattended_s=3) as app:
+        yield app
+
+
+@pytest.fixture
+def app(_app, engines):
+    """A server on loopback with `engines` attached. Tests share it, and its library."""
+    return _app
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright keeps the thread's event loop busy, so async tests go in other modules."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def booth(browser, app):
+    with Booth(browser, app.url) as booth:
+        yield booth

@@ -1,0 +1,111 @@
+"""Using the page in a real Chromium."""
+
+import base64
+import shutil
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 60_000
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+]
+_PLAYED = """() => tapped.map(({samples}) =>
+    btoa(Array.from(new Uint8Array(samples.buffer), (byte) => String.fromCharCode(byte)).join("")))"""
+
+
+@contextmanager
+def chromium(*flags):
+    """The Chromium on PATH, or else Playwright's own."""
+    expect.set_options(timeout=PATIENCE_MS)
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=[*FLAGS, *flags]) as browser,
+    ):
+        yield browser
+
+
+class Booth:
+    """One person's browser, with a tap on what it plays. `panel` is the tab that is open."""
+
+    def __init__(self, browser, url, **options):
+        self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.context.add_init_script(path=Path(__file__).with_name("audio_tap.js"))
+        self.page = self.context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+        self.page.goto(url)
+        self.panel = self.page.locator("#vb-tabs > [role=tabpanel]:visible")
+        self.player = self.panel.locator("vb-player")
+        expect(self.panel.locator(".vb-state[data-state]")).to_be_visible()
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name, exact=True).click()
+        expect(self.page.get_by_role("tab", name=name, exact=True, selected=True)).to_be_visible()
+        return self
+
+    def button(self, name):
+        return self.panel.get_by_role("button", name=name, exact=True)
+
+    def box(self, label):
+        return self.panel.get_by_role("textbox", name=label).first
+
+    def choose(self, name):
+        self.panel.get_by_role("radio", name=name, exact=True).check()
+
+    def slide(self, label, value):
+        box = self.panel.get_by_label(f"number input for {label}", exact=True)
+        box.fill(str(value))
+        box.blur()
+
+    def speak(self, text=None, button="Speak"):
+        """Press Speak, or an example, and return once the take has been asked for."""
+        if text is not None:
+            self.box("Text").fill(text)
+        with self.page.expect_request("**/api/takes") as asked:
+            self.page.evaluate("tapped.length = 0")
+            self.button(button).click()
+        return asked.value.post_data_json
+
+    def wait_for_sound(self):
+        self.page.wait_for_function("tapped.length > 0")
+
+    def wait_until_made(self):
+        expect(self.button("Another take")).to_be_visible()
+
+    def wait_until_played(self):
+        self.wait_until_made()
+        self.wait_for_sound()
+        expect(self.player).to_have_attribute("data-state", "paused")
+
+    def played(self):
+        """The 16-bit samples given to the speakers since the last `speak`."""
+        pieces = [base64.b64decode(piece) for piece in self.page.evaluate(_PLAYED)]
+        return np.frombuffer(b"".join(pieces), "<i2")
+
+    def gaps(self):
+        """The number of silent frames at each join between buffers that is not seamless."""
+        spans = self.page.evaluate("tapped.map((n) => [n.frame, n.frame + n.samples.length])")
+        return [after[0] - before[1] for before, after in pairwise(spans) if after[0] != before[1]]
+
+    def is_silent(self):
+        return self.page.evaluate("tapped.every((note) => note.stopped || note.ended)")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, error_type, *_):
+        self.context.close()
+        assert error_type or not self.errors, self.errors

@@ -1,0 +1,62 @@
+"""The page: its tabs, and the scripts and styles that it loads."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from fastapi import FastAPI
+
+from presets import all_presets
+from studio.studio import Studio
+from ui.assets import STATIC, StaticAssets, asset_tags
+from ui.elements import element
+from ui.form import Form
+from ui.tabs import breeze, engines, gepard, indextts, library, listening, piper, voxtral
+from ui.theme import theme
+
+_MODEL_TABS = (breeze, indextts, voxtral, gepard, piper)
+
+
+def mount_page(app: FastAPI, studio: Studio) -> None:
+    with gr.Blocks(title="Voicebooth", analytics_enabled=False) as page:
+        element("vb-header")
+        with gr.Tabs(elem_id="vb-tabs") as tabs:
+            forms = [tab.build(studio) for tab in _MODEL_TABS]
+            library.build()
+            listening.build()
+            engines.build()
+    tabs.selected = _opening_tab(forms, studio)
+    app.mount("/assets-vb", StaticAssets(directory=STATIC))
+    gr.mount_gradio_app(
+        app,
+        page,
+        path="/",
+        theme=theme(),
+        head=_facts_tag(forms) + asset_tags("assets-vb"),
+        favicon_path=str(Path(STATIC, "icon.svg")),
+        footer_links=[],
+        # With server-side rendering on, Gradio would answer our routes with HTML.
+        ssr_mode=False,
+        run_history=False,
+        enable_monitoring=False,
+        mcp_server=False,
+        pwa=False,
+    )
+
+
+def _opening_tab(forms: list[Form], studio: Studio) -> str:
+    """The first that has an engine. The script moves on to Piper if that engine cannot speak."""
+    return next(form.name for form in forms if any(map(studio.pool.has_engine, form.engines)))
+
+
+def _facts_tag(forms: list[Form]) -> str:
+    shown = {"title", "about", "licence", "rate_hz", "vocal_events", "reference", "streams"}
+    facts: dict[str, Any] = {
+        "forms": [form.description() for form in forms],
+        "models": {
+            model: preset.model_dump(include=shown) for model, preset in all_presets().items()
+        },
+    }
+    text = json.dumps(facts).replace("<", "\\u003c")
+    return f'<script type="application/json" id="vb-facts">{text}</script>'

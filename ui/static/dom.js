@@ -1,0 +1,114 @@
+// Building elements. Children that are strings become text, never markup.
+
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  return fill(element, ...children);
+}
+
+/** Replace an element's children. Lists are flattened, and false and null are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export const button = (label, onclick, attributes = {}) =>
+  h("button", { type: "button", class: "vb-button", onclick, ...attributes }, label);
+
+export const iconButton = (icon, label, onclick, attributes = {}) =>
+  button(null, onclick, { class: "vb-icon", "data-icon": icon, "aria-label": label, title: label, ...attributes });
+
+/** A button that acts on its second press, for what cannot be undone. */
+export function confirmButton(label, action) {
+  const reset = () => {
+    element.className = "vb-icon";
+    fill(element);
+  };
+  const element = iconButton("trash", label, () => {
+    if (element.textContent) return action();
+    element.className = "vb-button vb-danger";
+    fill(element, "Delete?");
+  }, { onblur: reset });
+  return element;
+}
+
+/** A button that opens the file chooser. */
+export function fileButton(label, attributes, onfile) {
+  const input = h("input", {
+    type: "file",
+    hidden: true,
+    "aria-label": label,
+    ...attributes,
+    onchange: () => {
+      if (input.files[0]) onfile(input.files[0]);
+      input.value = "";
+    },
+  });
+  return [button(label, () => input.click()), input];
+}
+
+/** A line that says what is being waited for, or what went wrong. */
+export function notice() {
+  const element = h("p", { class: "vb-notice", role: "status" });
+  element.say = (text, tone = "") => {
+    if (element.textContent !== (text ?? "")) fill(element, text);
+    element.dataset.tone = tone;
+  };
+  /** Run `work`, showing `text` meanwhile and its error afterwards. */
+  element.during = async (text, work) => {
+    element.say(text, "busy");
+    try {
+      const result = await work();
+      if (element.dataset.tone === "busy") element.say("");
+      return result;
+    } catch (error) {
+      element.say(error.message, "error");
+    }
+  };
+  return element;
+}
+
+/** A custom element that builds itself once, and is told whenever it comes into view. */
+export class Widget extends HTMLElement {
+  connectedCallback() {
+    if (this.built) return;
+    this.built = true;
+    this.build();
+    if (!this.shown) return;
+    new ResizeObserver(() => {
+      const visible = this.offsetParent !== null;
+      if (visible && !this.visible) this.shown();
+      this.visible = visible;
+    }).observe(this);
+  }
+}
+
+export function clock(seconds) {
+  const whole = Math.floor(seconds);
+  const two = (number) => String(number).padStart(2, "0");
+  const minutes = Math.floor(whole / 60);
+  const head = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes % 60)}`;
+  return `${head}:${two(whole % 60)}`;
+}
+
+/** Resolves with the first truthy result of `find`, which is tried on every frame. */
+export function appears(find) {
+  return new Promise((resolve) => {
+    const look = () => {
+      const found = find();
+      if (found) resolve(found);
+      else requestAnimationFrame(look);
+    };
+    look();
+  });
+}
+
+/** Open a tab by its label, even one that has moved into Gradio's overflow menu. */
+export function openTab(label) {
+  const buttons = document.querySelectorAll("#vb-tabs [role=tab], #vb-tabs .overflow-dropdown button");
+  [...buttons].find((tab) => tab.textContent.trim() === label)?.click();
+}

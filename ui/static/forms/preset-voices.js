@@ -1,0 +1,50 @@
+// A model's own voices by language, each with a sentence in that language to try it on.
+
+import { button, fill, h } from "../dom.js";
+import { FormWidget } from "./form.js";
+
+class PresetVoices extends FormWidget {
+  build() {
+    const { languages } = this.form;
+    this.radios = [];
+    this.sample = h("q", { dir: "auto" });
+    const rows = languages.map((language) =>
+      h("div", { class: "vb-language" }, h("span", {}, language.name),
+        h("div", { class: "vb-row" }, language.voices.map((voice) => this.option(voice, language)))));
+    fill(this,
+      h("fieldset", {}, h("legend", { class: "vb-label" }, "Voice"), rows),
+      h("p", { class: "vb-sample" }, this.sample,
+        button("Hear this sample", () => this.form.speak({ text: this.sample.textContent }))));
+    this.form.watch(() => this.draw());
+  }
+
+  option(voice, language) {
+    const radio = h("input", {
+      type: "radio",
+      name: `${this.form.name}-voice`,
+      value: voice.name,
+      "aria-label": `${language.name}, ${voice.label.toLowerCase()}`,
+      onchange: () => this.choose(voice, language),
+    });
+    this.radios.push(radio);
+    return h("label", { class: "vb-chip" }, radio, voice.label);
+  }
+
+  /** The sample replaces only a text of ours, never one that somebody typed. */
+  choose(voice, language) {
+    const { languages, examples, values } = this.form;
+    const ours = ["", ...languages.map(({ sample }) => sample), ...examples.map(({ text }) => text)];
+    this.form.set({ voice: voice.name, ...(ours.includes(values.text.trim()) && { text: language.sample }) });
+  }
+
+  draw() {
+    const { languages, values, status } = this.form;
+    for (const radio of this.radios) {
+      radio.checked = radio.value === values.voice;
+      radio.disabled = Boolean(status?.voices?.length) && !status.voices.includes(radio.value);
+    }
+    fill(this.sample, languages.find(({ voices }) => voices.some(({ name }) => name === values.voice))?.sample);
+  }
+}
+
+customElements.define("vb-preset-voices", PresetVoices);

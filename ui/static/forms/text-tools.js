@@ -1,0 +1,66 @@
+// Under the text box: inserting pauses and vocal events, opening a file, previewing the split.
+
+import { api, post } from "../api.js";
+import { button, fileButton, fill, h, notice } from "../dom.js";
+import { FormWidget } from "./form.js";
+
+const CHINESE = /\p{Script=Han}/u;
+
+class TextTools extends FormWidget {
+  build() {
+    const inserts = h("div", { class: "vb-row", role: "group", "aria-label": "Insert" });
+    this.notice = notice();
+    this.preview = h("ol", { class: "vb-segments", "aria-label": "Preview of the segments" });
+    fill(this,
+      h("div", { class: "vb-row vb-tools" }, inserts,
+        h("div", { class: "vb-row" },
+          fileButton("Open a file", { accept: ".txt,.md,.markdown,text/*" }, (file) => this.open(file)),
+          button("Preview the split", () => this.togglePreview()))),
+      this.notice, this.preview);
+    this.form.watch(() => {
+      const { text } = this.form.values;
+      if (text === this.text) return;
+      this.text = text;
+      fill(this.preview);
+      this.notice.say("");
+      const chinese = CHINESE.test(text.slice(0, 200));
+      if (chinese === this.chinese) return;
+      this.chinese = chinese;
+      const events = this.form.model.vocal_events.filter((tag) => CHINESE.test(tag) === chinese);
+      fill(inserts, ["[pause 1s]", ...events].map((tag) =>
+        button(tag, () => this.insert(tag), { class: "vb-tag", title: `Insert ${tag}` })));
+    });
+  }
+
+  insert(tag) {
+    const box = this.form.root.querySelector(".vb-text textarea");
+    const { selectionStart: start, selectionEnd: end, value } = box;
+    // A box that was never clicked has its caret at the start.
+    const at = end === 0 && !box.matches(":focus") ? value.length : end;
+    const spaced = (/\S/.test(value[at - 1] ?? "") ? " " : "") + tag + (/\s/.test(value[at] ?? "") ? "" : " ");
+    box.focus();
+    box.setRangeText(spaced, at, at, start === end ? "end" : "preserve");
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  open(file) {
+    this.notice.during(`Reading ${file.name}`, async () => {
+      const { text } = await api(`api/text/file?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
+      this.form.set({ text });
+    });
+  }
+
+  togglePreview() {
+    if (this.preview.children.length) return fill(this.preview);
+    this.notice.during("Splitting", async () => {
+      const { segments, warnings } = await post("api/text/segments", this.form.order());
+      fill(this.preview, segments.map(({ text, voice, emotion, pause_after_ms }) => {
+        const marks = [voice, emotion, pause_after_ms && `then ${pause_after_ms / 1000} s`].filter(Boolean);
+        return h("li", {}, h("span", { class: "vb-words", dir: "auto" }, text), h("small", {}, marks.join(" · ")));
+      }));
+      if (warnings.length) this.notice.say(warnings.join(" "), "warning");
+    });
+  }
+}
+
+customElements.define("vb-text-tools", TextTools);

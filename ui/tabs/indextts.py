@@ -1,0 +1,91 @@
+"""The IndexTTS tab, for versions 2 and 2.5."""
+
+import gradio as gr
+
+from engines import indextts
+from engines.indextts import IndexTTS2Request, IndexTTS25Request
+from presets import emotions, languages
+from studio.studio import Studio
+from ui.elements import element
+from ui.form import Form
+from ui.model_tab import model_tab, seed_box
+
+_SOURCES = {
+    "speaker": "Speaker",
+    "clip": "Another clip",
+    "words": "Description",
+    "vector": "Sliders",
+}
+_STRENGTHS = {
+    "clip": indextts.CLIP_STRENGTH,
+    "words": indextts.DESCRIPTION_STRENGTH,
+    "vector": indextts.VECTOR_STRENGTH,
+}
+_FIRST_EMOTION = "excited"
+
+
+def build(studio: Studio) -> Form:
+    kind = IndexTTS2Request
+    with model_tab("IndexTTS", [kind.model, IndexTTS25Request.model], studio.pool) as form:
+        newer = [name for name, model in form.engines.items() if model == IndexTTS25Request.model]
+        form.clip("ref_audio", "Voice to clone")
+        _emotion(form)
+        with form.only(model=newer):
+            _speed_and_language(form)
+        with gr.Accordion("Advanced", open=False):
+            _advanced(form, newer)
+    return form
+
+
+def _emotion(form: Form) -> None:
+    form.mode("source", "Emotion from", _SOURCES)
+    with form.only(source=["clip"]):
+        form.clip("emo_audio", "Clip with the emotion")
+    with form.only(source=["words"]):
+        hint = "Leave it empty, and the feeling is taken from the words to be spoken."
+        form.setting("emo_text", gr.Textbox("", label="Feeling", info=hint, lines=2))
+        form.constant("use_emo_text", True)
+    with form.only(source=["vector"]):
+        _vector(form)
+    with form.only(source=list(_STRENGTHS)):
+        form.slider(IndexTTS2Request, "emo_alpha", "Strength", follows=("source", _STRENGTHS))
+
+
+def _vector(form: Form) -> None:
+    facts = emotions()
+    form.extras["emotions"] = facts.model_dump()
+    element("vb-emotion", form=form.name)
+    with gr.Column(elem_classes="vb-axes", min_width=0):
+        for place, (axis, start) in enumerate(
+            zip(facts.axes, facts.vector(_FIRST_EMOTION), strict=True)
+        ):
+            slider = gr.Slider(
+                0, indextts.STRONGEST_AXIS, start, step=0.05, label=axis.capitalize(), buttons=[]
+            )
+            form.control(axis, slider, setting="emo_vector", place=place)
+
+
+def _speed_and_language(form: Form) -> None:
+    kind = IndexTTS25Request
+    form.slider(kind, "speed", "Speed")
+    named = [(languages()[code].name, code) for code in kind.preset().languages]
+    choices = [("Detect it", ""), *named, ("Chinese with English", "zhen")]
+    form.setting("lang", gr.Dropdown(choices, value="", label="Language", filterable=False))
+
+
+def _advanced(form: Form, newer: list[str]) -> None:
+    kind = IndexTTS2Request
+    with form.only(source=["vector"]):
+        balancing = (
+            "Weights and limits the sliders as the makers do. A sum over 1 erases the voice."
+        )
+        form.switch(kind, "balance_emotion", "Balance the sliders", balancing)
+    with form.only(source=["vector", "words"]):
+        form.switch(kind, "use_random", "Vary the emotion", "More variety, less likeness.")
+    with form.only(model=newer):
+        spelling = "Reads digits, dates and money as words."
+        form.switch(IndexTTS25Request, "text_normalization", "Normalisation", spelling)
+    form.slider(kind, "temperature", "Temperature")
+    form.slider(kind, "top_p", "Top p")
+    form.slider(kind, "top_k", "Top k")
+    seed_box(form)

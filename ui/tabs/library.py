@@ -1,0 +1,10 @@
+"""The Library tab."""
+
+import gradio as gr
+
+from ui.elements import element
+
+
+def build() -> None:
+    with gr.Tab("Library", id="library"):
+        element("vb-library")

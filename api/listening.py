@@ -4,10 +4,9 @@ import asyncio
 import logging
 from contextlib import suppress
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Depends, Query, Request, Response
-from pydantic import JsonValue
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from api.dependencies import TheStudio, require_owner
 from api.listener import TheStore
@@ -16,11 +15,11 @@ from api.uploads import uploaded_file
 from core.errors import Conflict, NotFound, VoiceboothError
 from listening import listeners, results
 from listening.freezing import freeze, read_clip
-from listening.items import Item, parse_sentences, read_sentences
+from listening.items import Item, read_sentences
 from listening.limits import MAX_RATINGS_FILE_MB, MAX_TEXT_FILE_MB, MAX_ZIP_MB
-from listening.making import make_clips
+from listening.making import Chooser, make_clips
 from listening.methods import Method
-from listening.plan_input import parse_plan
+from listening.plan_input import parse_form
 from listening.report_html import render_html
 from listening.review import review
 from listening.sources import check_sources
@@ -87,23 +86,21 @@ def list_tests(store: TheStore) -> list[results.Summary]:
 
 @router.post("/tests")
 async def create(
-    written: Annotated[dict[str, JsonValue], Body()],
+    request: Request,
     studio: TheStudio,
     store: TheStore,
     making: Making,
 ) -> dict[str, str]:
-    """Takes a plan's keys. `sentences` is the text of the form's box, a folder an upload's name."""
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        form = file.read()
 
     def add() -> StoredTest:
-        fields: dict[str, Any] = dict(written)
-        if isinstance(pasted := fields.get("sentences"), str):
-            fields["sentences"] = parse_sentences(pasted) or None
-        plan = parse_plan(fields, partial(locate_upload, store))
+        plan = parse_form(form, partial(locate_upload, store))
         check_sources(studio, plan)
         return store.add(plan)
 
     test = await asyncio.to_thread(add)
-    _begin(studio, store, test, [], making)
+    _begin(studio, store, test, lambda _: False, making)
     return {"id": test.id}
 
 
@@ -116,15 +113,16 @@ def show(test_id: str, store: TheStore, making: Making) -> dict[str, Any]:
 
 @router.post("/tests/{test_id}/make")
 async def make(
-    again: Annotated[list[int], Body(embed=True)],
     test: TheTest,
     studio: TheStudio,
     store: TheStore,
     making: Making,
+    again: Literal["all"] | int | None = None,
 ) -> None:
+    """Carry on, and with `again` also remake one flagged clip or all of them."""
     if test.id in making or test.status != "draft":
         raise Conflict("This test's clips are being made already, or are frozen.")
-    _begin(studio, store, test, again, making)
+    _begin(studio, store, test, lambda clip: again in ("all", clip.number), making)
 
 
 @router.post("/tests/{test_id}/stop")
@@ -142,9 +140,7 @@ def draft_clip(number: int, test: TheTest) -> Response:
 
 
 @router.post("/tests/{test_id}/open")
-def open_test(
-    test: TheTest, store: TheStore, leave_out_failed: Annotated[bool, Body(embed=True)] = False
-) -> None:
+def open_test(test: TheTest, store: TheStore, leave_out_failed: bool = False) -> None:
     if test.status == "draft":
         freeze(store, test, leave_out_failed)
     else:
@@ -178,7 +174,7 @@ async def delete(test: TheTest, store: TheStore, making: Making) -> None:
     await asyncio.to_thread(store.delete, test)
 
 
-def _begin(studio: Studio, store: Store, test: StoredTest, again: list[int], making: Tasks) -> None:
+def _begin(studio: Studio, store: Store, test: StoredTest, again: Chooser, making: Tasks) -> None:
     async def run() -> None:
         try:
             await make_clips(studio, store, test, again)

@@ -50,9 +50,8 @@ async def create_test(path: Path, again: bool, **flags: Any) -> None:
 
 async def _make_with_progress(studio: Studio, store: Store, test: StoredTest, again: bool) -> None:
     clips = store.clips(test)
-    redone = {clip.number for clip in clips if again and (clip.error or clip.doubts)}
-    left = len(redone) + sum(clip.is_waiting for clip in clips)
+    left = sum(clip.is_waiting or (again and bool(clip.error or clip.doubts)) for clip in clips)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task("Making clips", total=len(clips), completed=len(clips) - left)
-        await make_clips(studio, store, test, redone, lambda _: progress.advance(bar))
+        await make_clips(studio, store, test, lambda _: again, lambda _: progress.advance(bar))

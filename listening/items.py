@@ -16,7 +16,8 @@ from listening.tables import Table, find_table, read_text
 SETS = ("everyday", "hard", "expressive", "chinese")
 _ID_COLUMNS = ("id", "item", "file", "file_name", "filename", "name")
 _TEXT_COLUMNS = ("text", "sentence", "sentences", "transcript")
-_ID_THEN_TEXT = re.compile(r"([^\s|]+) *[|\t]\s*([^|\t]+).*")
+# A bar between angle brackets is pronunciation markup, not a separator.
+_ID_THEN_TEXT = re.compile(r"([^|\t<]+)[|\t]+((?:<[^<>]*>|[^|\t])++).*")
 AUDIO_SUFFIXES = (
     ".wav",
     ".flac",

@@ -1,7 +1,7 @@
 """Making a draft's clips, one model at a time. Each is stored as it comes, so work can resume."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from core.audio import Audio
@@ -21,6 +21,8 @@ from listening.sources import Source, engine_of, source_of
 from listening.store import Clip, Store, StoredTest
 from studio.studio import Studio
 
+Chooser = Callable[[Clip], bool]
+
 # Enough for a GPU to batch them, and few enough to leave room for people at the page.
 _MOST_AT_ONCE = 4
 _NOTABLE_EXCESS_DB = 6
@@ -32,10 +34,10 @@ async def make_clips(
     studio: Studio,
     store: Store,
     test: StoredTest,
-    again: Collection[int] = (),
+    again: Chooser,
     on_clip: Callable[[Clip], None] = lambda _: None,
 ) -> None:
-    """Make the clips that are missing, and those numbered in `again`.
+    """Make the clips that are missing, and the failed or doubtful ones that `again` picks.
 
     If a system cannot be reached, the others are still made, and then the problem is raised.
     """
@@ -53,12 +55,12 @@ async def make_clips(
             raise problem
 
 
-def _waiting_clips(store: Store, test: StoredTest, again: Collection[int]) -> list[Clip]:
+def _waiting_clips(store: Store, test: StoredTest, again: Chooser) -> list[Clip]:
     if store.get(test.id).status != "draft":
         raise Conflict("This test is frozen, so its clips cannot change.")
     store.set_problem(test, None)
     flagged = [clip for clip in store.clips(test) if clip.error or clip.doubts]
-    store.save_clips(test, [_reset(clip) for clip in flagged if clip.number in again])
+    store.save_clips(test, [_reset(clip) for clip in flagged if again(clip)])
     return [clip for clip in store.clips(test) if clip.is_waiting]
 
 

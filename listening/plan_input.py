@@ -5,11 +5,19 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from core.errors import InvalidInput, TooLarge, explain_invalid
 from listening.folders import Folder
-from listening.items import SETS, Item, named, numbered, read_sentences, sentence_set
+from listening.items import (
+    SETS,
+    Item,
+    named,
+    numbered,
+    parse_sentences,
+    read_sentences,
+    sentence_set,
+)
 from listening.limits import MAX_PLAN_DEPTH, MAX_PLAN_VALUES, MAX_TEXT_FILE_MB
 from listening.plan import Plan
 from listening.tables import read_file, read_text
@@ -41,12 +49,23 @@ def load_plan(path: Path) -> Plan:
             f"{getattr(error, 'problem', 'it holds a control character')}. "
             "Indent with spaces, and put quotes round text that has a colon in it."
         ) from error
-    return parse_plan(
+    return _parse(
         written, lambda name: (path.parent / Path(name.replace("\\", "/")).expanduser()).resolve()
     )
 
 
-def parse_plan(written: object, locate: Locator) -> Plan:
+def parse_form(body: bytes, locate: Locator) -> Plan:
+    """A plan as JSON, in which `sentences` is the text that was typed into the page's box."""
+    try:
+        fields = TypeAdapter(dict[str, Any]).validate_json(body)
+    except ValidationError as error:
+        raise explain_invalid(error, "The plan") from error
+    if isinstance(pasted := fields.get("sentences"), str):
+        fields["sentences"] = parse_sentences(pasted) or None
+    return _parse(fields, locate)
+
+
+def _parse(written: object, locate: Locator) -> Plan:
     """`locate` turns the name of a file or folder into the place where it is."""
     if not isinstance(written, dict):
         raise InvalidInput("A plan is a list of keys and values, with `sentences` and `systems`.")

@@ -51,6 +51,7 @@ export function ask(path, body) {
   return persist(path, options, (response) => response.json(), TIMEOUT_MS);
 }
 
-export function download(path) {
-  return persist(path, {}, (response) => response.blob(), CLIP_TIMEOUT_MS);
+export async function download(path) {
+  const bytes = await persist(path, {}, (response) => response.arrayBuffer(), CLIP_TIMEOUT_MS);
+  return new Blob([bytes], { type: "audio/wav" });
 }

@@ -116,6 +116,11 @@ def test_a_short_file_keeps_its_letters(sentence, encoding):
     assert read_sentences(f"id,text\na1,{sentence}\n".encode(encoding))[0].text == sentence
 
 
+@pytest.mark.parametrize("line", ["I <read|R EH1 D> it.", "take 1|I <read|R EH1 D> it."])
+def test_pronunciation_markup_is_not_a_separator(line):
+    assert read_sentences(line.encode())[0].text == "I <read|R EH1 D> it."
+
+
 def test_a_sentence_is_not_mistaken_for_a_header():
     assert len(read_sentences(b"Call, text, or write.\nWe will answer.")) == 2
 

@@ -1,0 +1,78 @@
+# Needs only Python 3.11 or newer and make. Flags for the app go in ARGS: make run ARGS=--public
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+
+.PHONY: run run-gpu space test test-engine test-transcribe test-shipping lint bench soak lock
+
+run: .venv/.app
+	$(BIN)/voicebooth serve $(ARGS)
+
+run-gpu: .venv/.app .venv-engine/.installed
+	$(BIN)/voicebooth serve $(ARGS)
+
+space: .venv/.app
+	$(BIN)/python deploy/space.py $(SPACE) $(ARGS)
+
+test: .venv/.browser
+	$(BIN)/pytest $(ARGS)
+
+test-engine: .venv/.browser .venv-engine/.installed
+	$(BIN)/pytest -m engine $(ARGS)
+
+test-transcribe: .venv/.browser .venv/.transcribe
+	$(BIN)/pytest -m transcribe $(ARGS)
+
+test-shipping: .venv/.browser
+	$(BIN)/pytest -m shipping $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.browser
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/.browser
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+# Adds Whisper, for transcripts and for finding misread words.
+.PHONY: transcribe
+transcribe: .venv/.transcribe
+
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command "make lock"
+lock: $(BIN)/uv
+	$(COMPILE) pyproject.toml -o requirements.txt
+	$(COMPILE) --group dev -c requirements.txt -o requirements-dev.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Voicebooth needs Python 3.11 or newer. Name one: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/.app: requirements.txt pyproject.toml | $(BIN)/uv
+	$(INSTALL) -p .venv -r requirements.txt -e .
+	@touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.app
+	$(INSTALL) -p .venv -r requirements-dev.txt
+	@touch $@
+
+.venv/.browser: .venv/.dev
+	sh tests/install_browser.sh $(BIN)
+	@touch $@
+
+# With pip, which can be pointed at a CPU build of torch (PIP_FIND_LINKS, PIP_EXTRA_INDEX_URL).
+.venv/.transcribe: requirements-transcribe.txt .venv/.app
+	$(BIN)/python -m pip install --quiet -c requirements.txt -r requirements-transcribe.txt
+	@touch $@
+
+# Without dependencies, because the file is complete and overrides some of NeMo's pins.
+.venv-engine/.installed: requirements-gpu.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing -p $(BIN)/python .venv-engine
+	$(INSTALL) -p .venv-engine --no-deps -r requirements-gpu.txt
+	@touch $@

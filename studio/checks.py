@@ -42,14 +42,14 @@ def check_segment(audio: Audio, text: str, *, cut_off: bool, pace: float = 1.0) 
     speech = Speech.find(audio)
     if speech.loud_db < _SILENT_DB or not speech.active.any():
         return [*findings, Finding("silent", "It is silent.")]
-    audible = runs(speech.levels_db > max(speech.loud_db - _AUDIBLE_RANGE_DB, _SILENT_DB - 10))
-    start, end = int(audible[0, 0]), int(audible[-1, 1])
-    if not cut_off or (end - start) * FRAME_S > expected_duration_s(text) / pace:
-        findings += _length_findings((end - start) * FRAME_S, expected_duration_s(text) / pace)
+    start, end = speech.span()
+    spoken_s, expected_s = (end - start) * FRAME_S, expected_duration_s(text) / pace
+    if not cut_off or spoken_s > expected_s:
+        findings += _length_findings(spoken_s, expected_s)
     findings += _silence_findings(speech, min(pace, 1))
     if (share := clipped_share(audio)) > _CLIPPED_SHARE:
         findings.append(Finding("clipped", f"It is clipped: {share:.1%} of it is at full scale."))
-    if (drop_db := _fade_db(speech, start, end, min(pace, 1))) > _FADED_DB:
+    if (drop_db := _fade_db(speech, min(pace, 1))) > _FADED_DB:
         findings.append(Finding("faded", f"It fades out: its end is {drop_db:.0f} dB quieter."))
     return findings
 
@@ -90,9 +90,9 @@ def _silence_findings(speech: Speech, pace: float) -> Iterator[Finding]:
             )
 
 
-def _fade_db(speech: Speech, start: int, end: int, pace: float) -> float:
+def _fade_db(speech: Speech, pace: float) -> float:
     """How much quieter the loud frames of the last quarter are than those of the first half."""
-    levels = speech.levels_db[start:end]
+    levels = speech.levels_db
     # A steady hiss after the speech is a silent tail, and a breath after a pause is no fade.
     levels = levels[levels > min(speech.floor_db + 6, speech.loud_db - 30)]
     levels = levels[levels > speech.loud_db - _AUDIBLE_RANGE_DB]

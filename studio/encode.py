@@ -130,9 +130,9 @@ class _CodecWriter:
         self._container.metadata.update({k: v.replace("\0", "") for k, v in tags.items()})
         rates = av.Codec(format.codec, "w").audio_rates or [rate_hz]
         rate = min((rate for rate in rates if rate >= rate_hz), default=max(rates))
-        self._stream: Any = self._container.add_stream(format.codec, rate, layout="mono")
-        if format.bit_rate:
-            self._stream.bit_rate = format.bit_rate
+        self._stream: Any = self._container.add_stream(
+            format.codec, rate, layout="mono", bit_rate=format.bit_rate
+        )
         self._container.start_encoding()
         self._rate_hz, self._written = rate_hz, 0
 

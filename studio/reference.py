@@ -93,11 +93,11 @@ def _refuse_too_little(
 ) -> None:
     first, last = speech.span(low, high)
     # Speech has gaps of its own, but two words far apart are still two words.
-    spoken_s = min(last - first, 2 * np.count_nonzero(speech.active[low:high])) * FRAME_S
+    spoken_s = min(last - first, 2 * int(speech.active[low:high].sum())) * FRAME_S
     if not spoken_s:
         raise InvalidInput(f"{subject} is silent. Choose a part in which somebody speaks.")
     if spoken_s < shortest_s:
-        raise _too_short(f"{subject}'s speech lasts", float(spoken_s), shortest_s)
+        raise _too_short(f"{subject}'s speech lasts", spoken_s, shortest_s)
 
 
 def _too_short(subject: str, duration_s: float, shortest_s: float) -> InvalidInput:

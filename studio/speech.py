@@ -71,7 +71,7 @@ class Speech:
 
     def quietest(self, start: int, end: int) -> int:
         levels = self.levels_db[start:end]
-        return start + int(np.argmin(levels[::-1]) * -1 + len(levels) - 1) if len(levels) else end
+        return start + int(np.argmin(levels)) if len(levels) else end
 
 
 def _without_clicks(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:

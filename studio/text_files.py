@@ -15,13 +15,18 @@ if TYPE_CHECKING:
 LARGEST_TEXT_FILE_BYTES = 1_000_000
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
+# Unicode, and what Windows saves in the models' languages. Given every code page to choose from,
+# a short text with one accent could be in any of them.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
+    *("cp1252", "cp1251", "cp1256", "gb18030", "big5", "cp932"),
+]
 _DOCUMENTS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a Word document, an e-book or an archive",
     b"\xd0\xcf\x11\xe0": "a Word document",
     b"{\\rtf": "a rich text document",
 }
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:)(?:.*\n){1,100}?(?:---|\.\.\.)(?:\n|\Z)")
 _HTML = re.compile(r"(?s)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)|<[^<>|]*>")
 _NOTE_MARKS = re.compile(r"^\[[ xX]\] |\[\^\w{1,20}\]:?|^\[![A-Z]{3,10}\]")
@@ -29,7 +34,7 @@ _NOTE_MARKS = re.compile(r"^\[[ xX]\] |\[\^\w{1,20}\]:?|^\[![A-Z]{3,10}\]")
 
 def read_text_file(data: bytes, name: str) -> str:
     """The file's words, in whatever encoding it was saved. `name` says whether it is Markdown."""
-    from charset_normalizer import from_bytes
+    import chardet
 
     for signature, kind in _DOCUMENTS.items():
         if data.startswith(signature):
@@ -39,10 +44,10 @@ def read_text_file(data: bytes, name: str) -> str:
             f"A text file can be {LARGEST_TEXT_FILE_BYTES / 1e6:g} MB at most. Split it up.",
             param="file",
         )
-    decoded = from_bytes(data).best()
-    if decoded is None or len(_CONTROL.findall(str(decoded))) > max(2, len(data) / 100):
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    if not found["encoding"]:
         raise _refusal("This file is not text. Choose a .txt or .md file, best saved as UTF-8.")
-    text = re.sub(r"\r\n?", "\n", str(decoded)).strip("\ufeff\x1a\x00")
+    text = re.sub(r"\r\n?", "\n", data.decode(found["encoding"], "replace")).strip("\ufeff\x1a")
     if PurePath(name).suffix.lower() in _MARKDOWN_SUFFIXES:
         text = "\n\n".join(filter(None, _markdown_paragraphs(text)))
     if not text.strip():

@@ -64,7 +64,10 @@ def _read_requests(source: BinaryIO, requests: queue.Queue[Request]) -> None:
 
 def _step_back() -> None:
     """Speech that somebody is waiting for comes first, and Ctrl+C is the app's to handle."""
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

@@ -75,9 +75,9 @@ def _spans(written: list[str], said: list[str]) -> list[tuple[int, int, int, int
 
     if not written or not said:
         return [(0, len(written), 0, len(said))]
-    keys = (" ".join(map(_american, words)) for words in (written, said))
+    reference, hypothesis = (" ".join(map(_american, words)) for words in (written, said))
     spans, at_written, at_said = [], 0, 0
-    for chunk in jiwer.process_words(*keys).alignments[0]:
+    for chunk in jiwer.process_words(reference, hypothesis).alignments[0]:
         if chunk.type == "equal":
             spans.append((at_written, chunk.ref_start_idx, at_said, chunk.hyp_start_idx))
             at_written, at_said = chunk.ref_end_idx, chunk.hyp_end_idx

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import cache
 from itertools import accumulate
 
 import regex
@@ -71,12 +72,16 @@ def next_cut(
     return start + cut, Break.PARAGRAPH if start + cut == len(text) else kind
 
 
+@cache
+def _never_split(events: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join([PRONUNCIATION_MARKUP.pattern, *map(re.escape, events)]))
+
+
 class _Window:
     def __init__(self, text: str, is_last: bool, events: tuple[str, ...]) -> None:
         self.text = text
         self.is_last = is_last
-        whole = re.compile("|".join([PRONUNCIATION_MARKUP.pattern, *map(re.escape, events)]))
-        self._whole = [match.span() for match in whole.finditer(text)]
+        self._whole = [match.span() for match in _never_split(events).finditer(text)]
         self._lengths = [0, *accumulate(spoken_weights(text))]
         self._events = [span for span in self._whole if text[span[0]] != "<"]
 
@@ -105,13 +110,11 @@ class _Window:
 
     def sentence_ends(self, language: str, longest: int) -> list[int]:
         high = self.reach(longest)
-        plain = _QUOTES.sub(" ", self.text)
-        stops = {len(done.rstrip()) for done in accumulate(sentencex.segment(language, plain))}
-        ends = [
-            match.end()
-            for match in _SENTENCE_END.finditer(self.text)
-            if match.end() <= high and self._ends_sentence(match, stops)
-        ]
+        near = self.text[: high + TINY]
+        marks = [match for match in _SENTENCE_END.finditer(near) if match.end() <= high]
+        sentences = sentencex.segment(language, _QUOTES.sub(" ", near)) if marks else []
+        stops = {len(done.rstrip()) for done in accumulate(sentences)}
+        ends = [match.end() for match in marks if self._ends_sentence(match, stops)]
         ends = [cut for cut in ends if self.splits_nothing(cut) and self.leaves_enough(cut)]
         return [*ends, high] if self.is_last and high == len(self.text) else ends
 
@@ -158,8 +161,8 @@ def _last_resort(window: _Window, size: Size) -> int:
         word = window.text[spaces[-1] :].split(maxsplit=1)
         if word and sum(spoken_weights(word[0])) <= size.target:
             return spaces[-1]
-    cuts = [match.end() for match in _CHARACTER_END.finditer(window.text)]
-    cuts = [c for c in cuts if window.splits_nothing(c) and window.length(c) <= size.hard_limit]
+    characters = _CHARACTER_END.finditer(window.text, 0, window.reach(size.hard_limit))
+    cuts = [match.end() for match in characters if window.splits_nothing(match.end())]
     within = [cut for cut in cuts if cut <= target]
-    good = [cut for cut in within if window.leaves_enough(cut)]
-    return max(good or within or cuts[:1] or [target, 1])
+    good = next(filter(window.leaves_enough, reversed(within)), 0)
+    return good or max(within or cuts[:1] or [target, 1])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import regex
 
@@ -25,7 +26,13 @@ _NOT_SPOKEN = regex.compile(
     # Stars for emphasis, but not the one in 7*7 or 2 * 3.
     r"|(?<![\w*)])\*++(?=[\w\"“])|(?<=[\w.,!?\"”])\*++(?![\w(])|(?<!\S)\*{2,}(?!\S)"
 )
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\(https?://[^\s()]{1,1000}\)")
 _WIKI_BRACKETS = re.compile(r"\[{2,}|\]{2,}")
+
+
+def without_addresses(text: str) -> str:
+    """Pasted Markdown links as their words alone."""
+    return _LINK.sub(r"\1", text) if "](" in text else text
 
 
 def paragraphs(text: str) -> Iterator[tuple[str, bool]]:
@@ -37,23 +44,14 @@ def paragraphs(text: str) -> Iterator[tuple[str, bool]]:
     yield from _headings_and_body(text[start:], broken)
 
 
-def most_paragraphs(text: str, enough: int) -> int:
-    """A count of the paragraphs that is never too low, and exact only when past `enough`."""
-    lines = text.count("\n") + 1
-    return lines if lines <= enough else sum(1 for _ in paragraphs(text))
+def has_more_paragraphs(text: str, most: int) -> bool:
+    """Few lines settle it at once, and counting stops at `most`."""
+    return text.count("\n") >= most and any(islice(paragraphs(text), max(0, most), None))
 
 
 def as_spoken(piece: str) -> str:
     """A piece of a paragraph on one line, without the marks that only a reader needs."""
-    return " ".join(_WIKI_BRACKETS.sub(_bracket_gap, _NOT_SPOKEN.sub("", piece)).split())
-
-
-def _bracket_gap(brackets: re.Match[str]) -> str:
-    sides = (
-        brackets.string[brackets.start() - 1 : brackets.start()],
-        brackets.string[brackets.end() :][:1],
-    )
-    return " " if all(side.isalnum() for side in sides) else ""
+    return " ".join(_WIKI_BRACKETS.sub("", _NOT_SPOKEN.sub("", piece)).split())
 
 
 def _headings_and_body(text: str, broken: bool) -> Iterator[tuple[str, bool]]:

@@ -1,0 +1,88 @@
+import io
+import zipfile
+
+import numpy as np
+import pytest
+
+from core.audio import Audio
+from core.errors import InvalidInput, TooLarge
+from studio.text_files import LARGEST_TEXT_FILE_BYTES, read_text_file
+
+ENGLISH = "“It’s late,” said Zoë — and the café was closed.\n\nShe paid £5 and went home."
+SPANISH = "El último tren sale mañana. ¿Vendrás conmigo a la estación? Sí, allí estaré."
+FRENCH = "Le garçon a préféré rester près de la fenêtre, où il a déjà lu tout l’été."
+GERMAN = "Die Fähre fährt früh über den Fluss, und draußen ist es schön."
+CHINESE = "今天早上下了一场大雨，路上的行人很少。我们决定留在家里看书！"
+JAPANESE = "駅までの道を教えてください。「まっすぐ行って、右です。」と彼は言った。"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((ENGLISH, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32")),
+        *((text, "cp1252") for text in (ENGLISH, SPANISH, FRENCH, GERMAN, "It’s fine.")),
+        (CHINESE, "gb18030"),
+        (CHINESE, "utf-16"),
+        (JAPANESE, "shift_jis"),
+        ("Hi", "ascii"),
+        ("See [[Meeting notes]] first.\x00\u200b" + " And then the rest." * 9, "utf-8"),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_a_file_gives_the_same_text_however_it_was_saved(text, encoding, line_end):
+    data = (text + "\n").replace("\n", line_end).encode(encoding)
+    assert read_text_file(data, "chapter.txt") == text
+
+
+@pytest.mark.parametrize(
+    ("source", "spoken"),
+    [
+        ("Title\n=====\n\n> *Quoted* `code` ~~old~~", "Title\n\nQuoted code old"),
+        ("---\ntitle: Notes\ntags: [a]\n---\nBody.", "Body."),
+        ("See ![a chart](c.png)<https://example.com>[this][1].\n\n[1]: https://a.b", "See this."),
+        ("One.\n\n```py\nprint(1)\n```\n\n    Indented prose.", "One.\n\nIndented prose."),
+        ("| Name | Age |\n|---|---|\n| Ann | 7 |", "Name, Age\n\nAnn, 7"),
+        ("<!-- no -->\n\n<p>Fish &amp; <b>chips</b></p>", "Fish & chips"),
+        ("- [x] done[^1]\n\n[^1]: Really.", "done\n\nReally."),
+        ("[voice Ann]: Hello", "[voice Ann]: Hello"),
+        ("[voice en_US-john_x] Oh.[pause 1s](sigh)", "[voice en_US-john_x] Oh.[pause 1s](sigh)"),
+        ("Read [voice notes](https://example.com/a).", "Read voice notes."),
+        ("I will <read|R EH1 D> it. [笑]", "I will <read|R EH1 D> it. [笑]"),
+    ],
+)
+def test_markdown_gives_its_words_and_keeps_our_tags(source, spoken):
+    assert read_text_file(source.encode(), "NOTES.MD") == spoken
+
+
+def test_a_txt_file_is_not_read_as_markdown():
+    assert read_text_file(b"a <b> `c`", "a.txt") == "a <b> `c`"
+
+
+def docx():
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", "<w:t>Hello</w:t>")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (docx(), "Word document"),
+        (b"%PDF-1.7\n1 0 obj", "a PDF"),
+        (b"{\\rtf1\\ansi Hello}", "rich text"),
+        (np.random.default_rng(0).bytes(4000), "not text"),
+        (Audio.silence(0.1, 8000).wav(), "not text"),
+        (b"", "no text"),
+        (b"\xef\xbb\xbf \r\n", "no text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_text_is_refused_with_its_cause(data, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read_text_file(data, "chapter.txt")
+
+
+def test_a_file_past_the_limit_is_refused():
+    with pytest.raises(TooLarge, match="1 MB"):
+        read_text_file(b"a" * (LARGEST_TEXT_FILE_BYTES + 1), "book.txt")

@@ -6,6 +6,8 @@ from api import clips, engines, library, listener, listening, status, takes, tex
 from api.access import Gate, LoopbackOnly
 from api.errors import handle_errors
 from api.links import Links
+from api.speech import routes as speech
+from api.speech.ordering import Ordering
 from studio.studio import Studio
 
 
@@ -14,7 +16,9 @@ def create_app(studio: Studio) -> FastAPI:
     app.state.studio = studio
     app.state.gate = Gate(studio.settings)
     app.state.links = Links()
+    app.state.ordering = Ordering(studio)
     handle_errors(app)
+    app.include_router(speech.router)
     for module in (takes, library, clips, texts, status, engines, listening, listener):
         app.include_router(module.router)
     if not studio.settings.is_public:

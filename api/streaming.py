@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 EVENT_STREAM = "text/event-stream"
-_UNBUFFERED = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
+UNBUFFERED = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
 
 
 class LiveResponse(StreamingResponse):
@@ -19,7 +19,7 @@ class LiveResponse(StreamingResponse):
     def __init__(
         self, source: AsyncGenerator[bytes], media_type: str, headers: Mapping[str, str] = {}
     ) -> None:
-        super().__init__(source, headers={**_UNBUFFERED, **headers}, media_type=media_type)
+        super().__init__(source, headers={**UNBUFFERED, **headers}, media_type=media_type)
         self._source = source
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

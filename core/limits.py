@@ -2,10 +2,49 @@
 
 from pydantic import BaseModel, Field
 
+from core.people import Person
+
 MEGABYTE = 1024 * 1024
 
 
 class Limits(BaseModel):
+    """A `max_` limit holds for everyone. A `visitor_` one holds for each visitor as well."""
+
     max_text_chars: int = Field(100_000, gt=0, description="Characters in one take.")
     max_upload_mb: float = Field(200, gt=0, description="Size of one recording.")
     max_recording_s: float = Field(1800, gt=0, description="Length of one recording.")
+    max_inline_mb: float = Field(
+        32, gt=0, description="Size of one request to the speech API, with its inline audio."
+    )
+    visitor_text_chars: int = Field(10_000, gt=0, description="Characters in one take.")
+    visitor_upload_mb: float = Field(50, gt=0, description="Size of one recording.")
+    visitor_recording_s: float = Field(600, gt=0, description="Length of one recording.")
+    visitor_requests_per_min: int = Field(
+        120, gt=0, description="Requests a minute that start work. Others may be ten times as many."
+    )
+    visitor_parallel_takes: int = Field(8, gt=0, description="Takes being made at once.")
+    visitor_open_requests: int = Field(
+        24, gt=0, description="Streams, uploads and other requests open at once."
+    )
+    visitor_voices: int = Field(50, ge=0, description="Saved voices.")
+    visitor_disk_mb: float = Field(500, gt=0, description="Disk for takes and recordings.")
+    address_factor: float = Field(
+        5, ge=1, description="How many visitors' worth of rate, streams and disk one address gets."
+    )
+    all_visitors_disk_mb: float = Field(10_000, gt=0, description="Disk for all visitors together.")
+    visitor_expiry_h: float = Field(
+        24, gt=0, description="Hours after which a visitor's take, clip or voice is deleted."
+    )
+
+    def text_chars_for(self, person: Person) -> int:
+        return int(_limit_for(person, self.max_text_chars, self.visitor_text_chars))
+
+    def upload_mb_for(self, person: Person) -> float:
+        return _limit_for(person, self.max_upload_mb, self.visitor_upload_mb)
+
+    def recording_s_for(self, person: Person) -> float:
+        return _limit_for(person, self.max_recording_s, self.visitor_recording_s)
+
+
+def _limit_for(person: Person, everyone: float, visitor: float) -> float:
+    return everyone if person.is_owner else min(everyone, visitor)

@@ -8,7 +8,7 @@ from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from core.engine_settings import EngineSettings
+from core.engine_settings import EngineSettings, Listed
 from core.errors import explain_invalid
 from core.limits import Limits
 
@@ -28,6 +28,14 @@ class Settings(BaseSettings, EngineSettings, Limits):
     public: bool = Field(False, description="Serve visitors. Any host but loopback implies it.")
     closed: bool = Field(False, description="In public, admit only the owner and listeners.")
     api_key: SecretStr | None = Field(None, description="The owner's key. Made if not set.")
+    trusted_proxies: Listed = Field(
+        ["127.0.0.1", "::1"],
+        description="Addresses or networks whose `X-Forwarded-For` is believed.",
+    )
+    root_path: str = Field("", description="The path under which a proxy serves the app.")
+    model_aliases: Listed = Field([], description="Other names for models, each as ALIAS=MODEL.")
+    voice_aliases: Listed = Field([], description="Other names for voices, each as ALIAS=VOICE.")
+    drain_s: float = Field(8, ge=0, description="Seconds that streams get to finish on SIGTERM.")
     data_dir: Path = Field(
         default_factory=lambda: user_data_path("voicebooth", appauthor=False),
         description="Where voices, takes and listening tests are kept.",

@@ -92,6 +92,10 @@ class SpeechRequest(BaseModel):
         return field in cls.model_fields
 
     @classmethod
+    def clones(cls, settings: EngineSettings) -> bool:
+        return cls.accepts("ref_audio")
+
+    @classmethod
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
         """The fields for a segment marked `[emotion NAME]`."""
         raise InvalidInput(

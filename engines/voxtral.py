@@ -30,6 +30,10 @@ class VoxtralRequest(OmniRequest):
     ref_audio: Clip | None = None
     cfg_alpha: Number = Field(1.2, ge=0, le=10, json_schema_extra=slider(1, 2, 0.05))
 
+    @classmethod
+    def clones(cls, settings: EngineSettings) -> bool:
+        return can_clone(settings)
+
     def _own_fields(self) -> dict[str, Any]:
         return {
             "voice": None if self.ref_audio else self.voice or self.preset().voices[0].name,

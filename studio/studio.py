@@ -5,9 +5,10 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, closing
+from typing import BinaryIO
 
 from core.errors import Conflict, InvalidInput, NotFound, TooLarge
-from core.people import Person
+from core.people import OWNER, Person
 from core.settings import Settings
 from engines.models import REQUEST_TYPES
 from engines.pool import EnginePool, open_pool
@@ -47,13 +48,22 @@ class Studio:
         """Refuse the order as `start` would, or say how its text will be split."""
         return self._read(person, order)[1]
 
-    def check_length(self, text: str) -> None:
-        if len(text) > self.settings.max_text_chars:
+    def check_length(self, text: str, person: Person = OWNER) -> None:
+        if len(text) > (most := self.settings.text_chars_for(person)):
             raise TooLarge(
                 f"This text has {len(text):,} characters, and one take holds "
-                f"{self.settings.max_text_chars:,}. Split it into several takes.",
+                f"{most:,}. Split it into several takes.",
                 param="text",
             )
+
+    async def add_recording(
+        self, person: Person, source: BinaryIO, *, label: str, longest_s: float
+    ) -> Clip:
+        """Prepare an upload as a clip, within the person's limits."""
+        most_s = self.settings.recording_s_for(person)
+        return await self.voices.add_recording(
+            person, source, label=label, max_recording_s=most_s, longest_s=longest_s
+        )
 
     def require_transcriber(self) -> None:
         if not self.transcriber.available:
@@ -164,7 +174,7 @@ class Studio:
         self.voices.close()
 
     def _read(self, person: Person, order: Order) -> tuple[Cast, Script, int | None]:
-        self.check_length(order.text)
+        self.check_length(order.text, person)
         kind = REQUEST_TYPES[self.pool.preset(order.model).id]
         seed = order.seed
         if seed is None and kind.accepts("seed"):

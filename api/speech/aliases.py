@@ -1,0 +1,82 @@
+"""What the names that other tools know, such as `tts-1` and `alloy`, stand for here."""
+
+from collections.abc import Iterator
+
+from core.errors import InvalidInput
+from core.people import Person
+from engines.request import SpeechRequest
+from presets import all_presets, example_voices
+from studio.studio import Studio
+
+OPENAI_MODELS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
+OPENAI_VOICES = (
+    *("alloy", "ash", "ballad", "coral", "echo", "fable", "nova"),
+    *("onyx", "sage", "shimmer", "verse", "marin", "cedar"),
+)
+DEFAULT_VOICE = "default"
+
+
+class Aliases:
+    def __init__(self, studio: Studio) -> None:
+        self._studio = studio
+        settings, pool = studio.settings, studio.pool
+        built_in = next(preset.id for preset in all_presets().values() if not preset.launch)
+        given = _pairs(settings.model_aliases, "VOICEBOOTH_MODEL_ALIASES", "tts-1=gepard")
+        self.models = dict.fromkeys(OPENAI_MODELS, built_in)
+        self.models |= {alias: pool.resolve(name) for alias, name in given}
+        for alias in self.models.keys() & set(pool.names()):
+            raise InvalidInput(f"{alias} is a model's own name, so it cannot be an alias.")
+        self._hub_ids = {preset.hub_id.lower(): preset.id for preset in all_presets().values()}
+        self._voices = [*_pairs(settings.voice_aliases, "VOICEBOOTH_VOICE_ALIASES", "alloy=Ada")]
+        chosen = [*settings.pinned, *settings.models, *settings.engine, built_in]
+        self._default_model = chosen[0].partition("=")[0].partition(",")[0]
+
+    def model(self, name: str | None) -> str:
+        """With no name, as vLLM-Omni's clients ask, the first that the app was started with."""
+        key = (name or self._default_model).strip().lower()
+        return self._studio.pool.resolve(self.models.get(key) or self._hub_ids.get(key) or key)
+
+    def voice(self, person: Person, kind: type[SpeechRequest], name: str | None) -> str | None:
+        """The voice to ask the studio for. `None` leaves the choice to the model."""
+        key = (name or DEFAULT_VOICE).strip().lower()
+        if not self.is_alias(key):
+            return name
+        candidates = [voice for alias, voice in self._voices if alias == key]
+        if key != DEFAULT_VOICE:
+            candidates.insert(0, key)
+        for candidate in candidates:
+            if self._can_use(person, kind, candidate):
+                return candidate
+        if key in OPENAI_VOICES:
+            return _stand_in(kind, OPENAI_VOICES.index(key))
+        if key != DEFAULT_VOICE:
+            return candidates[-1]
+        needs_clip = kind.accepts("ref_audio") and kind.model_fields["ref_audio"].is_required()
+        return _stand_in(kind, 0) if needs_clip and name else None
+
+    def is_alias(self, voice: str) -> bool:
+        key = voice.strip().lower()
+        return key in (*OPENAI_VOICES, DEFAULT_VOICE) or any(key == a for a, _ in self._voices)
+
+    def _can_use(self, person: Person, kind: type[SpeechRequest], voice: str) -> bool:
+        if kind.preset_voice(voice):
+            return True
+        studio = self._studio
+        return kind.clones(studio.settings) and bool(studio.voices.store.find(person, voice))
+
+
+def _stand_in(kind: type[SpeechRequest], number: int) -> str | None:
+    """The same name always gives the same voice, since tools send a text piece by piece."""
+    own = kind.preset().voices
+    names = [voice.name for voice in own if voice.language == own[0].language]
+    if not names and kind.accepts("ref_audio"):
+        names = list(example_voices())
+    return names[number % len(names)] if names else None
+
+
+def _pairs(items: list[str], variable: str, example: str) -> Iterator[tuple[str, str]]:
+    for item in items:
+        alias, _, name = (part.strip() for part in item.partition("="))
+        if not alias or not name:
+            raise InvalidInput(f"{variable} takes pairs like {example}, and {item!r} is not one.")
+        yield alias.lower(), name

@@ -1,0 +1,105 @@
+"""The JSON of `POST /v1/audio/speech`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    ValidationError,
+    field_validator,
+)
+
+from core.errors import InvalidInput, explain_invalid
+from engines.models import REQUEST_TYPES
+from engines.request import MAX_SEED, AnyCase, Number
+
+AudioFormat = Literal["mp3", "opus", "aac", "flac", "wav", "pcm"]
+
+# The model's settings that have a field of their own. The rest go in `extra_params`.
+NAMED_SETTINGS = ("voice", "instructions", "speed", "ref_audio", "ref_text", "max_new_tokens")
+
+
+class SpeechBody(BaseModel):
+    """A field that the chosen model would ignore is refused by name."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        json_schema_extra={"examples": [{"model": "piper", "input": "Hello there."}]},
+    )
+
+    input: str = Field(description="The text, of any length up to the limit. It may hold tags.")
+    model: str | None = Field(None, description="A name from `/v1/models`, or a hub id.")
+    voice: str | None = Field(
+        None,
+        validation_alias=AliasChoices("voice", "speaker"),
+        description="A name from `/v1/audio/voices`, one of OpenAI's, or `default`.",
+    )
+    response_format: Annotated[AudioFormat, AnyCase] = Field(
+        "mp3", description="`pcm` is 16-bit mono at 24 kHz."
+    )
+    stream_format: Literal["audio", "sse"] | None = Field(
+        None, description="Left out, wav and flac come whole and the others as they are made."
+    )
+    stream: StrictBool = Field(False, description="The same as `stream_format: sse`.")
+    speed: Number | None = Field(None, description="Piper and IndexTTS 2.5 only, unless it is 1.")
+    instructions: str | None = Field(None, description="Breeze: who speaks, or how.")
+    ref_audio: str | None = Field(None, description="A voice to clone, as a base64 `data:` URL.")
+    ref_text: str | None = Field(None, description="Breeze: exactly what `ref_audio` says.")
+    consent: StrictBool = Field(
+        False, description="A visitor who sends a recording confirms that they may use the voice."
+    )
+    seed: StrictInt | None = Field(None, ge=0, le=MAX_SEED, description="Drawn if left out.")
+    max_new_tokens: StrictInt | None = Field(None, description="A cap for each segment.")
+    extra_params: dict[str, Any] | None = Field(
+        None, description="The model's other settings, as `/v1/models` lists them."
+    )
+
+    @classmethod
+    def parse(cls, body: bytes) -> Self:
+        try:
+            return cls.model_validate_json(body)
+        except ValidationError as error:
+            raise _explained(error) from error
+
+    @property
+    def delivery(self) -> Literal["audio", "sse", "file"]:
+        if self.stream_format or self.stream:
+            return self.stream_format or "sse"
+        # Their headers hold the length, and many readers cannot do without it.
+        return "file" if self.response_format in ("wav", "flac") else "audio"
+
+    def settings(self) -> dict[str, Any]:
+        """The model's settings under one roof, without those that were left blank."""
+        extra = self.extra_params or {}
+        for name in extra.keys() & {*NAMED_SETTINGS, "seed", "input", "text"}:
+            raise InvalidInput(
+                f"`{name}` does not go in `extra_params`. Give it as a field of its own.",
+                param=name,
+            )
+        named = {name: getattr(self, name) for name in NAMED_SETTINGS}
+        return {name: value for name, value in (named | extra).items() if value not in (None, "")}
+
+    @field_validator("voice", mode="before")
+    @classmethod
+    def _from_object(cls, voice: object) -> object:
+        """OpenAI's clients name a custom voice as `{"id": ...}`."""
+        return voice["id"] if isinstance(voice, dict) and voice.keys() == {"id"} else voice
+
+
+def _explained(error: ValidationError) -> InvalidInput:
+    complaints = error.errors(include_url=False, include_input=False)
+    unknown = [str(found["loc"][0]) for found in complaints if found["type"] == "extra_forbidden"]
+    if not unknown:
+        return explain_invalid(error, "The request")
+    name = unknown[0][:80]
+    advice = "Leave it out."
+    if name == "text":
+        advice = "The text goes in `input`."
+    elif any(kind.accepts(name) for kind in REQUEST_TYPES.values()):
+        advice = "It goes in `extra_params`."
+    return InvalidInput(f"The request has no field `{name}`. {advice}", param=name)

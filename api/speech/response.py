@@ -1,0 +1,144 @@
+"""A take as the API's answer: a stream of audio, a stream of events, or a whole file."""
+
+import asyncio
+import base64
+import logging
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from urllib.parse import quote
+
+from fastapi import Response
+from starlette.types import Message, Receive, Scope, Send
+
+from api.errors import error_body
+from api.library import take_as_file
+from api.speech.body import SpeechBody
+from api.streaming import EVENT_STREAM, UNBUFFERED, server_event
+from core.audio import Audio
+from core.errors import EngineUnavailable, VoiceboothError
+from studio.encode import FORMATS, StreamEncoder
+from studio.export import tags_of
+from studio.job import Job
+from studio.studio import Studio
+
+_log = logging.getLogger(__name__)
+
+
+class SpeechResponse(Response):
+    """Nothing is sent before there is audio, so an early failure is a proper HTTP error.
+
+    When the client goes, the take stops.
+    """
+
+    def __init__(self, studio: Studio, job: Job, body: SpeechBody) -> None:
+        super().__init__()
+        self._studio = studio
+        self._job = job
+        self._format = body.response_format
+        self._delivery = body.delivery
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        leaving = asyncio.create_task(self._stop_when_gone(receive))
+        try:
+            if self._delivery == "file":
+                await self._send_file(scope, receive, send)
+            else:
+                await self._send_stream(send)
+        finally:
+            leaving.cancel()
+            self._job.stop()
+
+    async def _stop_when_gone(self, receive: Receive) -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        self._job.stop()
+
+    async def _send_file(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await wait_until_whole(self._job)
+        response = await take_as_file(self._job.take, self._studio.takes, self._format)
+        response.headers.update(self._about() | {"Cache-Control": "no-store"})
+        await response(scope, receive, send)
+
+    async def _send_stream(self, send: Send) -> None:
+        as_events, begun = self._delivery == "sse", False
+        try:
+            async with aclosing(self._encoded()) as chunks:
+                async for chunk in chunks:
+                    if not begun:
+                        await send(self._start())
+                        begun = True
+                    await send(_body(_delta(chunk) if as_events else chunk))
+        except VoiceboothError as error:
+            if not begun:
+                raise
+            if not as_events:
+                # The response is left without its end, which every HTTP client reports.
+                _log.info("Take %s was broken off: %s", self._job.take.id, error.code)
+                return
+            last = server_event("speech.audio.error", **error_body(error), partial_audio=True)
+        else:
+            last = self._done() if as_events else b""
+        await send(_body(last, more=False))
+
+    async def _encoded(self) -> AsyncGenerator[bytes]:
+        take, encoder = self._job.take, None
+        is_costly = bool(FORMATS[self._format].codec)
+        async with aclosing(self._job.follow()) as events:
+            async for event in events:
+                if not isinstance(event, Audio):
+                    continue
+                encoder = encoder or StreamEncoder(self._format, take.rate_hz, tags_of(take))
+                if is_costly:
+                    chunk = await asyncio.to_thread(encoder.feed, event)
+                else:
+                    chunk = encoder.feed(event)
+                if chunk:
+                    yield chunk
+                await asyncio.sleep(0)
+        await wait_until_whole(self._job)
+        assert encoder
+        if chunk := encoder.finish():
+            yield chunk
+
+    def _start(self) -> Message:
+        media_type = EVENT_STREAM if self._delivery == "sse" else FORMATS[self._format].media_type
+        headers = {"Content-Type": media_type, **UNBUFFERED, **self._about()}
+        raw = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
+        return {"type": "http.response.start", "status": 200, "headers": raw}
+
+    def _about(self) -> dict[str, str]:
+        take = self._job.take
+        about = {
+            "Model": take.engine,
+            "Voice": take.settings.get("voice") or take.settings.get("ref_audio"),
+            "Seed": take.seed,
+            "Take": take.id,
+        }
+        return {f"X-Voicebooth-{k}": quote(str(v)) for k, v in about.items() if v is not None}
+
+    def _done(self) -> bytes:
+        take = self._job.take
+        findings = [
+            {"segment": part.position, "kind": finding.kind, "message": finding.message}
+            for part in take.parts
+            for finding in part.findings
+        ]
+        # OpenAI's clients expect `usage`. We have no tokenizer, so these count other things.
+        read, spoken = len(take.text), round(take.duration_s * 1000)
+        usage = {"input_tokens": read, "output_tokens": spoken, "total_tokens": read + spoken}
+        return server_event(
+            "speech.audio.done", usage=usage, warnings=take.warnings, findings=findings
+        )
+
+
+async def wait_until_whole(job: Job) -> None:
+    if (await job.wait()).status != "finished":
+        raise EngineUnavailable("This take was stopped before its end. Ask for it again.")
+
+
+def _delta(chunk: bytes) -> bytes:
+    return server_event("speech.audio.delta", audio=base64.b64encode(chunk).decode())
+
+
+def _body(data: bytes, *, more: bool = True) -> Message:
+    return {"type": "http.response.body", "body": data, "more_body": more}

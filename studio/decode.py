@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,7 @@ _EMPTY_CHANNEL = 0.01
 _OUT_OF_PHASE = -0.3
 # Lossy codecs overshoot full scale. Far past that, a float file just uses another scale.
 _LARGEST_OVERSHOOT = 4
+_NO_SAMPLE = 1e10
 
 
 def decode_recording(
@@ -51,15 +52,17 @@ def decode_recording(
         mixed = bytearray()
         with _frames(file, longest_s) as frames:
             for block in _blocks(frames, first, rate_hz):
-                mixed += np.einsum("sc,c->s", block, weights).tobytes()
-    samples = np.frombuffer(mixed, np.float32)
-    peak = max(samples.max(initial=0), -samples.min(initial=0))
-    if (
-        peak > _LARGEST_OVERSHOOT
-        and np.count_nonzero(np.abs(samples[::97]) > 1) > len(samples) / 970
-    ):
-        samples *= 0.9 / peak
-    return Audio(samples.clip(-1, 1, out=samples), rate_hz)
+                mixed += np.einsum("cs,c->s", block, weights).tobytes()
+    return Audio(_within_full_scale(np.frombuffer(mixed, np.float32)), rate_hz)
+
+
+def _within_full_scale(samples: Samples) -> Samples:
+    """In place. Overshoot is clipped, but a file that is loud throughout is scaled down."""
+    some = np.abs(samples[::97])
+    if np.count_nonzero(some > _LARGEST_OVERSHOOT) > len(some) / 10:
+        samples *= 0.9 / max(samples.max(), -samples.min())
+    samples.clip(-1, 1, out=samples)
+    return samples
 
 
 @contextmanager
@@ -130,7 +133,7 @@ def _within(frames: Iterator["AudioFrame"], longest_s: float) -> Iterator["Audio
 def _blocks(
     frames: Iterator["AudioFrame"], like: "AudioFrame", rate_hz: int | None
 ) -> Iterator[Samples]:
-    """Finite samples by channel. Files that were joined can change their format halfway."""
+    """Finite samples, a row for each channel. Joined files can change their format halfway."""
     from av import AudioResampler
 
     for _, alike in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
@@ -139,16 +142,22 @@ def _blocks(
             if frame:
                 frame.pts = None
             for block in resampler.resample(frame):
-                samples = np.nan_to_num(block.to_ndarray(), posinf=0, neginf=0).clip(-1e10, 1e10)
-                yield samples.astype(np.float32, copy=False).reshape(-1, like.layout.nb_channels)
+                yield _finite(block.to_ndarray().reshape(-1, like.layout.nb_channels).T)
+
+
+def _finite(block: NDArray[Any]) -> Samples:
+    samples = np.array(block, np.float32, order="C")
+    samples[~(np.abs(samples) < _NO_SAMPLE)] = 0
+    return samples
 
 
 def _channel_weights(blocks: Iterator[Samples]) -> Samples:
     """An average that leaves out empty channels and turns round those wired out of phase."""
     products, loudest = np.zeros((1, 1)), np.zeros(1)
     for block in blocks:
-        centred = block - block.mean(axis=0, dtype=np.float64)
-        product = centred.T @ centred
+        centred = block - block.mean(axis=1, keepdims=True)
+        # Not `@`, whose threads cost more than these small products.
+        product = np.einsum("as,bs->ab", centred, centred).astype(np.float64)
         products, loudest = products + product, np.maximum(loudest, product.diagonal())
     energy = products.diagonal()
     lead = int(energy.argmax())

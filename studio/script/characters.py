@@ -14,6 +14,8 @@ _INVISIBLE = regex.compile(
 EMOJI = regex.compile(
     r"(?![\x00-\u218f])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3]"
 )
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+# Up to this many changes, a pass for each is quicker than one pass that looks every character up.
 _FEW = 16
 
 
@@ -32,6 +34,8 @@ def cleaned(text: str, characters: str) -> str:
     changes.pop(" ", None)
     if "\r" in changes:
         text = text.replace("\r\n", "\n")
+    if "\x1b" in changes:
+        text = _TERMINAL_COLOUR.sub("", text)
     if len(changes) > _FEW:
         text = text.translate(str.maketrans(changes))
     else:

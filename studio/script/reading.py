@@ -122,5 +122,6 @@ def _switches(found: list[Passage], preset: Preset) -> set[tuple[str | None, str
 
 def _skip_to_words(text: str, start: int) -> int | None:
     """Where to go on from: past a long run of mere punctuation, or nowhere if no word is left."""
-    word = find_word(text, start=start)
-    return word and (start if word.start() - start <= TINY else word.start() - 1)
+    if not (word := find_word(text, start=start)):
+        return None
+    return start if word.start() - start <= TINY else word.start() - 1

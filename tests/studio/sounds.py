@@ -16,7 +16,8 @@ SPEAKERS = {
     "p230": "We must recognize that this outfit is unique. I'm afraid to say anything.",
     "p232": "For the Scottish judges, the affair is very delicate and unique. "
     "We have to look at everything before we make any final decision.",
-    "p237": "But it took a lot of bottle. Perhaps it's because I haven't finished the first two races.",
+    "p237": "But it took a lot of bottle. "
+    "Perhaps it's because I haven't finished the first two races.",
 }
 
 

@@ -259,6 +259,10 @@ def test_a_title_and_list_items_stand_alone_without_blank_lines():
     ]
 
 
+def test_text_pasted_from_a_terminal_loses_its_colour_codes():
+    assert texts("\x1b[1;32mAll done.\x1b[0m") == ["All done."]
+
+
 def test_wrapped_chinese_gains_no_spaces():
     assert texts("今天早上\n下雨了。") == ["今天早上下雨了。"]
 

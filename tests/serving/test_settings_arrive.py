@@ -7,6 +7,7 @@ from pytest import approx  # noqa: PT013
 
 from engines.base import Finished
 from engines.models import REQUEST_TYPES
+from tests.support.real_engine.launch import look_up
 from tests.support.served_models import MODELS, VOXTRAL_VOICES
 from tests.support.speaking import SENTENCE, clip, hear, make_request
 
@@ -18,7 +19,7 @@ FEELING_ARRIVED = {"samples": 48_000, "rms": approx(0.1, abs=1e-4)}
 VECTOR = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
 SAMPLING = {"temperature": 0.35, "top_p": 0.55, "top_k": 17}
 COMMON = {"seed": 2**53 - 1, "max_new_tokens": 777}
-ABSENT = object()
+ABSENT = None
 
 
 @dataclass
@@ -122,15 +123,6 @@ MODES = [
     ),
     Mode("gepard", "plain", {"voice": "default"}, {"information.text.0": SENTENCE}),
 ]
-
-
-def look_up(record, path):
-    try:
-        for step in path.split("."):
-            record = record[int(step) if step.isdigit() else step]
-    except KeyError:
-        return ABSENT
-    return record
 
 
 @pytest.mark.parametrize("mode", MODES, ids=lambda mode: f"{mode.model}-{mode.name}")

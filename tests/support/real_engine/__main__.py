@@ -1,6 +1,7 @@
 """Runs one `vllm` command line, or with `fork JOBS`, several that share one slow import."""
 
 import argparse
+import contextlib
 import json
 import os
 import sys
@@ -23,8 +24,9 @@ def run(arguments):
     options, _ = parser.parse_known_args(arguments)
     model_id = model_id_for(options.model, options.deploy_config)
 
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(os.environ.get("REAL_ENGINE_DIR") or scratch).resolve()
+    given = os.environ.get("REAL_ENGINE_DIR")
+    with contextlib.nullcontext(given) if given else tempfile.TemporaryDirectory() as place:
+        folder = Path(place).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         os.environ["SPEAKER_SAMPLES_DIR"] = str(folder / "speakers")
         # From here the hub id is also the path of a local folder, so nothing is downloaded.

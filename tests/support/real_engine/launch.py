@@ -77,6 +77,15 @@ class RealEngine:
         return path.read_text(errors="replace") if path.exists() else ""
 
 
+def look_up(record, path):
+    """The value at a dotted path in a recorded request, or None."""
+    with contextlib.suppress(LookupError):
+        for step in path.split("."):
+            record = record[int(step) if step.isdigit() else step]
+        return record
+    return None
+
+
 @contextlib.contextmanager
 def serving(engines):
     """Run all of `engines` at once. They share one import, which is most of the wait."""

@@ -22,6 +22,7 @@ from studio.reference import fit_reference
 # How long an upload is kept for choosing another stretch, and a clip that nothing refers to.
 UNSAVED_KEPT_S = 24 * 3600
 _CLIPS_IN_MEMORY = 16
+_UNNEEDED = "name IS NULL AND id NOT IN (SELECT clip_id FROM take_clips)"
 
 
 @dataclass(frozen=True)
@@ -131,10 +132,14 @@ class ClipStore:
             db.execute("UPDATE clips SET shared = ? WHERE id = ?", (shared, clip.id))
 
     def delete(self, clip: Clip) -> None:
-        """Delete the clip, and the recording that it came from."""
+        """Delete the clip, its recording, and any other cut of that which nothing needs."""
         with self._database.writing() as db:
-            db.execute("DELETE FROM clips WHERE id = ?", (clip.id,))
-        self._path(clip.id).unlink(missing_ok=True)
+            deleted = db.execute(
+                f"DELETE FROM clips WHERE id = ? OR (recording_id = ? AND {_UNNEEDED}) RETURNING id",
+                (clip.id, clip.recording_id),
+            ).fetchall()
+        for row in deleted:
+            self._path(row["id"]).unlink(missing_ok=True)
         if clip.recording_id:
             self._recording_path(clip.recording_id).unlink(missing_ok=True)
         self._fitted.cache_clear()
@@ -144,9 +149,7 @@ class ClipStore:
         cutoff = time.time() - UNSAVED_KEPT_S
         with self._database.reading() as db:
             rows = db.execute(
-                "SELECT * FROM clips WHERE name IS NULL AND created_at < ?"
-                " AND id NOT IN (SELECT clip_id FROM take_clips)",
-                (cutoff,),
+                f"SELECT * FROM clips WHERE created_at < ? AND {_UNNEEDED}", (cutoff,)
             ).fetchall()
         for row in rows:
             self.delete(_clip(row))

@@ -2,12 +2,16 @@
 
 import base64
 import shutil
+import tempfile
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import soundfile
 from playwright.sync_api import expect, sync_playwright
+
+from presets import example_clip_path, example_voices
 
 PATIENCE_MS = 60_000
 FLAGS = [
@@ -29,11 +33,14 @@ def chromium(*flags):
     """The Chromium on PATH, or else Playwright's own."""
     expect.set_options(timeout=PATIENCE_MS)
     path = shutil.which("chromium") or shutil.which("chromium-browser")
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=path, args=[*FLAGS, *flags]) as browser,
-    ):
-        yield browser
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        microphone = Path(folder, "microphone.wav")
+        soundfile.write(
+            microphone, *soundfile.read(example_clip_path(example_voices()["piper-lj"]))
+        )
+        arguments = [*FLAGS, f"--use-file-for-fake-audio-capture={microphone}", *flags]
+        with playwright.chromium.launch(executable_path=path, args=arguments) as browser:
+            yield browser
 
 
 class Booth:
@@ -99,6 +106,13 @@ class Booth:
         """The number of silent frames at each join between buffers that is not seamless."""
         spans = self.page.evaluate("tapped.map((n) => [n.frame, n.frame + n.samples.length])")
         return [after[0] - before[1] for before, after in pairwise(spans) if after[0] != before[1]]
+
+    def download(self, label):
+        if not self.button(label).is_visible():
+            self.button("Download").click()
+        with self.page.expect_download() as saving:
+            self.button(label).click()
+        return saving.value
 
     def is_silent(self):
         return self.page.evaluate("tapped.every((note) => note.stopped || note.ended)")

@@ -1,0 +1,70 @@
+from contextlib import aclosing
+
+import huggingface_hub.constants
+import pytest
+
+from core.audio import Audio
+from core.errors import EngineUnavailable, InvalidInput
+from engines.base import Waiting
+from engines.piper import PiperEngine, PiperRequest
+
+
+async def events_of(engine, text, **settings):
+    async with aclosing(engine.speak(PiperRequest.parse({"text": text, **settings}))) as events:
+        return [event async for event in events]
+
+
+async def duration_s(engine, text, **settings):
+    events = await events_of(engine, text, **settings)
+    return sum(event.duration_s for event in events if isinstance(event, Audio))
+
+
+@pytest.fixture
+async def engine():
+    engine = PiperEngine()
+    yield engine
+    await engine.close()
+
+
+async def test_it_streams_a_sentence_at_a_time_at_the_speed_asked_for(engine):
+    text = "The ferry leaves at dawn. The harbour is already awake."
+    assert sum(isinstance(event, Audio) for event in await events_of(engine, text)) == 2
+    assert await duration_s(engine, text, speed=0.5) > 1.8 * await duration_s(engine, text, speed=2)
+
+
+async def test_double_brackets_are_read_as_words(engine, monkeypatch):
+    from piper import PiperVoice
+
+    said = []
+    phonemize = PiperVoice.phonemize
+    monkeypatch.setattr(
+        PiperVoice, "phonemize", lambda *given: said.append(phonemize(*given)) or said[-1]
+    )
+    await events_of(engine, "See [[Meeting notes]] first.")
+    await events_of(engine, "See Meeting notes first.")
+    assert said[0] == said[1]
+
+
+async def test_a_voice_downloads_on_first_use_with_progress(engine, monkeypatch, tmp_path):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    events = await events_of(engine, "Hello.")
+    assert isinstance(events[0], Waiting)
+    assert any(isinstance(event, Audio) for event in events)
+    assert list((tmp_path / "hub").rglob("en_US-ljspeech-medium.onnx"))
+
+
+async def test_with_no_hub_it_says_what_is_needed_and_recovers(engine, monkeypatch, tmp_path):
+    with monkeypatch.context() as offline:
+        offline.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        offline.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+        with pytest.raises(EngineUnavailable, match="needs a connection"):
+            await events_of(engine, "Hello.")
+        assert (await engine.status()).state == "failed"
+    assert await duration_s(engine, "Hello.") > 0.2
+    assert (await engine.status()).state == "ready"
+
+
+@pytest.mark.parametrize("name", ["john", "../../etc-passwd-low", "en_US-a/b-medium"])
+def test_what_is_not_a_voices_name_never_becomes_a_path(name):
+    with pytest.raises(InvalidInput, match="not the name of a Piper voice"):
+        PiperRequest.parse({"text": "Hello.", "voice": name})

@@ -2,12 +2,19 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from core.errors import EngineUnavailable, InvalidInput, VoiceboothError
+from core.errors import (
+    EngineFailed,
+    EngineRefused,
+    EngineUnavailable,
+    InvalidInput,
+    VoiceboothError,
+)
 from core.people import Person
 from core.settings import Settings
 from engines.announcement import announcing, with_announced
@@ -22,6 +29,9 @@ from presets.schema import Preset
 
 if TYPE_CHECKING:
     from engines.sharing.gpu import SharedGpu
+
+# A URL, a path or a network address.
+_PLACE = re.compile(r"\w+://\S+|(?<!\w)/[\w.-]+/\S*|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?")
 
 _logger = logging.getLogger(__name__)
 
@@ -85,9 +95,15 @@ class EnginePool:
         if not self.has_engine(name):
             raise EngineUnavailable(self._how_to_get(name))
         source = self._speak_in_turn if name in self._standing else self._gpu.speak
-        async with aclosing(source(name, request, person)) as events:
-            async for event in events:
-                yield event
+        try:
+            async with aclosing(source(name, request, person)) as events:
+                async for event in events:
+                    yield event
+        except (EngineFailed, EngineRefused) as error:
+            if person.is_owner:
+                raise
+            # These quote the engine's own words.
+            raise type(error)(_PLACE.sub("[removed]", error.message)) from error
 
     async def control(self, name: str, action: Action) -> None:
         """Begin to load, unload, pin or unpin a model. For the owner only."""
@@ -126,7 +142,11 @@ class EnginePool:
     async def take_charge(self) -> None:
         """Supervise this machine's engines from now on, unless another process already does."""
         if not await asyncio.to_thread(lambda: self._gpu.obstacle):
-            await self._gpu.lender()
+            try:
+                await self._gpu.lender()
+            except EngineUnavailable as error:
+                # Piper and attached engines still work, and each request tries again.
+                _logger.warning("%s", error.message)
 
     async def warm_up(self) -> None:
         """What a server does in the background once it is listening."""

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,18 +24,14 @@ def read_cards() -> list[Card]:
     """Every visible card as it is now. There are none without an NVIDIA driver."""
     import pynvml
 
-    try:
-        pynvml.nvmlInit()
-    except pynvml.NVMLError:
-        return []
     cards = []
-    try:
+    with suppress(pynvml.NVMLError), ExitStack() as stack:
+        pynvml.nvmlInit()
+        stack.callback(pynvml.nvmlShutdown)
         for card_id, handle in _visible(pynvml).items():
             # One card that has fallen off the bus must not hide the others.
             with suppress(pynvml.NVMLError):
                 cards.append(_describe(pynvml, card_id, handle))
-    finally:
-        pynvml.nvmlShutdown()
     return cards
 
 

@@ -46,7 +46,8 @@ _CAUSES = (
         "the `vllm` command has no vLLM-Omni. `make run-gpu` installs it",
     ),
     Cause(
-        r"Bus error|SIGBUS|(?:shm|[Ss]hared.?[Mm]emory).*(?:No space left|[Ii]nsufficient)"
+        r"Bus error|SIGBUS|exit ?code[ :=]*-7\b"
+        r"|(?:shm|[Ss]hared.?[Mm]emory).*(?:No space left|[Ii]nsufficient)"
         r"|(?:No space left|[Ii]nsufficient).*(?:shm|[Ss]hared.?[Mm]emory)",
         "/dev/shm is too small for its stages to talk through. Give the container `--ipc=host` "
         "or `--shm-size=8g`",

@@ -1,6 +1,7 @@
 """Speaking through this machine's GPUs, whichever process supervises them."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator
 from contextlib import AsyncExitStack, aclosing, suppress
 from functools import cached_property
@@ -24,13 +25,16 @@ from engines.request import SpeechRequest
 from engines.sharing.budgets import Budgets
 from engines.sharing.cards import read_cards
 from engines.sharing.command import find_vllm
-from engines.sharing.link import Guest, hosting
+from engines.sharing.guard import STOP_GRACE_S
+from engines.sharing.guest import Guest, HostGone
+from engines.sharing.host import FINISH_S, hosting
 from engines.sharing.machine import Address
 from engines.sharing.supervisor import Supervisor
 from engines.sharing.vllm_machine import VllmMachine
 
-_ELECTION_TRIES = 50
+_ELECTION_TRIES = 20
 _ELECTION_POLL_S = 0.1
+_HANDOVER_S = FINISH_S + STOP_GRACE_S + 20
 
 
 class SharedGpu:
@@ -74,13 +78,12 @@ class SharedGpu:
                 if self._hosted_elsewhere():
                     return Guest(self._note, self._entries)
                 await asyncio.sleep(_ELECTION_POLL_S)
-        raise EngineUnavailable("Another Voicebooth is still stopping its engines. Try again.")
+        raise HostGone("Another Voicebooth is still stopping its engines. Try again.")
 
     async def speak(
         self, name: str, request: SpeechRequest, person: Person
     ) -> AsyncGenerator[SpeechEvent]:
-        lender = await self.lender()
-        async with aclosing(lender.borrow(name, person, request.weight)) as lease:
+        async with aclosing(self._borrow(name, person, request.weight)) as lease:
             async for address in lease:
                 if isinstance(address, Waiting):
                     yield address
@@ -89,14 +92,8 @@ class SharedGpu:
                     async with aclosing(self._client(name, address).speak(request)) as events:
                         async for event in events:
                             yield event
-                except EngineRefused:
-                    raise
                 except EngineError as error:
-                    if await lender.has_crashed(name, address, isinstance(error, EngineStalled)):
-                        raise EngineFailed(
-                            f"The {self._entries[name].title} engine crashed while speaking. "
-                            "It is being restarted: try again."
-                        ) from error
+                    await self._raise_if_crashed(name, address, error)
                     raise
 
     def counters(self) -> dict[str, Counters]:
@@ -106,6 +103,34 @@ class SharedGpu:
         await self._stack.aclose()
         for _, client in self._clients.values():
             await client.close()
+
+    async def _borrow(
+        self, name: str, person: Person, weight: int
+    ) -> AsyncGenerator[Waiting | Address]:
+        """A request that is still waiting when the supervisor ends goes to the next one."""
+        deadline = None
+        while True:
+            try:
+                async with aclosing((await self.lender()).borrow(name, person, weight)) as lease:
+                    async for event in lease:
+                        deadline = None
+                        yield event
+                return
+            except HostGone:
+                deadline = deadline or time.monotonic() + _HANDOVER_S
+                if self.own_obstacle or time.monotonic() > deadline:
+                    raise
+            yield Waiting("Waiting for another Voicebooth to hand over the GPU")
+            await asyncio.sleep(_ELECTION_POLL_S)
+
+    async def _raise_if_crashed(self, name: str, address: Address, error: EngineError) -> None:
+        if isinstance(error, EngineRefused):
+            return
+        if await (await self.lender()).has_crashed(name, address, isinstance(error, EngineStalled)):
+            raise EngineFailed(
+                f"The {self._entries[name].title} engine crashed while speaking. "
+                "It is being restarted: try again."
+            ) from error
 
     def _client(self, name: str, address: Address) -> OmniClient:
         known = self._clients.get(name)

@@ -1,6 +1,7 @@
 """Decides, again and again, what to download, stop and start next."""
 
 import asyncio
+import math
 from collections.abc import Collection
 
 from core.engine_settings import EngineSettings
@@ -14,6 +15,7 @@ from engines.sharing.slot import Slot, now
 
 _BUSY_TICK_S = 0.5
 _IDLE_TICK_S = 5
+_RECENT_S = 2
 _MOVING = ("loading", "warming up", "stopping")
 
 
@@ -28,6 +30,8 @@ class Planner:
         self._slots = slots
         self._changed = asyncio.Event()
         self._readings = asyncio.Lock()
+        self._glances = asyncio.Lock()
+        self._read_at = -math.inf
         self.policy = Policy(settings, slots)
         self.lifecycle = Lifecycle(settings, machine, budgets, self.wake)
 
@@ -40,6 +44,12 @@ class Planner:
             wanted = any(slot.waiting for slot in self._slots)
             self._step(may_act=wanted and await self.read_cards())
             await wait_for(self._changed, _BUSY_TICK_S if wanted else _IDLE_TICK_S)
+
+    async def glance_at_cards(self) -> None:
+        """For a status, which every open page asks for and which need not be exact."""
+        async with self._glances:
+            if now() - self._read_at > _RECENT_S:
+                await self.read_cards()
 
     async def read_cards(self) -> bool:
         """Bring the rooms up to date. That cannot be done while an engine starts or stops."""
@@ -56,6 +66,7 @@ class Planner:
                         seen_gib = card.used_gib[slot.engine.session]
                         slot.measured_gib = max(slot.measured_gib or 0, seen_gib)
             self.policy.rooms = [survey(card, self._slots) for card in cards]
+            self._read_at = now()
             return True
 
     def _phases(self) -> list[tuple[str, float]]:

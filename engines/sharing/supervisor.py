@@ -81,7 +81,7 @@ class Supervisor:
     async def status(self, name: str, person: Person) -> EngineStatus:
         slot = self._slot(name)
         if slot.phase == "unloaded":
-            await self._planner.read_cards()
+            await self._planner.glance_at_cards()
         return self._status(slot, person)
 
     async def preload(self, name: str, pin: bool) -> None:
@@ -110,7 +110,7 @@ class Supervisor:
         self._planner.wake()
 
     async def overview(self) -> Overview:
-        await self._planner.read_cards()
+        await self._planner.glance_at_cards()
         cards, slots = await self._machine.cards(), list(self._slots.values())
         return Overview(
             cards=[describe.card_report(card, slots) for card in cards],

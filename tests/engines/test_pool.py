@@ -12,14 +12,12 @@ from engines.base import Finished, Waiting
 from engines.modes import mode_requests
 from engines.pool import open_pool
 from presets import all_presets
-from tests.support.stand_in import StandIn
+from tests.support.stand_in import Fault, StandIn
 from tests.support.waiting import eventually
 
 
 @pytest.fixture(autouse=True)
-def _own_folders(tmp_path, monkeypatch):
-    monkeypatch.setenv("VOICEBOOTH_DATA_DIR", str(tmp_path / "data"))
-    monkeypatch.setenv("VOICEBOOTH_ENGINE_STATE_DIR", str(tmp_path / "state"))
+def _no_gpu(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
 
 
@@ -65,6 +63,18 @@ async def test_a_request_hears_its_place_and_a_full_queue_refuses():
                 with pytest.raises(Busy):
                     await speak(pool, "gepard", Person("cat"))
             assert [event async for event in second][-1] == Finished()
+
+
+async def test_only_the_owner_reads_the_paths_and_addresses_in_an_engines_failure(monkeypatch):
+    reason = "cannot read '/srv/weights/a.bin' from 192.0.2.7:9000 or tcp://stage:1"
+    monkeypatch.setattr("tests.support.stand_in.FAILURE_MESSAGE", reason)
+    with StandIn("gepard") as engine:
+        engine.next_faults.extend([Fault.FAIL_NOW] * 2)
+        async with open_pool(Settings(engine=[f"gepard={engine.url}"])) as pool:
+            tries = [speak(pool, "gepard", person) for person in (OWNER, Person("ann"))]
+            owners, visitors = await asyncio.gather(*tries, return_exceptions=True)
+    assert reason in owners.message
+    assert "cannot read '[removed] from [removed] or [removed]" in visitors.message
 
 
 async def test_an_attached_engine_takes_a_key():

@@ -5,7 +5,7 @@ import { Widget, button, fill, h, notice } from "./dom.js";
 
 const REFRESH_MS = 1500;
 const COLOURS = 6;
-const STATES = { ready: "Ready", idle: "Not loaded", starting: "Starting", busy: "GPU busy", failed: "Problem", absent: "No engine" };
+const STATES = { ready: "Ready", idle: "Not loaded", starting: "Starting", busy: "GPU busy", failed: "Not working", absent: "No engine" };
 const PLACES = { attached: "Attached engine", cpu: "On the processor" };
 
 const gib = (amount) => `${amount.toFixed(1)} GiB`;
@@ -68,7 +68,7 @@ class Row {
     this.state.dataset.state = model.state;
     write(this.state, STATES[model.state]);
     const plain = model.message === STATES[model.state] || (explained && model.state === "absent");
-    write(this.message, plain ? "" : model.message.replace(`${STATES[model.state]}. `, ""));
+    write(this.message, plain ? "" : model.message.replace(`${STATES[model.state]}. `, "").replaceAll("`", ""));
     write(this.details, details(model));
     this.controls.hidden = !model.budget_gib;
     write(this.load, model.active ? "Unload" : "Load");

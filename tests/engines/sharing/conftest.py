@@ -12,7 +12,6 @@ def machine(tmp_path, monkeypatch):
     """A described 24 GB card, for this process and for any that it starts."""
     described = DescribedMachine(tmp_path / "machine")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    monkeypatch.setenv("VOICEBOOTH_DATA_DIR", str(tmp_path / "data"))
     for name, value in described.environment.items():
         monkeypatch.setenv(name, value)
     spec = importlib.util.spec_from_file_location("pynvml", DESCRIBED / "pynvml.py")

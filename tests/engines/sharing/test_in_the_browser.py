@@ -54,33 +54,35 @@ def test_the_owner_steers_the_engines_and_a_visitor_only_sees_their_state(
     described, browser, tmp_path
 ):
     described.describe(24, others_gib=2, scripts=[{"prints": "<b>from the log</b>"}])
-    with App(tmp_path, "--public", api_key="the-owners-key", **described.environment) as app:
-        with Booth(browser, f"{app.url}/#key=the-owners-key") as owner:
-            row = owner.tab("Engines").panel.locator("[data-engine=gepard]")
-            owner.button("Pin Gepard").click()
-            expect(row).to_contain_text("3.5 GiB, measured")
-            expect(owner.panel.get_by_role("img", name="18.5 GiB of 24.0 GiB free")).to_be_visible()
-            expect(owner.panel).to_contain_text("Other programs 2.0 GiB")
-            row.get_by_text("Recent log").click()
-            expect(row.get_by_role("region")).to_contain_text("<b>from the log</b>")
-            owner.button("Load Voxtral TTS").click()
-            expect(owner.panel).to_contain_text("beside the pinned Gepard")
+    with (
+        App(tmp_path, "--public", api_key="the-owners-key", **described.environment) as app,
+        Booth(browser, f"{app.url}/#key=the-owners-key") as owner,
+    ):
+        row = owner.tab("Engines").panel.locator("[data-engine=gepard]")
+        owner.button("Pin Gepard").click()
+        expect(row).to_contain_text("3.5 GiB, measured")
+        expect(owner.panel.get_by_role("img", name="18.5 GiB of 24.0 GiB free")).to_be_visible()
+        expect(owner.panel).to_contain_text("Other programs 2.0 GiB")
+        row.get_by_text("Recent log").click()
+        expect(row.get_by_role("region")).to_contain_text("<b>from the log</b>")
+        owner.button("Load Voxtral TTS").click()
+        expect(owner.panel).to_contain_text("beside the pinned Gepard")
 
-            with Booth(browser, app.url) as visitor:
-                expect(visitor.tab("Voxtral").panel).to_contain_text("Try Gepard, which is ready")
-                rows = visitor.tab("Engines").panel.locator("[data-engine]")
-                expect(rows.filter(has_text="GPU busy")).to_have_count(3)
-                expect(visitor.panel.get_by_role("button")).to_have_count(0)
-            seen = app.http.get("/api/engines")
-            assert seen.json()["cards"] == []
-            assert "from the log" not in seen.text
-            refused = app.http.post("/api/engines/gepard", json={"action": "unload"})
-            assert refused.status_code == 403
+        with Booth(browser, app.url) as visitor:
+            expect(visitor.tab("Voxtral").panel).to_contain_text("Try Gepard, which is ready")
+            rows = visitor.tab("Engines").panel.locator("[data-engine]")
+            expect(rows.filter(has_text="GPU busy")).to_have_count(3)
+            expect(visitor.panel.get_by_role("button")).to_have_count(0)
+        seen = app.http.get("/api/engines")
+        assert seen.json()["cards"] == []
+        assert "from the log" not in seen.text
+        refused = app.http.post("/api/engines/gepard", json={"action": "unload"})
+        assert refused.status_code == 403
 
-            words = ("say", "Hello.", "--model", "gepard", "-o", tmp_path / "beside.wav")
-            assert run_command(app.data_dir, *words, **described.environment).returncode == 0
-            assert [launch.is_gone for launch in described.launches] == [False]
+        words = ("say", "Hello.", "--model", "gepard", "-o", tmp_path / "beside.wav")
+        assert run_command(app.data_dir, *words, **described.environment).returncode == 0
+        assert [launch.is_gone for launch in described.launches] == [False]
 
-            owner.button("Unload Gepard").click()
-            expect(owner.button("Load Gepard")).to_be_visible()
-            wait_until(lambda: not described.running)
+        owner.button("Unload Gepard").click()
+        expect(owner.button("Load Gepard")).to_be_visible()
+        wait_until(lambda: not described.running)

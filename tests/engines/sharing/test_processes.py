@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 
 import psutil
 import pytest
@@ -166,6 +166,25 @@ async def test_a_guest_holds_its_place_only_while_it_speaks(machine):
                 pass
             assert host.counters()["gepard"].speaking == 1
         await eventually(lambda: host.counters()["gepard"].speaking == 0)
+
+
+async def test_a_command_that_ends_lets_a_guest_finish_and_hands_over_to_one_that_waits(machine):
+    async with open_pool(Settings()) as guest:
+        async with AsyncExitStack() as stack:
+            host = await stack.enter_async_context(open_pool(Settings()))
+            await speak(host, "gepard")
+            stream = guest.speak("gepard", request_for(guest, "gepard", "Wait STALLMID."), OWNER)
+            assert isinstance(await anext(stream), Audio)
+            await host.control("gepard", "unload")
+            waiting = asyncio.create_task(speak(guest, "gepard"))
+            await eventually(lambda: host.counters()["gepard"].waiting)
+            leaving = asyncio.create_task(stack.pop_all().aclose())
+        await eventually(lambda: not host.counters()["gepard"].waiting)
+        assert machine.running == ["gepard"]
+        assert not leaving.done()
+        await stream.aclose()
+        await asyncio.gather(leaving, waiting)
+        assert [launch.is_gone for launch in machine.launches] == [True, False]
 
 
 async def test_a_call_without_the_token_gets_no_answer(machine):

@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from api import clips, engines, library, listener, listening, status, takes, texts
+from api import clips, compare, engines, library, listener, listening, status, takes, texts
 from api.access import Gate, LoopbackOnly
 from api.errors import handle_errors
 from api.links import Links
@@ -19,7 +19,7 @@ def create_app(studio: Studio) -> FastAPI:
     app.state.ordering = Ordering(studio)
     handle_errors(app)
     app.include_router(speech.router)
-    for module in (takes, library, clips, texts, status, engines, listening, listener):
+    for module in (takes, library, clips, texts, status, engines, compare, listening, listener):
         app.include_router(module.router)
     if not studio.settings.is_public:
         app.add_middleware(LoopbackOnly)

@@ -12,7 +12,7 @@ from studio.studio import Studio
 from ui.assets import STATIC, StaticAssets, asset_tags
 from ui.elements import element
 from ui.form import Form
-from ui.tabs import breeze, engines, gepard, indextts, library, listening, piper, voxtral
+from ui.tabs import breeze, compare, engines, gepard, indextts, library, listening, piper, voxtral
 from ui.theme import theme
 
 _MODEL_TABS = (breeze, indextts, voxtral, gepard, piper)
@@ -23,6 +23,7 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         element("vb-header")
         with gr.Tabs(elem_id="vb-tabs") as tabs:
             forms = [tab.build(studio) for tab in _MODEL_TABS]
+            compare.build()
             library.build()
             listening.build()
             engines.build()

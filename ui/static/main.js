@@ -4,6 +4,7 @@ import "./engines.js";
 import "./header.js";
 import "./library.js";
 import "./listening.js";
+import "./compare/compare.js";
 import "./forms/clip.js";
 import "./forms/emotion.js";
 import "./forms/engine-state.js";

@@ -2,8 +2,13 @@
 
 import pytest
 
-from tests.support.real_engine.launch import RealEngine, serving
+from tests.support.real_engine.launch import START_TIMEOUT_S, RealEngine, serving
 from tests.support.served_models import MODELS
+
+
+def pytest_itemcollected(item):
+    """Any of these tests may be the one that waits for the servers to start."""
+    item.add_marker(pytest.mark.timeout(START_TIMEOUT_S + 300))
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ VLLM_COMMAND = Path(__file__).with_name("vllm")
 ENGINE_PYTHON = Path(
     os.environ.get("REAL_ENGINE_PYTHON") or Path(__file__).parents[3] / ".venv-engine/bin/python"
 )
-START_TIMEOUT_S = 280
+START_TIMEOUT_S = 900
 
 
 @dataclass

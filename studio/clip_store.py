@@ -135,7 +135,8 @@ class ClipStore:
         """Delete the clip, its recording, and any other cut of that which nothing needs."""
         with self._database.writing() as db:
             deleted = db.execute(
-                f"DELETE FROM clips WHERE id = ? OR (recording_id = ? AND {_UNNEEDED}) RETURNING id",
+                f"DELETE FROM clips WHERE id = ? OR (recording_id = ? AND {_UNNEEDED})"
+                " RETURNING id",
                 (clip.id, clip.recording_id),
             ).fetchall()
         for row in deleted:

@@ -25,7 +25,7 @@ FLAGS = [
     "--use-fake-ui-for-media-stream",
 ]
 _PLAYED = """() => tapped.map(({samples}) =>
-    btoa(Array.from(new Uint8Array(samples.buffer), (byte) => String.fromCharCode(byte)).join("")))"""
+    btoa(Array.from(new Uint8Array(samples.buffer), (b) => String.fromCharCode(b)).join("")))"""
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines
     settings = {"ref_audio": "piper-john", "emotion": "sad", "speed": "1.25", "temperature": 0.5}
     app.speak("indextts-2.5", f"Zebra {HOSTILE}", seed=77, **settings)
     app.speak("gepard", "Something else.")
-    first_time = [request.body for request in engines["indextts-2.5"].requests]
+    first_time = {request.text: request.body for request in engines["indextts-2.5"].requests}
     engines["indextts-2.5"].requests.clear()
     booth.tab("Library").panel.get_by_label("Search").fill("zebra")
     rows = booth.panel.get_by_role("list", name="Takes").locator("li")
@@ -45,7 +45,7 @@ def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines
     expect(booth.panel.get_by_label("number input for Speed")).to_have_value("1.25")
     booth.speak()
     booth.wait_until_made()
-    assert [request.body for request in engines["indextts-2.5"].requests] == first_time
+    assert {r.text: r.body for r in engines["indextts-2.5"].requests} == first_time
 
     booth.tab("Library").panel.get_by_label("Starred").check()
     expect(rows).to_have_count(1)
@@ -84,7 +84,7 @@ def test_a_cut_recording_loses_its_typed_transcript_and_is_heard_as_it_is_sent(
 def test_a_bad_upload_names_its_cause_and_the_earlier_clip_stays(booth, shared_data):
     booth.tab("IndexTTS")
     upload(booth, shared_data / "speech/as-uploaded/telephone.wav")
-    expect(booth.panel).to_contain_text(re.compile("(?i)narrow"))
+    expect(booth.panel).to_contain_text(re.compile("narrow", re.IGNORECASE))
     before = booth.speak()["settings"]["ref_audio"]
     upload(booth, shared_data / "speech/as-uploaded/silent.flac")
     expect(booth.panel.locator("vb-clip [data-tone=error]")).to_contain_text("silent")

@@ -21,8 +21,8 @@ _RAN_ON_FACTOR, _RAN_ON_MARGIN_S = 1.7, 2.0
 _ENDED_EARLY_FACTOR, _ENDED_EARLY_MARGIN_S = 0.25, 0.5
 _FULL_SCALE, _CLIPPED_SHARE = 0.985, 0.002
 _FADED_DB, _SHORTEST_FADE_S = 14, 0.8
-# Whisper itself gets about one word in twenty wrong, so a lone difference proves nothing.
-_MISREAD_SHARE, _LOST_WORDS = 0.15, 3
+# Whisper makes small slips of its own, so those count only when they are this many.
+_MISREAD_SHARE = 0.3
 _MOST_DIFFERENCES_SHOWN = 6
 
 
@@ -57,9 +57,8 @@ def check_segment(audio: Audio, text: str, *, cut_off: bool, pace: float = 1.0) 
 def check_reading(text: str, heard: str) -> list[Finding]:
     """Compare a segment's text with its transcript, apart from case, punctuation and digits."""
     found, count = differences(text, heard)
-    errors = sum(difference.errors for difference in found)
-    lost = any(difference.lost_or_added >= _LOST_WORDS for difference in found)
-    if not lost and errors <= _MISREAD_SHARE * count:
+    changed = sum(len(difference.written) for difference in found)
+    if changed <= max(1, _MISREAD_SHARE * count) and not any(each.is_telling for each in found):
         return []
     shown = "; ".join(str(difference) for difference in found[:_MOST_DIFFERENCES_SHOWN])
     more = len(found) - _MOST_DIFFERENCES_SHOWN

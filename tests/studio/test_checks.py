@@ -111,6 +111,8 @@ async def test_no_check_fires_on_200_varied_piper_sentences():
         ("One hundred and five came on May third.", "105 came on May 3rd."),
         ("It costs $4.50, up 5%.", "It costs four dollars fifty cents, up five per cent."),
         ("The grey lighthouse by the harbour.", "The gray light house by the harbor."),
+        ("It came on 23 May.", "It came on twenty-three May."),
+        ("Well (sigh) no.", "Well, sigh, no."),
         ("I will <read|R EH1 D> it. (laugh)", "I will read it."),
         ("我有两本书，共12元。", "我有2本书 共十二元"),
     ],
@@ -147,8 +149,18 @@ def test_a_misreading_names_the_differing_words(text, heard, shown, rate):
     assert word_error_rate(text, heard) == pytest.approx(rate)
 
 
-def test_one_doubtful_word_in_a_long_sentence_is_put_down_to_the_transcript():
+@pytest.mark.parametrize(
+    ("word", "heard_as", "misread"),
+    [
+        ("affair", "fair", False),
+        ("the", "a", False),
+        ("judges", "lawyers", True),
+        ("delicate", "", True),
+        ("is", "is not", True),
+    ],
+)
+def test_one_word_counts_unless_it_is_small_or_sounds_alike(word, heard_as, misread):
     text = SPEAKERS["p232"]
-    heard = text.replace("affair", "fair")
+    heard = text.replace(f" {word}", f" {heard_as}", 1)
     assert word_error_rate(text, heard) > 0
-    assert check_reading(text, heard) == []
+    assert bool(check_reading(text, heard)) == misread

@@ -1,8 +1,6 @@
 """The owner's routes for making, running and reading listening tests."""
 
 import asyncio
-import logging
-from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -12,42 +10,37 @@ from api.dependencies import TheStudio, require_owner
 from api.listener import TheStore
 from api.listening_form import form_choices
 from api.uploads import uploaded_file
-from core.errors import Conflict, NotFound, VoiceboothError
+from core.errors import NotFound
 from listening import listeners, results
+from listening.background import Background
 from listening.freezing import freeze, read_clip
 from listening.items import Item, read_sentences
 from listening.limits import MAX_RATINGS_FILE_MB, MAX_TEXT_FILE_MB, MAX_ZIP_MB
-from listening.making import Chooser, make_clips
 from listening.methods import Method
 from listening.plan_input import parse_form
 from listening.report_html import render_html
 from listening.review import review
 from listening.sources import check_sources
-from listening.store import Store, StoredTest
+from listening.store import StoredTest
 from listening.uploads import add_upload, locate_upload, sweep_uploads
-from studio.studio import Studio
-
-_log = logging.getLogger(__name__)
 
 router = APIRouter(
     prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
 )
 
-Tasks = dict[str, asyncio.Task[None]]
 
-
-async def _tasks(request: Request) -> Tasks:
-    """The tests whose clips this process is making."""
-    tasks: Tasks = getattr(request.app.state, "listening_tasks", {})
-    request.app.state.listening_tasks = tasks
-    return tasks
+async def _background(request: Request, studio: TheStudio) -> Background:
+    if not hasattr(request.app.state, "listening"):
+        request.app.state.listening = Background(studio)
+    background: Background = request.app.state.listening
+    return background
 
 
 def _test(test_id: str, store: TheStore) -> StoredTest:
     return store.get(test_id)
 
 
-Making = Annotated[Tasks, Depends(_tasks)]
+Making = Annotated[Background, Depends(_background)]
 TheTest = Annotated[StoredTest, Depends(_test)]
 
 
@@ -100,36 +93,27 @@ async def create(
         return store.add(plan)
 
     test = await asyncio.to_thread(add)
-    _begin(studio, store, test, lambda _: False, making)
+    making.begin(test)
     return {"id": test.id}
 
 
 @router.get("/tests/{test_id}")
 def show(test_id: str, store: TheStore, making: Making) -> dict[str, Any]:
     # Read first: if the work ends meanwhile, the page only asks once more.
-    is_making = test_id in making
-    return review(store, store.get(test_id)).model_dump() | {"making": is_making}
+    waiting = making.waits.get(test_id)
+    found = review(store, store.get(test_id))
+    return found.model_dump() | {"making": waiting is not None, "waiting": waiting}
 
 
 @router.post("/tests/{test_id}/make")
-async def make(
-    test: TheTest,
-    studio: TheStudio,
-    store: TheStore,
-    making: Making,
-    again: Literal["all"] | int | None = None,
-) -> None:
+async def make(test: TheTest, making: Making, again: Literal["all"] | int | None = None) -> None:
     """Carry on, and with `again` also remake one flagged clip or all of them."""
-    if test.id in making or test.status != "draft":
-        raise Conflict("This test's clips are being made already, or are frozen.")
-    _begin(studio, store, test, lambda clip: again in ("all", clip.number), making)
+    making.begin(test, lambda clip: again in ("all", clip.number))
 
 
 @router.post("/tests/{test_id}/stop")
 async def stop(test: TheTest, making: Making) -> None:
-    if task := making.get(test.id):
-        task.cancel()
-        await asyncio.wait([task])
+    await making.stop(test)
 
 
 @router.get("/tests/{test_id}/clips/{number}")
@@ -170,23 +154,5 @@ def ratings(test: TheTest, store: TheStore) -> Response:
 
 @router.delete("/tests/{test_id}")
 async def delete(test: TheTest, store: TheStore, making: Making) -> None:
-    await stop(test, making)
+    await making.stop(test)
     await asyncio.to_thread(store.delete, test)
-
-
-def _begin(studio: Studio, store: Store, test: StoredTest, again: Chooser, making: Tasks) -> None:
-    async def run() -> None:
-        try:
-            await make_clips(studio, store, test, again)
-        except VoiceboothError as error:
-            problem = error.message
-        except Exception:
-            _log.exception("Listening test %s met a fault", test.id)
-            problem = "Voicebooth itself failed. Its log has the details."
-        else:
-            return
-        with suppress(VoiceboothError):
-            await asyncio.to_thread(store.set_problem, test, problem)
-
-    making[test.id] = asyncio.create_task(run())
-    making[test.id].add_done_callback(lambda _: making.pop(test.id))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from cli.listening_output import print_link, print_review
 from cli.opening import own_studio
@@ -51,7 +51,14 @@ async def create_test(path: Path, again: bool, **flags: Any) -> None:
 async def _make_with_progress(studio: Studio, store: Store, test: StoredTest, again: bool) -> None:
     clips = store.clips(test)
     left = sum(clip.is_waiting or (again and bool(clip.error or clip.doubts)) for clip in clips)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("Making clips", total=len(clips), completed=len(clips) - left)
-        await make_clips(studio, store, test, lambda _: again, lambda _: progress.advance(bar))
+        bar = progress.add_task("clips", total=len(clips), completed=len(clips) - left)
+        await make_clips(
+            studio,
+            store,
+            test,
+            again=lambda _: again,
+            on_wait=lambda reason: progress.update(bar, description=reason),
+            on_clip=lambda _: progress.update(bar, description="clips", advance=1),
+        )

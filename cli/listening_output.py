@@ -9,7 +9,7 @@ from cli.terminal import print_table, tell
 from core.errors import InvalidInput, writing_to_disk
 from core.settings import load_settings
 from listening.methods import counted
-from listening.report import OUTCOME_WORDS, Report, p_text
+from listening.report import OUTCOME_WORDS, Report, figure, p_text
 from listening.review import Review
 from listening.store import StoredTest
 
@@ -48,7 +48,7 @@ def print_report(report: Report) -> None:
     print_table(
         ("System", "Ratings", "Mean, 95% interval", "Worst on"),
         (
-            (s.name, str(s.n), _figure(s.mean, s.half_width), ", ".join(w.item for w in s.worst))
+            (s.name, str(s.n), figure(s.mean, s.half_width), ", ".join(w.item for w in s.worst))
             for s in report.systems
         ),
     )
@@ -59,7 +59,7 @@ def print_report(report: Report) -> None:
             (
                 (
                     f"{pair.a} vs {pair.b}",
-                    _figure(pair.difference, pair.half_width),
+                    figure(pair.difference, pair.half_width),
                     p_text(pair.p_holm),
                     OUTCOME_WORDS[pair.outcome],
                     pair.more or "",
@@ -82,10 +82,6 @@ def write_whole(path: Path, data: bytes) -> None:
         raise InvalidInput(f"{path} cannot be written: {error.strerror}.") from error
     finally:
         partial.unlink(missing_ok=True)
-
-
-def _figure(value: float, half_width: float | None) -> str:
-    return f"{value:z.2f}" + ("" if half_width is None else f" ± {half_width:.2f}")
 
 
 def _say(*lines: str) -> None:

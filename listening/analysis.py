@@ -99,8 +99,7 @@ def _pairs(names: list[str], scores: dict[str, pd.DataFrame], method: Method) ->
             found[a, b] = statistics.mean(_sample(met)), _is_enough(_sample(met))
     corrected = statistics.holm([estimate.p for estimate, _ in found.values()])
     return [
-        _pair(pair, *found[pair], p_holm, method)
-        for pair, p_holm in zip(found, corrected, strict=True)
+        _pair(pair, *found[pair], p_holm) for pair, p_holm in zip(found, corrected, strict=True)
     ]
 
 
@@ -110,7 +109,7 @@ def _is_enough(sample: Sample) -> bool:
 
 
 def _pair(
-    names: tuple[str, str], estimate: Estimate, enough: bool, p_holm: float | None, method: Method
+    names: tuple[str, str], estimate: Estimate, enough: bool, p_holm: float | None
 ) -> PairResult:
     differs = p_holm is not None and p_holm < ALPHA
     pair = PairResult(
@@ -124,10 +123,9 @@ def _pair(
     listeners = estimate.grown(listeners=2).half_width
     sentences = estimate.grown(items=2).half_width
     if not differs and listeners and sentences:
-        places = method.facts.decimals
         pair.more = "listeners" if listeners < sentences else "sentences"
         pair.advice = (
-            f"More {pair.more} would help more: about ± {listeners:.{places}f} with twice the "
-            f"listeners, ± {sentences:.{places}f} with twice the sentences."
+            f"More {pair.more} would help more: about ± {listeners:.2f} with twice the "
+            f"listeners, ± {sentences:.2f} with twice the sentences."
         )
     return pair

@@ -17,7 +17,7 @@ from core.errors import (
 from listening.freezing import write_draft
 from listening.levels import SHORTEST_CLIP_S, level_of
 from listening.plan import Plan
-from listening.sources import Source, engine_of, source_of
+from listening.sources import OnWait, Source, engine_of, source_of
 from listening.store import Clip, Store, StoredTest
 from studio.studio import Studio
 
@@ -35,7 +35,8 @@ async def make_clips(
     store: Store,
     test: StoredTest,
     again: Chooser,
-    on_clip: Callable[[Clip], None] = lambda _: None,
+    on_wait: OnWait,
+    on_clip: Callable[[Clip], None],
 ) -> None:
     """Make the clips that are missing, and the failed or doubtful ones that `again` picks.
 
@@ -43,7 +44,7 @@ async def make_clips(
     """
     with test.held():
         clips = await asyncio.to_thread(_waiting_clips, store, test, again)
-        work = _Work(studio, store, test, on_clip)
+        work = _Work(studio, store, test, on_wait, on_clip)
         problem = None
         for name in _by_model(test.plan):
             try:
@@ -80,13 +81,16 @@ class _Work:
     studio: Studio
     store: Store
     test: StoredTest
+    on_wait: OnWait
     on_clip: Callable[[Clip], None]
 
     async def make_all(self, name: str, clips: list[Clip]) -> None:
         if not clips:
             return
         plan = self.test.plan
-        source = await asyncio.to_thread(source_of, self.studio, plan, name, self.test.seed)
+        source = await asyncio.to_thread(
+            source_of, self.studio, plan, name, self.test.seed, self.on_wait
+        )
         engine = engine_of(self.studio, plan, name)
         queue = iter(clips)
         try:
@@ -117,6 +121,7 @@ class _Work:
             try:
                 return await source(item, len(clip.setbacks))
             except Busy as busy:
+                self.on_wait(busy.message)
                 await asyncio.sleep(busy.retry_after_s or 1)
 
     def _keep(self, clip: Clip, audio: Audio, doubts: list[str]) -> Clip:

@@ -51,10 +51,6 @@ class Facts:
     trials: int
     typical_spread: tuple[float, float, float]
 
-    @property
-    def decimals(self) -> int:
-        return 1 if self.high - self.low > 10 else 2
-
 
 _QUALITY = ("Bad", "Poor", "Fair", "Good", "Excellent")
 _FACTS = {

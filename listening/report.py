@@ -59,11 +59,6 @@ class Report(BaseModel):
     dropped_listeners: list[DroppedListener]
     notes: list[str]
 
-    def figure(self, value: float, half_width: float | None = None, signed: bool = False) -> str:
-        places = self.method.facts.decimals
-        text = f"{value:{'+' if signed else ''}z.{places}f}"
-        return text if half_width is None else f"{text} ± {half_width:.{places}f}"
-
 
 OUTCOME_WORDS = {
     "different": "clear difference",
@@ -76,3 +71,8 @@ def p_text(p: float | None) -> str:
     if p is None:
         return "n/a"
     return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def figure(value: float, half_width: float | None = None, signed: bool = False) -> str:
+    text = f"{value:{'+' if signed else ''}z.2f}"
+    return text if half_width is None else f"{text} ± {half_width:.2f}"

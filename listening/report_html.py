@@ -11,7 +11,7 @@ import soundfile
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from listening import methods
-from listening.report import OUTCOME_WORDS, Report, p_text
+from listening.report import OUTCOME_WORDS, Report, figure, p_text
 
 ClipFinder = Callable[[str, str], Path]
 
@@ -40,6 +40,7 @@ def render_html(report: Report, find_clip: ClipFinder | None = None) -> str:
         report=report,
         methods=methods,
         words=OUTCOME_WORDS,
+        figure=figure,
         p_text=p_text,
         scale=_scale_axis(report),
         spread=_axis_round_zero(abs(p.difference) + (p.half_width or 0) for p in report.pairs),

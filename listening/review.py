@@ -128,7 +128,7 @@ def storage_warnings(data_dir: Path) -> list[str]:
 
 def _outlook(design: Design, minutes: int) -> list[str]:
     trials = counted(design.rated_trials, "trial")
-    lines = [f"A listener gets {trials}, which take about {counted(minutes, 'minute')}."]
+    lines = [f"A listener gets {trials} and needs about {counted(minutes, 'minute')}."]
     few, many = (detectable_difference(design, ADVISED_LISTENERS * n) for n in (1, 2))
     if few and many:
         facts = design.method.facts

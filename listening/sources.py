@@ -29,6 +29,8 @@ from studio.timeline import Timeline
 Made = tuple[Audio, list[str]]
 # Takes the item and the number of attempts that came before.
 Source = Callable[[Item, int], Awaitable[Made]]
+# Is told why there is no sound yet, such as a model that is loading.
+OnWait = Callable[[str], None]
 
 _DRAWN_SEEDS = 1_000_000_000
 
@@ -37,7 +39,7 @@ def check_sources(studio: Studio, plan: Plan) -> None:
     """Refuse a plan that cannot work before any clip is made. This blocks."""
     for name in plan.sources:
         try:
-            source_of(studio, plan, name, 0)
+            source_of(studio, plan, name, 0, lambda _: None)
             if (system := _system(plan, name)) and system.model:
                 for item in plan.sentences:
                     studio.check(OWNER, _order(studio, system, item, 0))
@@ -45,11 +47,11 @@ def check_sources(studio: Studio, plan: Plan) -> None:
             raise type(error)(f"“{name}”: {error.message}", param=error.param) from error
 
 
-def source_of(studio: Studio, plan: Plan, name: str, seed: int) -> Source:
+def source_of(studio: Studio, plan: Plan, name: str, seed: int, on_wait: OnWait) -> Source:
     """This blocks, since it lists folders."""
     system = _system(plan, name)
     if system and system.model:
-        return partial(_speak, studio, system, seed)
+        return partial(_speak, studio, system, seed, on_wait)
     origin = system or plan.reference
     if origin and origin.folder:
         folder = Folder(Path(origin.folder))
@@ -87,15 +89,19 @@ def _order(studio: Studio, system: System, item: Item, drawn_seed: int, attempt:
     return Order(model=model, text=item.text, settings=system.settings, seed=seed)
 
 
-async def _speak(studio: Studio, system: System, seed: int, item: Item, attempt: int) -> Made:
+async def _speak(
+    studio: Studio, system: System, seed: int, on_wait: OnWait, item: Item, attempt: int
+) -> Made:
     """The take is deleted once its sound is copied, so that a test does not fill the library."""
     job = studio.start(OWNER, _order(studio, system, item, seed, attempt))
     try:
+        async for waiting in job.waits():
+            on_wait(waiting.message)
         take = await job.wait()
         if take.status != "finished":
             raise EngineUnavailable("Making the clips was interrupted. Carry on when ready.")
         doubts = [finding.message for part in take.parts for finding in part.findings]
-        return await asyncio.to_thread(_sound_of, studio, take), doubts
+        return await asyncio.to_thread(_sound_of, studio, take), take.warnings + doubts
     finally:
         with suppress(NotFound):
             await studio.delete(OWNER, job.take.id)

@@ -15,6 +15,7 @@ export class Trial {
     for (const id of ["reference", "clips"]) byId(id).replaceChildren();
     byId("scale").replaceChildren(byId("scale").firstElementChild);
     byId("clips").className = test.method;
+    byId("hidden-reference").hidden = test.method !== "mushra";
     byId("sentence").textContent = view.text;
     if (reference) {
       byId("reference").append(this.#player("R", "Reference", reference, view.must_hear_reference));
@@ -89,12 +90,13 @@ export class Trial {
   }
 
   #explainKeys(test, clips, reference) {
-    const letters = [clips > 1 ? `A to ${LETTERS[clips - 1]}` : "P", ...(reference ? ["R"] : [])];
+    const letters = clips > 2 ? [`A to ${LETTERS[clips - 1]}`] : clips > 1 ? ["A", "B"] : ["P"];
+    if (reference) letters.push("R");
     const rate = this.#sliders.length
       ? "the arrows score the version last played"
       : `1 to ${test.labels.length} rate`;
     byId("keys").textContent =
-      `Keys: Space plays the next clip, ${letters.join(" or ")} play one, ${rate}, Enter moves on.`;
+      `Keys: Space plays the next clip, ${letters.join(" or ")} plays that one, ${rate}, Enter moves on.`;
   }
 
   #onKey(event) {

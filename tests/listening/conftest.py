@@ -7,6 +7,6 @@ from tests.support.app import App
 @pytest.fixture(scope="session")
 def closed_app(tmp_path_factory):
     """A server that is closed to visitors. `owner` is a client with the owner's key."""
-    with App(tmp_path_factory.mktemp("closed"), "--public", "--closed", api_key=KEY) as app:
-        with app.client(KEY) as app.owner:
-            yield app
+    app = App(tmp_path_factory.mktemp("closed"), "--public", "--closed", api_key=KEY)
+    with app, app.client(KEY) as app.owner:
+        yield app

@@ -42,7 +42,7 @@ def trial_count(listener):
 
 @pytest.fixture(scope="module", params=HANDS)
 def taken(request, browser, closed_app, tmp_path_factory):
-    """A test of each method, taken by all its listeners side by side, with all that they received."""
+    """A test of each method, taken by its listeners side by side, and all that they received."""
     method, folder = request.param, tmp_path_factory.mktemp("traffic")
     test = rig.open_test(closed_app.owner, method)
     with ExitStack() as stack:

@@ -257,7 +257,7 @@ async def test_clips_are_made_one_model_at_a_time_and_stay_out_of_the_library(st
 
     assert (test["clips_tried"], len(gepard.requests), len(voxtral.requests)) == (6, 4, 2)
     assert max(r.received_at for r in gepard.requests) < voxtral.requests[0].received_at
-    assert "take about" in test["outlook"][0]
+    assert "needs about" in test["outlook"][0]
     assert "there can be no verdict" in test["warnings"][0]
     assert (await booth.owner.get("http://booth/api/takes")).json() == []
 

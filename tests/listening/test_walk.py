@@ -1,6 +1,6 @@
 """The walk in docs/listening-tests.md, with real Piper voices and simulated listeners.
 
-With VOICEBOOTH_RETAKE_PICTURES=1, the page's pictures are taken again.
+With RETAKE_PICTURES=1, the page's pictures are taken again.
 """
 
 import json
@@ -24,7 +24,7 @@ from studio.database import Database
 from tests.listening import rig
 from tests.listening.browsing import Listener
 from tests.support.app import App, run_command
-from tests.support.browser import PATIENCE_MS
+from tests.support.browser import Booth
 from tests.support.waiting import free_port
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -35,7 +35,7 @@ VERDICT = "John was rated clearly above LJ Speech."
 
 def picture(element, name):
     assert f"(images/{name}.png)" in WALK
-    if os.environ.get("VOICEBOOTH_RETAKE_PICTURES"):
+    if os.environ.get("RETAKE_PICTURES"):
         element.screenshot(path=DOCS / "images" / f"{name}.png")
 
 
@@ -49,14 +49,6 @@ def run_block(app, block, test_id=""):
         if target:
             (app.data_dir.parent / target).write_text(done.stdout, encoding="utf-8")
     return done.stdout
-
-
-def open_tab(context, app):
-    page = context.new_page()
-    page.set_default_timeout(PATIENCE_MS)
-    page.goto(app.url)
-    page.get_by_role("tab", name="Listening tests").click()
-    return page
 
 
 def rate_over_http(link, store, test, name, rng):
@@ -83,7 +75,12 @@ def test_the_documented_walk_leads_from_nothing_to_a_verdict(tmp_path, browser):
         re.search(r"```yaml\n(.*?)```", WALK, re.DOTALL)[1] in (tmp_path / "plan.yaml").read_text()
     )
     assert "can detect a difference of roughly" in made
-    test_id, link = re.search(r"Test (\w+).*link: (\S+)", made, re.DOTALL).groups()
+    test_id = made.split()[1]
+    # Piper cannot be seeded, so once in a while it makes a doubtful clip.
+    if "Doubtful:" in made:
+        print(made)
+        made = run_block(app, re.search(r"`(voicebooth listening open TEST)`", WALK)[1], test_id)
+    link = re.search(r"link: (\S+)", made)[1]
 
     store = Store(Database(tmp_path / "data"))
     test = store.get(test_id)
@@ -93,8 +90,8 @@ def test_the_documented_walk_leads_from_nothing_to_a_verdict(tmp_path, browser):
     assert np.ptp(levels) <= 0.5
 
     assert serve == "voicebooth serve\n"
-    with app, browser.new_context(**SCREEN) as context:
-        page = open_tab(context, app)
+    with app, Booth(browser, app.url, **SCREEN) as booth:
+        context, page = booth.context, booth.tab("Listening tests").page
         expect(page.get_by_label("Listeners' link")).to_have_value(link)
         with context.expect_page() as opened:
             page.get_by_role("button", name="Preview").click()
@@ -127,12 +124,8 @@ def test_the_documented_walk_leads_from_nothing_to_a_verdict(tmp_path, browser):
 
 @pytest.fixture
 def tab(browser, closed_app):
-    with browser.new_context(**SCREEN) as context:
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.goto(f"{closed_app.url}/#key={rig.KEY}")
-        page.get_by_role("tab", name="Listening tests").wait_for()
-        yield page
+    with Booth(browser, f"{closed_app.url}/#key={rig.KEY}", **SCREEN) as booth:
+        yield booth.page
 
 
 def test_a_test_is_made_from_the_form_with_zips_and_its_results_are_saved(tab, closed_app):

@@ -48,13 +48,13 @@ export class TestView {
   }
 
   draw(test) {
-    const { listeners, clips_tried: tried, clips_wanted: wanted, ...rest } = test;
+    const { listeners, clips_tried: tried, clips_wanted: wanted, waiting, ...rest } = test;
     const finished = listeners.filter(({ done, total }) => done === total).length;
     this.making = test.making;
     this.whenChanged("top", rest, () => fill(this.top, this.heading(test), test.link ? this.running(test) : this.draft(test)));
-    this.whenChanged("progress", [tried, test.making], () => fill(this.progress, tried < wanted && [
+    this.whenChanged("progress", [tried, waiting], () => fill(this.progress, tried < wanted && [
       h("progress", { value: tried, max: wanted, "aria-label": "Clips made" }),
-      h("p", { class: "vb-muted" }, `${tried} of ${wanted} clips made`)]));
+      h("p", { class: "vb-muted" }, `${tried} of ${wanted} clips made. `, waiting)]));
     this.whenChanged("people", [listeners, test.link], () => fill(this.people, test.link && this.listeners(test)));
     this.whenChanged("list", [finished, test.status], this.changed);
     this.whenChanged("results", finished, () => finished && this.loadResults());

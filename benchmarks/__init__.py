@@ -1,0 +1,1 @@
+"""Speed, memory and endurance, measured on paced stand-in engines. See docs/performance.md."""

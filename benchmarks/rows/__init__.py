@@ -1,0 +1,1 @@
+"""Each row takes the rig and yields its figures."""

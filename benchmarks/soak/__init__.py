@@ -1,0 +1,1 @@
+"""Mixed visitors on loopback, while engines stall and are killed."""

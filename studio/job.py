@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import closing
 
 from core.audio import Audio
@@ -14,6 +14,7 @@ from engines.base import Waiting
 from engines.pool import EnginePool
 from engines.request import SpeechRequest
 from presets import get_preset
+from studio.audience import Audience
 from studio.cast import Cast
 from studio.designed_voice import opening, reference_from
 from studio.ledger import Ledger
@@ -49,18 +50,15 @@ class Job:
         self._maker = Maker(self.take, person, pool, ledger.store, self._on_event)
         self._ahead = min(pool.parallel(self.take.engine), _MOST_AHEAD)
         self._places = asyncio.Semaphore(self._ahead)
-        self._changed = asyncio.Event()
+        self._in_hand: dict[int, Part] = {}
         self._reference: tuple[int, Audio, str] | None = None
         self._began = self._working_since = time.monotonic()
         self._last_audio_at: float | None = None
         self._stopped_as: Status = "stopped"
-        self._followers = 0
-        self._unattended_s = unattended_s
-        self._countdown: asyncio.TimerHandle | None = None
+        self._audience = Audience(unattended_s, self.stop)
         self.take.status, self.take.error = "running", None
         self._making = asyncio.create_task(self._make_all(iter(work)))
         self.task = asyncio.create_task(self._supervise())
-        self._count_followers(0)
 
     @property
     def is_planned(self) -> bool:
@@ -81,42 +79,33 @@ class Job:
 
     async def follow(self, start: int = 0) -> AsyncGenerator[Audio | Entered | Waiting | None]:
         """The take from sample `start`, as it comes. `None` marks a change that is not audio."""
-        self._count_followers(+1)
-        try:
-            told = None
-            with closing(
-                Timeline(self.take, self._ledger.store, live=True).events(start)
-            ) as events:
-                changed = self._changed
-                for event in events:
-                    if not isinstance(event, Starved):
-                        yield event
-                        continue
-                    waiting = self._why_waiting(event.position)
-                    yield waiting if waiting != told else None
-                    told = waiting
-                    await changed.wait()
-                    changed = self._changed
+        timeline = Timeline(self.take, self._ledger.store, live=True)
+        with self._audience.attending(), closing(timeline.events(start)) as events:
+            told, changed = None, self._audience.changed
+            for event in events:
+                if not isinstance(event, Starved):
+                    yield event
+                    continue
+                waiting = self._why_waiting()
+                yield waiting if waiting != told else None
+                await changed.wait()
+                told, changed = waiting, self._audience.changed
             await asyncio.shield(self.task)
-        finally:
-            self._count_followers(-1)
 
     async def waits(self) -> AsyncGenerator[Waiting]:
         """Follow the job to its end without its audio, hearing only why it waits."""
-        self._count_followers(+1)
-        try:
+        with self._audience.attending():
             told = None
             while self.take.status == "running":
-                changed = self._changed
-                if (waiting := self._why_waiting(0)) and waiting != told:
+                changed = self._audience.changed
+                if (waiting := self._why_waiting()) and waiting != told:
                     yield (told := waiting)
                 await changed.wait()
             await asyncio.shield(self.task)
-        finally:
-            self._count_followers(-1)
 
-    def _why_waiting(self, position: int) -> Waiting | None:
-        return next((part.waiting for part in self.take.parts[position:] if part.waiting), None)
+    def _why_waiting(self) -> Waiting | None:
+        """Only the earliest unfinished segment keeps a listener waiting."""
+        return self._in_hand[min(self._in_hand)].waiting if self._in_hand else None
 
     async def _supervise(self) -> None:
         filing = asyncio.create_task(self._file())
@@ -135,9 +124,7 @@ class Job:
         except Exception as error:
             self._fail(error)
             self.take.status = "failed"
-        if self._countdown:
-            self._countdown.cancel()
-        self._announce()
+        self._audience.dismiss()
 
     async def _file(self) -> None:
         try:
@@ -145,7 +132,7 @@ class Job:
         except Exception as error:
             self._fail(error)
             self.stop()
-        self._announce()
+        self._audience.announce()
 
     def _fail(self, error: BaseException) -> None:
         if not isinstance(error, VoiceboothError):
@@ -160,10 +147,12 @@ class Job:
         try:
             for part, seed in work:
                 window.append(asyncio.create_task(self._make(part, seed)))
-                window[-1].add_done_callback(lambda _: self._announce())
+                window[-1].add_done_callback(lambda _: self._audience.announce())
                 if get_preset(self.take.model).streams:
                     # The first request goes alone: the rest would only delay its first sound.
-                    await self._until(lambda: bool(self._last_audio_at) or window[0].done())
+                    await self._audience.until(
+                        lambda: bool(self._last_audio_at) or window[0].done()
+                    )
                 while window and (len(window) >= 2 * self._ahead or window[0].done()):
                     await window[0]
                     window.popleft()
@@ -175,13 +164,15 @@ class Job:
             await asyncio.gather(*window, return_exceptions=True)
 
     async def _make(self, part: Part, seed: int | None) -> None:
+        self._in_hand[part.position] = part
         try:
             async with self._places:
                 request = await self._in_one_voice(part, self._cast.request(part.segment, seed))
                 await self._maker.make(part, request, seed)
         finally:
+            del self._in_hand[part.position]
             self._ledger.note(part)
-            self._announce()
+            self._audience.announce()
         await self._ledger.flush()
 
     async def _in_one_voice(self, part: Part, request: SpeechRequest) -> SpeechRequest:
@@ -192,7 +183,7 @@ class Job:
             awaited = opening(self.take)[1]
             return awaited is None or awaited.position >= part.position
 
-        await self._until(is_settled)
+        await self._audience.until(is_settled)
         if not (parts := opening(self.take)[0]):
             return request
         if not self._reference or self._reference[0] != len(parts):
@@ -205,21 +196,7 @@ class Job:
             if self.take.first_audio_ms is None:
                 self.take.first_audio_ms = 1000 * (now - self._began)
             self._last_audio_at = now
-        elif not self._last_audio_at and any(part.waiting for part in self.take.parts[:1]):
+        elif not self._last_audio_at and event is self._why_waiting():
+            # Time in a queue, or for a model to load, is not the engine's work.
             self._working_since = now
-        self._announce()
-
-    def _announce(self) -> None:
-        self._changed.set()
-        self._changed = asyncio.Event()
-
-    async def _until(self, condition: Callable[[], bool]) -> None:
-        while not condition():
-            await self._changed.wait()
-
-    def _count_followers(self, change: int) -> None:
-        self._followers += change
-        if self._countdown:
-            self._countdown.cancel()
-        if not self._followers and self._unattended_s is not None and not self._making.done():
-            self._countdown = self.task.get_loop().call_later(self._unattended_s, self.stop)
+        self._audience.announce()

@@ -20,6 +20,10 @@ from studio.take import Part, Status, Take, TakeSummary, Version
 
 _OPENING_CHARS = 240
 _PLAIN = ("id", "person", "created_at", "engine", "model", "licence", "rate_hz", "seed", "text")
+# The column is written when a take ends. Until then, add up what has been made.
+_DURATION = """CASE status WHEN 'running'
+    THEN (SELECT total(samples) FROM versions WHERE take_id = takes.id AND number = 0) / rate_hz
+    ELSE duration_s END"""
 _OUTCOME = ("error", "first_audio_ms", "working_s")
 
 
@@ -76,7 +80,6 @@ class TakeStore:
                 "UPDATE segments SET chosen = ? WHERE take_id = ? AND position = ?",
                 (part.chosen, *key),
             )
-            db.execute("UPDATE takes SET duration_s = ? WHERE id = ?", (take.duration_s, take.id))
 
     def save_status(self, take: Take, status: Status) -> None:
         with self._database.writing() as db:
@@ -125,7 +128,8 @@ class TakeStore:
         with self._database.reading() as db:
             db.create_function("casefold", 1, str.casefold, deterministic=True)
             rows = db.execute(
-                "SELECT id, created_at, engine, model, status, pid, starred, duration_s,"
+                "SELECT id, created_at, engine, model, status, pid, starred,"
+                f" {_DURATION} AS duration_s,"
                 f" substr(text, 1, {_OPENING_CHARS}) AS opening FROM takes"
                 f" WHERE person = ? AND created_at < ?{conditions}"
                 " ORDER BY created_at DESC LIMIT ?",

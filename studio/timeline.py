@@ -22,11 +22,8 @@ class Entered:
     start: int
 
 
-@dataclass(frozen=True)
 class Starved:
-    """Nothing more can be read until more is made of the part at `position`."""
-
-    position: int
+    """Nothing more can be read until more is made."""
 
 
 class Timeline:
@@ -51,7 +48,7 @@ class Timeline:
             while not (version := self._begun(position)):
                 if not (self._live and take.status == "running"):
                     return
-                yield Starved(position)
+                yield Starved()
             part = take.parts[position]
             before = take.samples_in(part.segment.pause_before_ms)
             yield from self._pause(before, start - cursor, 0)
@@ -79,7 +76,7 @@ class Timeline:
         fades_in = part.position > 0 or part.segment.pause_before_ms > 0
         while offset < version.samples or version.growing:
             if offset >= version.samples:
-                yield Starved(part.position)
+                yield Starved()
                 continue
             audio = self._read(part, version, offset, min(_BLOCK_SAMPLES, version.samples - offset))
             if fades_in and offset < ramp:

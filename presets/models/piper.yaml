@@ -5,7 +5,7 @@ hub_id: rhasspy/piper-voices
 licence:
   name: GPL-3.0-or-later
   url: https://github.com/OHF-Voice/piper1-gpl
-  note: That is Piper's own licence. Each voice's model card gives the terms of its recordings.
+  note: Each voice has terms of its own, in its model card.
 rate_hz: 22050
 streams: true
 parallel: 1

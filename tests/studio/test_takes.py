@@ -44,7 +44,14 @@ async def test_each_take_draws_its_own_seed_and_each_segment_records_the_one_it_
     assert sorted(recorded) == sorted((r.text, r.body["seed"]) for r in engines["gepard"].requests)
 
 
-async def test_segments_are_requested_in_parallel_and_heard_in_order(studio, engines):
+async def test_a_model_that_cannot_stream_is_asked_for_several_segments_at_once(studio, engines):
+    engine = engines["indextts-2.5"]
+    engine.next_faults.extend([Fault.STALL_NOW] * 4)
+    start(studio, "indextts-2.5", story(1500), voice="piper-lj")
+    await eventually(lambda: engine.in_flight == 4)
+
+
+async def test_segments_that_come_out_of_order_are_heard_in_order(studio, engines):
     engine = engines["indextts-2.5"]
     engine.first_chunk_s, engine.jitter_s = 0.3, 0.2
     job = start(studio, "indextts-2.5", story(1500), voice="piper-lj")
@@ -52,7 +59,7 @@ async def test_segments_are_requested_in_parallel_and_heard_in_order(studio, eng
     take = await job.wait()
     whole = samples_of(studio, take)
     assert b"".join(live) == whole.tobytes()
-    assert engine.peak_in_flight == 4
+    assert engine.peak_in_flight <= 4
     by_seed = {request.body["seed"]: request.samples for request in engine.requests}
     for part, first, end in take.spans():
         assert np.array_equal(whole[first + 200 : end], by_seed[part.heard.seed][200:])

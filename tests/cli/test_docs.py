@@ -1,0 +1,38 @@
+import re
+import shlex
+import shutil
+
+import pytest
+
+from engines.models import REQUEST_TYPES
+from presets import example_clip_path, example_voices
+from tests.support.app import ROOT, run_command
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_models_page_names_every_setting():
+    page = (ROOT / "docs/models.md").read_text(encoding="utf-8")
+    settings = {name for kind in REQUEST_TYPES.values() for name in kind.model_fields} - {"text"}
+    assert [name for name in settings if f"`{name}`" not in page] == []
+
+
+def test_the_command_line_page_runs_as_written(engines, tmp_path):
+    (tmp_path / "chapter.md").write_text("# One\n\nIt was late.")
+    shutil.copy(example_clip_path(example_voices()["piper-lj"]), tmp_path / "memo.m4a")
+    attached = ",".join(f"{model}={engine.url}" for model, engine in engines.items())
+    page = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
+    newest = None
+    for line in re.findall(r"(?m)^voicebooth (.*)", page):
+        arguments = [newest if word == "ID" else word for word in shlex.split(line)]
+        done = run_command(tmp_path / "data", *arguments, cwd=tmp_path, engine=attached)
+        assert done.returncode == 0, (line, done.stderr)
+        if line == "takes list":
+            newest = done.stdout.splitlines()[1].split()[0]
+    assert (tmp_path / "one.vtt").read_text().startswith("WEBVTT")

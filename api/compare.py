@@ -66,7 +66,7 @@ async def _model(studio: Studio, name: str, person: Person) -> dict[str, Any]:
         "title": studio.pool.title(name),
         "rate_hz": preset.rate_hz,
         "can_speak": status.state in _CAN_SPEAK,
-        "clones": REQUEST_TYPES[preset.id].accepts("ref_audio"),
+        "clones": REQUEST_TYPES[preset.id].clones(studio.settings),
         "voices": [
             {
                 "value": voice.name,

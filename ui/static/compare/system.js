@@ -49,7 +49,7 @@ export class System {
     this.voice.value = [voice, copied].find(isListed) ?? "";
     const offered = this.take && !takes.some(({ id }) => id === this.take.id) ? [{ ...this.take, opening: this.take.text.slice(0, QUOTED_CHARS) }, ...takes] : takes;
     fill(this.takes, option("", takes.length ? "Choose a take" : "No takes yet"),
-      offered.map(({ id, title, opening, created_at }) => option(id, `${title} · ${when.format(created_at * 1000)} · ${opening}`)));
+      offered.map(({ id, title, opening, created_at }) => option(id, `${title} · ${opening} · ${when.format(created_at * 1000)}`)));
     this.takes.value = this.take?.id ?? "";
   }
 

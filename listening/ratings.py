@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -39,7 +40,7 @@ def read_ratings(data: bytes, method: Method | None = None) -> Ratings:
     layout = _layout(table, method)
     frame, excluded = _read_rows(table, layout)
     method = method or _guess_method(layout, frame)
-    notes = _merge_spellings(frame)
+    notes = (*_merge_spellings(frame), *_oddities(frame, table))
     _check(frame, method)
     return Ratings(method, frame, excluded, notes)
 
@@ -117,6 +118,22 @@ def _merge_spellings(frame: pd.DataFrame) -> tuple[str, ...]:
                 "such as “{}” and “{}”.".format(*merged[0])
             )
     return tuple(notes)
+
+
+def _oddities(frame: pd.DataFrame, table: Table) -> Iterator[str]:
+    """What may well be meant, but would change the figures unseen if it was not."""
+    repeats = frame.index[frame.drop(columns="score").duplicated()]
+    if len(repeats):
+        yield (
+            f"Some listeners rated the same thing more than once, first in row {repeats[0]} "
+            f"({len(repeats)} in all). Every rating is counted."
+        )
+    if "system_a" in frame and len(same := frame.index[frame["system_a"] == frame["system_b"]]):
+        yield f"Rows that compare a system with itself, such as row {same[0]}, are left out."
+    if "session_test_id" in table.columns:
+        place = table.columns.index("session_test_id")
+        if (tests := len({cells[place] for _, cells in table.rows()})) > 1:
+            yield f"This file holds {tests} webMUSHRA tests, which are reported as one."
 
 
 def _check(frame: pd.DataFrame, method: Method) -> None:

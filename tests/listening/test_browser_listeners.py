@@ -16,6 +16,8 @@ from playwright.sync_api import expect
 from tests.listening import rig
 from tests.listening.browsing import Listener
 
+pytestmark = pytest.mark.timeout(900)
+
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 HANDS = {
     "cmos": ["keys", "mouse", "touch", "mouse", "keys", "mouse", "touch", "mouse"],

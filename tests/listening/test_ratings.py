@@ -63,6 +63,23 @@ def test_a_name_typed_in_another_case_is_the_same_name_and_the_report_says_so():
 
 
 @pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        (f"{CLEAN}Zoë,s1,Old,2\n", "more than once, first in row 5"),
+        ("listener,item,system_a,system_b,score\na,1,x,x,2\n", "with itself, such as row 2"),
+        (
+            "session_test_id,session_uuid,trial_id,rating_stimulus,rating_score\n"
+            "t1,u,1,C1,50\nt2,v,1,C1,50\n",
+            "holds 2 webMUSHRA tests",
+        ),
+    ],
+)
+def test_what_may_not_be_meant_is_noted(text, note):
+    (found,) = read_ratings(text.encode()).notes
+    assert note in found
+
+
+@pytest.mark.parametrize(
     ("text", "method", "message"),
     [
         (f"Title\n\n{CLEAN}Ann,s1,Old,6\n", None, "Row 7: the score 6 is off the mos scale"),

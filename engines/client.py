@@ -4,11 +4,15 @@ import asyncio
 import base64
 import json
 import re
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import cached_property
+from typing import Any
 
-import httpx
-from httpx_sse import EventSource
+import aiohttp
+import certifi
+from aiohttp.http import HttpProcessingError
 
 from core.audio import Audio
 from core.errors import (
@@ -19,6 +23,7 @@ from core.errors import (
     EngineUnavailable,
     WrongModel,
 )
+from core.limits import MEGABYTE
 from engines.base import EngineStatus, Finished, SpeechEvent
 from engines.request import OmniRequest, SpeechRequest
 from presets import all_presets
@@ -27,6 +32,12 @@ from presets.schema import Preset
 _CONNECT_S = 5
 _STATUS_S = 3
 _LONGEST_REASON = 400
+# Under the server's own 5 s, so that no request is sent on a connection as it closes.
+_KEEP_ALIVE_S = 3
+# A model that cannot stream sends a whole segment as one event.
+_LONGEST_EVENT_BYTES = 64 * MEGABYTE
+_BROKEN = (aiohttp.ClientError, HttpProcessingError, OSError)
+_TRANSLATED = (*_BROKEN, ValueError, LookupError, TypeError, AttributeError)
 
 
 class OmniClient:
@@ -40,33 +51,31 @@ class OmniClient:
         # A model that cannot stream is silent until a whole segment is made.
         self._stall_s = stall_s if preset.streams else 3 * stall_s
         self._holds_our_model = False
-        self._http = httpx.AsyncClient(
-            base_url=url.rstrip("/").removesuffix("/v1"),
-            headers={"Authorization": f"Bearer {key}"} if key else None,
-            timeout=httpx.Timeout(self._stall_s, connect=_CONNECT_S),
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=3),
-            trust_env=False,
-        )
+        self._url = url.rstrip("/").removesuffix("/v1")
+        self._headers = {"Authorization": f"Bearer {key}"} if key else None
 
     async def speak(self, request: SpeechRequest) -> AsyncGenerator[SpeechEvent]:
         assert isinstance(request, OmniRequest)
-        # Encoding a clip and spelling out numbers are too slow for the event loop.
-        body = await asyncio.to_thread(request.body)
+        # Encoding a clip, and the spelling that comes with it, are too slow for the event loop.
+        body = await asyncio.to_thread(request.body) if request.has_clip else request.body()
         spoke, tokens = False, None
         with self._translated():
             if not self._holds_our_model:
                 await self._check_model(self._stall_s)
-            async with self._http.stream("POST", "/v1/audio/speech", json=body) as reply:
-                await self._raise_for_status(reply)
-                async for event in EventSource(reply).aiter_sse():
-                    data = event.json()
+            async with self._ask("/v1/audio/speech", self._stall_s, body) as reply:
+                if reply.content_type != "text/event-stream":
+                    raise self._not_an_engine()
+                while line := await reply.content.readline(max_line_length=_LONGEST_EVENT_BYTES):
+                    if not line.startswith(b"data:"):
+                        continue
+                    data = json.loads(event := line.removeprefix(b"data:").decode())
                     if data["type"] == "speech.audio.delta" and data["audio"]:
                         spoke, pcm = True, base64.b64decode(data["audio"])
                         yield Audio.from_pcm16(pcm, self._preset.rate_hz)
                     elif data["type"] == "speech.audio.done":
                         tokens = (data.get("usage") or {}).get("output_tokens", 0)
                     elif data["type"] == "speech.audio.error":
-                        raise self._failed(_reason(event.data))
+                        raise self._failed(_reason(event.strip()))
         if tokens is None:
             raise self._failed("its stream ended early")
         if not spoke:
@@ -76,29 +85,60 @@ class OmniClient:
     async def status(self) -> EngineStatus:
         try:
             with self._translated():
-                await self._raise_for_status(await self._http.get("/health", timeout=_STATUS_S))
+                async with self._ask("/health", _STATUS_S) as reply:
+                    await reply.read()
                 await self._check_model(_STATUS_S)
                 return EngineStatus("ready", "Ready", await self._voices())
         except EngineError as error:
             return EngineStatus("failed", error.message)
 
     async def close(self) -> None:
-        await self._http.aclose()
+        if "_http" in vars(self):
+            await self._http.close()
+
+    @cached_property
+    def _http(self) -> aiohttp.ClientSession:
+        """Not httpx, whose work for each request grows with the number of open streams."""
+        is_secure = self._url.lower().startswith("https:")
+        connector = aiohttp.TCPConnector(
+            limit=0,
+            keepalive_timeout=_KEEP_ALIVE_S,
+            ssl=ssl.create_default_context(cafile=certifi.where()) if is_secure else True,
+        )
+        return aiohttp.ClientSession(
+            connector=connector, headers=self._headers, cookie_jar=aiohttp.DummyCookieJar()
+        )
+
+    @asynccontextmanager
+    async def _ask(
+        self, path: str, wait_s: float, body: dict[str, Any] | None = None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """A successful reply, which may stay silent for `wait_s` at a time."""
+        timeout = aiohttp.ClientTimeout(connect=min(wait_s, _CONNECT_S), sock_read=wait_s)
+        # aiohttp's own clock for a read does not run while the request cannot be written.
+        async with asyncio.timeout(wait_s + _CONNECT_S):
+            reply = await self._http.request(
+                "POST" if body else "GET",
+                self._url + path,
+                json=body,
+                timeout=timeout,
+                allow_redirects=False,
+            )
+        async with reply:
+            await self._raise_for_status(reply)
+            yield reply
 
     async def _voices(self) -> tuple[str, ...]:
         if not self._preset.voices:
             return ()
-        reply = await self._http.get("/v1/audio/voices", timeout=_STATUS_S)
-        await self._raise_for_status(reply)
+        async with self._ask("/v1/audio/voices", _STATUS_S) as reply:
+            names = json.loads(await reply.read())["voices"]
         # The server lists `default` and then refuses it.
-        return tuple(name for name in reply.json()["voices"] if name != "default")
+        return tuple(name for name in names if name != "default")
 
     async def _check_model(self, wait_s: float) -> None:
-        reply = await self._http.get(
-            "/v1/models", timeout=httpx.Timeout(wait_s, connect=min(wait_s, _CONNECT_S))
-        )
-        await self._raise_for_status(reply)
-        card = reply.json()["data"][0]
+        async with self._ask("/v1/models", wait_s) as reply:
+            card = json.loads(await reply.read())["data"][0]
         # `root` is what was loaded, and `id` what its owner chose to call it.
         named = _models_named(str(card.get("root"))) or _models_named(str(card["id"]))
         self._holds_our_model = not named or self._preset in named
@@ -109,10 +149,10 @@ class OmniClient:
                 f"{other.id}, or point {self._preset.id} at the right engine."
             )
 
-    async def _raise_for_status(self, reply: httpx.Response) -> None:
-        if reply.is_success:
+    async def _raise_for_status(self, reply: aiohttp.ClientResponse) -> None:
+        if (status := reply.status) < 300:
             return
-        status, reason = reply.status_code, _reason((await reply.aread()).decode(errors="replace"))
+        reason = _reason(await reply.text("utf-8", "replace"))
         if status in (400, 422):
             raise EngineRefused(f"{self._subject} refused the request: {reason}")
         if status in (401, 403):
@@ -142,20 +182,20 @@ class OmniClient:
         """The one place where the network's errors become ours."""
         try:
             yield
-        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
+        except _TRANSLATED as error:
             # Whatever answers next may be another server.
             self._holds_our_model = False
-            if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+            if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
                 raise EngineUnavailable(
                     f"{self._subject} is down: nothing answers at its address. "
                     "Start it, or check the URL."
                 ) from error
-            if isinstance(error, httpx.TimeoutException):
+            if isinstance(error, TimeoutError):
                 raise EngineStalled(
                     f"{self._subject} has stalled: it sent nothing for too long. "
                     "Try again, and restart it if that does not help."
                 ) from error
-            if isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError):
+            if isinstance(error, _BROKEN):
                 raise self._failed("the connection broke") from error
             raise self._not_an_engine() from error
 

@@ -120,6 +120,10 @@ class SpeechRequest(BaseModel):
         return self.preset().languages
 
     @property
+    def has_clip(self) -> bool:
+        return any(getattr(self, field, None) for field in self.clip_fields)
+
+    @property
     def weight(self) -> int:
         """How many of the engine's parallel places the request takes."""
         return 1

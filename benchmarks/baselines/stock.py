@@ -7,9 +7,9 @@ import json
 import gradio as gr
 import httpx
 import numpy as np
-from httpx_sse import connect_sse
 
 from benchmarks.baselines.empty import serve
+from tests.support.app import events_of
 
 
 def main():
@@ -22,9 +22,9 @@ def main():
     http = httpx.Client(base_url=options.engine_url, timeout=60, trust_env=False)
 
     def speak():
-        with connect_sse(http, "POST", "/v1/audio/speech", json=options.order) as source:
-            for event in source.iter_sse():
-                if audio := event.json().get("audio"):
+        with http.stream("POST", "/v1/audio/speech", json=options.order) as reply:
+            for event in events_of(reply):
+                if audio := event.get("audio"):
                     yield options.rate_hz, np.frombuffer(base64.b64decode(audio), "<i2")
 
     with gr.Blocks(analytics_enabled=False) as page:

@@ -5,6 +5,7 @@ import http.server
 import threading
 from contextlib import aclosing, contextmanager
 
+import psutil
 import pytest
 
 from core.errors import EngineFailed, EngineRefused, EngineStalled, EngineUnavailable, WrongModel
@@ -151,6 +152,17 @@ async def test_cancelling_before_any_audio_aborts_the_request(gepard):
         await eventually(lambda: gepard.in_flight)
         task.cancel()
         await eventually(lambda: gepard.aborts == 1)
+
+
+async def test_connections_that_are_no_longer_used_are_closed(gepard):
+    def held():
+        connections = psutil.Process().net_connections()
+        return [c for c in connections if c.raddr and c.raddr.port == gepard.port]
+
+    async with client_for("gepard", gepard.url) as client:
+        await asyncio.gather(*(listen(client, saying()) for _ in range(4)))
+        assert held()
+        await eventually(lambda: not held())
 
 
 @pytest.mark.parametrize("key", [None, "wrong"])

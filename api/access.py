@@ -2,14 +2,14 @@
 
 import hashlib
 import secrets
+from ipaddress import IPv6Address, IPv6Network
 
 import regex
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from api.errors import error_response
-from core.errors import Forbidden, NotSignedIn
-from core.people import OWNER, Person
+from core.errors import Forbidden, InvalidInput, NotSignedIn
+from core.people import KEYLESS, OWNER, Person
 from core.settings import Settings, is_loopback
 
 # The page uses a header of its own, since a proxy in front may be using `Authorization`.
@@ -29,7 +29,7 @@ class Gate:
         self.owner_key = _owner_key(settings) if settings.is_public else ""
 
     def identify(self, connection: HTTPConnection) -> Person:
-        address = connection.client.host if connection.client else ""
+        address = _address(connection)
         if not self._settings.is_public:
             return Person(OWNER.id, address)
         key = _presented_key(connection)
@@ -43,10 +43,17 @@ class Gate:
             return Person(hashlib.sha256(key.encode()).hexdigest()[:32], address)
         if _NO_KEY.fullmatch(key):
             # Colleagues share an address, so a keyless request is nobody that we have met.
-            return Person(secrets.token_hex(16), address)
+            return _keyless(address)
         raise NotSignedIn(
             "That is not the owner's key. To ask as a visitor, send no key or the key `visitor`."
         )
+
+    def presumed(self, connection: HTTPConnection) -> Person:
+        """Whose limits apply, even to a request that a route will go on to refuse."""
+        try:
+            return self.identify(connection)
+        except NotSignedIn:
+            return _keyless(_address(connection))
 
 
 class LoopbackOnly:
@@ -56,14 +63,12 @@ class LoopbackOnly:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan" and (reason := _why_foreign(HTTPConnection(scope))):
-            refusal = Forbidden(
+        if scope["type"] == "http" and (reason := _why_foreign(HTTPConnection(scope))):
+            raise Forbidden(
                 f"This Voicebooth serves only its own machine, and this request {reason}. "
                 "Start it with --public to serve other people or to run behind a proxy."
             )
-            await error_response(refusal)(scope, receive, send)
-        else:
-            await self._app(scope, receive, send)
+        await self._app(scope, receive, send)
 
 
 def _why_foreign(connection: HTTPConnection) -> str | None:
@@ -76,6 +81,31 @@ def _why_foreign(connection: HTTPConnection) -> str | None:
     if headers.get("origin", f"http://{host}").partition("://")[2] != host:
         return "comes from another site"
     return None
+
+
+def require_consent(person: Person, consent: bool) -> None:
+    if not (consent or person.is_owner):
+        raise InvalidInput(
+            "Before a voice is cloned, confirm that it is yours or that you have the speaker's "
+            "permission: set `consent` to true.",
+            param="consent",
+        )
+
+
+def _keyless(address: str) -> Person:
+    return Person(KEYLESS + secrets.token_hex(16), address)
+
+
+def _address(connection: HTTPConnection) -> str:
+    """One subscriber has a whole /64 of IPv6 addresses to choose from."""
+    host = connection.client.host if connection.client else ""
+    if ":" not in host:
+        return host
+    try:
+        address = IPv6Address(host)
+    except ValueError:
+        return host
+    return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
 
 
 def _presented_key(connection: HTTPConnection) -> str:

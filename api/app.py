@@ -2,12 +2,18 @@
 
 from fastapi import FastAPI
 
-from api import clips, compare, engines, library, listener, listening, status, takes, texts
+from api import clips, compare, engines, library, listener, listening, metrics, status, takes, texts
 from api.access import Gate, LoopbackOnly
+from api.bodies import BodyLimits
 from api.errors import handle_errors
 from api.links import Links
+from api.logs import RequestLog, log_take
+from api.proxies import BehindProxy
+from api.reference import add_reference
 from api.speech import routes as speech
 from api.speech.ordering import Ordering
+from api.throttle import Throttle
+from core.settings import Settings
 from studio.studio import Studio
 
 
@@ -17,10 +23,24 @@ def create_app(studio: Studio) -> FastAPI:
     app.state.gate = Gate(studio.settings)
     app.state.links = Links()
     app.state.ordering = Ordering(studio)
+    app.state.metrics = metrics.Metrics(studio)
+    studio.watchers += [app.state.metrics.watch, log_take]
     handle_errors(app)
     app.include_router(speech.router)
+    app.include_router(metrics.router)
     for module in (takes, library, clips, texts, status, engines, compare, listening, listener):
         app.include_router(module.router)
-    if not studio.settings.is_public:
-        app.add_middleware(LoopbackOnly)
+    add_reference(app)
+    _add_layers(app, studio.settings)
     return app
+
+
+def _add_layers(app: FastAPI, settings: Settings) -> None:
+    """From the innermost out. None gives a request a task or a thread of its own."""
+    app.add_middleware(BodyLimits, app.state.gate, settings)
+    if settings.is_public:
+        app.add_middleware(Throttle, app.state.gate, settings)
+        app.add_middleware(BehindProxy, settings)
+    else:
+        app.add_middleware(LoopbackOnly)
+    app.add_middleware(RequestLog)

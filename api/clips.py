@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from api.access import require_consent
 from api.dependencies import Asker, TheStudio
 from api.uploads import uploaded_file
 from api.views import clip_view
@@ -42,16 +43,12 @@ async def upload(
     studio: TheStudio,
     label: Annotated[str, Query(max_length=1000)] = "Recording",
     model: str | None = None,
+    consent: bool = False,
 ) -> dict[str, Any]:
+    require_consent(person, consent)
     longest_s = _used_by(studio, model)
-    async with uploaded_file(request, studio.settings.max_upload_mb) as file:
-        clip = await studio.voices.add_recording(
-            person,
-            file,
-            label=label,
-            max_recording_s=studio.settings.max_recording_s,
-            longest_s=longest_s,
-        )
+    async with uploaded_file(request, studio.settings.upload_mb_for(person)) as file:
+        clip = await studio.add_recording(person, file, label=label, longest_s=longest_s)
     return clip_view(clip, person)
 
 

@@ -7,8 +7,11 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from starlette.exceptions import HTTPException
 
-from core.errors import InvalidInput, VoiceboothError
+from core.errors import InvalidInput, NotFound, VoiceboothError
+
+_KINDS = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
 class ErrorDetail(BaseModel):
@@ -23,7 +26,8 @@ class ErrorResponse(BaseModel):
 
 
 def error_body(error: VoiceboothError) -> dict[str, Any]:
-    kind = "server_error" if error.status >= 500 else "invalid_request_error"
+    usual = "server_error" if error.status >= 500 else "invalid_request_error"
+    kind = _KINDS.get(error.status, usual)
     # A lone surrogate from the request may be quoted in the message, and has no UTF-8 form.
     message, param = (
         t and t.encode(errors="replace").decode() for t in (error.message, error.param)
@@ -41,6 +45,11 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(VoiceboothError)
     async def ours(_: Request, error: VoiceboothError) -> JSONResponse:
         return error_response(error)
+
+    @app.exception_handler(HTTPException)
+    async def starlettes(_: Request, error: HTTPException) -> JSONResponse:
+        kind = NotFound if error.status_code in (404, 405) else InvalidInput
+        return error_response(kind(f"{error.detail.rstrip('.')}."))
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:

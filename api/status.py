@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from api.dependencies import Asker, TheStudio
+from studio.expiry import forget
 
 router = APIRouter()
 
@@ -24,8 +25,16 @@ async def me(person: Asker, studio: TheStudio) -> dict[str, Any]:
         "public": studio.settings.is_public,
         "transcribes": transcriber.available,
         "how_to_transcribe": transcriber.how_to_get,
-        "max_upload_mb": studio.settings.max_upload_mb,
+        "max_upload_mb": studio.settings.upload_mb_for(person),
+        "closed": studio.settings.closed,
+        "expiry_h": studio.settings.visitor_expiry_h,
+        "visitor_text_chars": studio.settings.visitor_text_chars,
     }
+
+
+@router.delete("/api/me", include_in_schema=False, status_code=204)
+async def forget_me(person: Asker, studio: TheStudio) -> None:
+    await forget(studio, person)
 
 
 @router.get("/api/status/{name}", include_in_schema=False)

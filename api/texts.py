@@ -21,7 +21,7 @@ async def from_file(
 ) -> dict[str, str]:
     async with uploaded_file(request, LARGEST_TEXT_FILE_BYTES / MEGABYTE) as file:
         text = await asyncio.to_thread(read_text_file, file.read(), name)
-    studio.check_length(text)
+    studio.check_length(text, person)
     return {"text": text}
 
 

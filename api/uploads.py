@@ -19,14 +19,13 @@ async def uploaded_file(request: Request, limit_mb: float) -> AsyncIterator[Bina
     too_large = TooLarge(f"This file is over the limit of {limit_mb:g} MB. Send a smaller one.")
     if int(request.headers.get("content-length", 0)) > limit_mb * MEGABYTE:
         raise too_large
-    with tempfile.TemporaryFile() as file:
+    with writing_to_disk(), tempfile.TemporaryFile() as file:
         try:
-            with writing_to_disk():
-                async for block in request.stream():
-                    if file.tell() + len(block) > limit_mb * MEGABYTE:
-                        raise too_large
-                    await asyncio.to_thread(file.write, block)
-                file.seek(0)
+            async for block in request.stream():
+                if file.tell() + len(block) > limit_mb * MEGABYTE:
+                    raise too_large
+                await asyncio.to_thread(file.write, block)
+            file.seek(0)
         except ClientDisconnect:
             raise InvalidInput("The upload was broken off. Send it again.") from None
         yield cast(BinaryIO, file)

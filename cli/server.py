@@ -1,44 +1,81 @@
 """Putting the studio, the routes and the page together, and running them."""
 
 import asyncio
+import gc
 import logging
+import math
 import signal
 import socket
+import sqlite3
 
 import uvicorn
 from fastapi import FastAPI
 
 from api.app import create_app
+from api.logs import start_logging
 from core.errors import VoiceboothError
 from core.settings import Settings
+from studio.expiry import expire
 from studio.studio import Studio, open_studio
 
 _log = logging.getLogger(__name__)
 
-_DRAIN_S = 8
-_SWEEP_EVERY_S = 600
+# After the drain, for the takes that were cut short to be stored and to tell their clients.
+_LAST_WORDS_S = 2
+_SWEEP_EVERY_S = 60
+
+
+class _Server(uvicorn.Server):
+    """On SIGTERM it takes no new requests, and gives running takes a while to finish."""
+
+    def __init__(self, app: FastAPI, studio: Studio) -> None:
+        self._studio = studio
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            ws="none",
+            timeout_graceful_shutdown=math.ceil(studio.settings.drain_s + _LAST_WORDS_S),
+        )
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().call_later(self._studio.settings.drain_s, self._interrupt)
+        await super().shutdown(sockets)
+
+    def _interrupt(self) -> None:
+        for job in self._studio.jobs.values():
+            job.stop("interrupted")
 
 
 async def run_server(settings: Settings) -> None:
+    start_logging()
     with _listen(settings) as listener:
         async with open_studio(settings, serving=True) as studio:
-            # Gradio takes seconds to import, so whatever can be refused is refused before it.
-            from ui.page import mount_page
-
-            app = create_app(studio)
-            mount_page(app, studio)
-            config = uvicorn.Config(
-                app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=_DRAIN_S
-            )
+            app = _build_app(studio)
             # Uvicorn raises its signal again when it is done, and the studio has yet to close.
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: None)
-            server = uvicorn.Server(config)
+            server = _Server(app, studio)
             chores = asyncio.create_task(_chores(server, app, studio, listener))
             try:
                 await server.serve([listener])
             finally:
                 chores.cancel()
+
+
+def _build_app(studio: Studio) -> FastAPI:
+    # What is made here lasts. Left to the collector, each walk through it would halt every stream.
+    gc.disable()
+    app = create_app(studio)
+    # Gradio takes seconds to import, so whatever can be refused is refused before it.
+    from ui.page import mount_page
+
+    mount_page(app, studio)
+    gc.freeze()
+    gc.enable()
+    return app
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -65,10 +102,10 @@ async def _chores(
         group.create_task(studio.pool.warm_up())
         while True:
             try:
-                await asyncio.to_thread(studio.voices.store.sweep)
-            except (OSError, VoiceboothError):
-                _log.exception("Old uploads could not be deleted")
-            await asyncio.sleep(_SWEEP_EVERY_S)
+                await expire(studio)
+            except (OSError, sqlite3.Error, VoiceboothError):
+                _log.exception("Old data could not be deleted")
+            await asyncio.sleep(min(_SWEEP_EVERY_S, 3600 * studio.settings.visitor_expiry_h))
 
 
 def _greet(settings: Settings, port: int, owner_key: str) -> None:

@@ -5,6 +5,11 @@ from pydantic import BaseModel, Field
 from core.people import Person
 
 MEGABYTE = 1024 * 1024
+DEEPEST_JSON = 16
+# Commas and brackets, outside its strings.
+MOST_JSON_MARKS = 10_000
+# A request that starts no work has a limit this many times looser.
+READS_PER_WORK = 10
 
 
 class Limits(BaseModel):
@@ -19,6 +24,7 @@ class Limits(BaseModel):
     visitor_text_chars: int = Field(10_000, gt=0, description="Characters in one take.")
     visitor_upload_mb: float = Field(50, gt=0, description="Size of one recording.")
     visitor_recording_s: float = Field(600, gt=0, description="Length of one recording.")
+    visitor_pauses_s: float = Field(600, ge=0, description="Pauses in one take, added up.")
     visitor_requests_per_min: int = Field(
         120, gt=0, description="Requests a minute that start work. Others may be ten times as many."
     )
@@ -38,6 +44,10 @@ class Limits(BaseModel):
 
     def text_chars_for(self, person: Person) -> int:
         return int(_limit_for(person, self.max_text_chars, self.visitor_text_chars))
+
+    def json_bytes_for(self, person: Person) -> int:
+        """Room for the longest text, at the twelve bytes that an escaped emoji takes."""
+        return 12 * self.text_chars_for(person) + MEGABYTE // 4
 
     def upload_mb_for(self, person: Person) -> float:
         return _limit_for(person, self.max_upload_mb, self.visitor_upload_mb)

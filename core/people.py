@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 _OWNER_ID = "owner"
+# How the id begins of a visitor who gave no key, and so lasts for one request.
+KEYLESS = "keyless-"
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,15 @@ class Person:
     @property
     def is_owner(self) -> bool:
         return self.id == _OWNER_ID
+
+    @property
+    def is_keyless(self) -> bool:
+        return self.id.startswith(KEYLESS)
+
+    @property
+    def counted_as(self) -> str:
+        """Whose limits a request uses. The keyless requests of one address are one visitor's."""
+        return KEYLESS + self.address if self.is_keyless else self.id
 
 
 OWNER = Person(_OWNER_ID)

@@ -1,6 +1,7 @@
 """Every setting, from a flag or a `VOICEBOOTH_*` variable."""
 
-from ipaddress import ip_address
+import os
+from ipaddress import ip_address, ip_network
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,11 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def _usual_proxies() -> list[str]:
+    """A Space can be reached only through the hub's proxy, on a private network."""
+    return ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"] if "SPACE_ID" in os.environ else []
+
+
 class Settings(BaseSettings, EngineSettings, Limits):
     model_config = SettingsConfigDict(env_prefix="VOICEBOOTH_", env_ignore_empty=True, frozen=True)
 
@@ -29,10 +35,10 @@ class Settings(BaseSettings, EngineSettings, Limits):
     closed: bool = Field(False, description="In public, admit only the owner and listeners.")
     api_key: SecretStr | None = Field(None, description="The owner's key. Made if not set.")
     trusted_proxies: Listed = Field(
-        ["127.0.0.1", "::1"],
+        default_factory=_usual_proxies,
         description="Addresses or networks whose `X-Forwarded-For` is believed.",
     )
-    root_path: str = Field("", description="The path under which a proxy serves the app.")
+    root_path: str = Field("", description="A path prefix that the proxy does not take off.")
     model_aliases: Listed = Field([], description="Other names for models, each as ALIAS=MODEL.")
     voice_aliases: Listed = Field([], description="Other names for voices, each as ALIAS=VOICE.")
     drain_s: float = Field(8, ge=0, description="Seconds that streams get to finish on SIGTERM.")
@@ -51,6 +57,16 @@ class Settings(BaseSettings, EngineSettings, Limits):
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().absolute()
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, proxies: list[str]) -> list[str]:
+        return [str(ip_network(proxy, strict=False)) for proxy in proxies]
+
+    @field_validator("root_path")
+    @classmethod
+    def _one_leading_slash(cls, path: str) -> str:
+        return f"/{path.strip().strip('/')}".rstrip("/")
 
     @property
     def is_public(self) -> bool:

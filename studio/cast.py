@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from core.errors import InvalidInput, TooLarge
+from core.errors import Forbidden, InvalidInput, TooLarge
 from core.people import Person
 from core.settings import Settings
 from engines.request import SpeechRequest
@@ -90,12 +90,23 @@ class Cast:
                 raise InvalidInput(
                     "Give a `voice` or a clip (`ref_audio`), not both.", param="voice"
                 )
+        elif "voice" in fields and not self._person.is_owner:
+            self._require_listed(str(fields["voice"]))
         for name in fields.keys() & self._kind.clip_fields:
             if self._kind.accepts(name):
                 fields[name] = self._clip(name, fields[name]).id
         if "ref_audio" in fields and self._kind.accepts("ref_text") and "ref_text" not in fields:
             fields["ref_text"] = self._transcript(self._used[fields["ref_audio"]])
         return fields
+
+    def _require_listed(self, voice: str) -> None:
+        """Any other would be downloaded, and no visitor may make the app fetch or keep that."""
+        listed = [known.name for known in self._preset.voices]
+        if listed and self._kind.preset_voice(voice) not in listed:
+            raise Forbidden(
+                f"Only the owner can fetch another voice. Choose from {', '.join(listed)}.",
+                param="voice",
+            )
 
     def _with_audio(self, fields: dict[str, Any]) -> dict[str, Any]:
         if not (limits := self._preset.reference):

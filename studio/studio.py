@@ -13,11 +13,13 @@ from core.settings import Settings
 from engines.models import REQUEST_TYPES
 from engines.pool import EnginePool, open_pool
 from engines.request import MAX_SEED
+from studio.allowance import Allowance
 from studio.cast import Cast
 from studio.checks import check_reading
 from studio.clip_store import Clip, ClipStore
 from studio.database import Database
 from studio.designed_voice import opening, reference_from
+from studio.disk_use import DiskUse
 from studio.export import speaker_title
 from studio.job import Job, Work
 from studio.ledger import Ledger
@@ -42,7 +44,9 @@ class Studio:
         self.watchers: list[Callable[[Job], None]] = []
         self.takes = TakeStore(database, settings.data_dir / "takes", self.jobs.__contains__)
         self.transcriber = Transcriber(settings.whisper_model)
-        self.voices = Voices(ClipStore(database, settings.data_dir / "clips"), self.transcriber)
+        self.allowance = Allowance(settings, DiskUse(database), self.jobs)
+        clips = ClipStore(database, settings.data_dir / "clips")
+        self.voices = Voices(clips, self.transcriber, self.allowance)
 
     def check(self, person: Person, order: Order) -> Script:
         """Refuse the order as `start` would, or say how its text will be split."""
@@ -71,6 +75,7 @@ class Studio:
 
     def start(self, person: Person, order: Order, *, unattended_s: float | None = None) -> Job:
         """Begin a take. With `unattended_s`, it stops when nobody has followed it for so long."""
+        self.allowance.admit_take(person)
         cast, script, seed = self._read(person, order)
         engine = self.pool.resolve(order.model)
         preset = self.pool.preset(engine)
@@ -115,6 +120,7 @@ class Studio:
             raise NotFound("This segment has no such version.")
         part.chosen = number
         await asyncio.to_thread(self.takes.save_part, take, part)
+        await asyncio.to_thread(self.takes.save_status, take, take.status)
         return take
 
     async def proofread(self, person: Person, take_id: str, position: int) -> Part:
@@ -164,6 +170,7 @@ class Studio:
         # A take that was stopped before its first sound has already gone.
         if not job or any(part.versions for part in job.take.parts):
             await asyncio.to_thread(self.takes.delete, person, take_id)
+        self.allowance.settle(person)
 
     async def close(self) -> None:
         jobs = list(self.jobs.values())
@@ -180,7 +187,9 @@ class Studio:
         if seed is None and kind.accepts("seed"):
             seed = secrets.randbelow(_DRAWN_SEEDS)
         cast = Cast(kind, order.settings, person, self.voices.store, self.settings)
-        return cast, cast.read(order.text, seed), seed
+        script = cast.read(order.text, seed)
+        self.allowance.check_pauses(person, script, order.text)
+        return cast, script, seed
 
     def _at_rest(self, person: Person, take_id: str) -> Take:
         take = self.take(person, take_id)
@@ -191,6 +200,7 @@ class Studio:
     def _rework(
         self, take: Take, work: list[Work], person: Person, unattended_s: float | None
     ) -> Job:
+        self.allowance.admit_take(person)
         if self.pool.preset(take.engine).id != take.model:
             raise Conflict(f"The name {take.engine} now stands for another model than it did.")
         kind = REQUEST_TYPES[take.model]
@@ -212,6 +222,7 @@ class Studio:
     ) -> Job:
         job = self.jobs[ledger.take.id] = Job(ledger, work, cast, person, self.pool, unattended_s)
         job.task.add_done_callback(lambda _: self.jobs.pop(job.take.id))
+        job.task.add_done_callback(lambda _: self.allowance.settle(person))
         for watcher in self.watchers:
             watcher(job)
         return job

@@ -15,6 +15,7 @@ from core.errors import Forbidden, InvalidInput
 from core.people import Person
 from engines.models import REQUEST_TYPES
 from presets import all_presets, example_voices
+from studio.allowance import Allowance
 from studio.clip_store import Clip, ClipStore, name_key
 from studio.decode import decode_recording
 from studio.reference import Reference, prepare_reference
@@ -38,9 +39,10 @@ def longest_reference_s() -> float:
 
 
 class Voices:
-    def __init__(self, store: ClipStore, transcriber: Transcriber) -> None:
+    def __init__(self, store: ClipStore, transcriber: Transcriber, allowance: Allowance) -> None:
         self.store = store
         self._transcriber = transcriber
+        self._allowance = allowance
         self._threads = ThreadPoolExecutor(_DECODED_AT_ONCE, thread_name_prefix="voices")
 
     async def add_recording(
@@ -59,10 +61,10 @@ class Voices:
             recording = decode_recording(source, longest_s=max_recording_s)
             return self._add(person, recording, label, longest_s, transcript)
 
-        return await self._in_thread(prepare)
+        return await self._stored(person, prepare)
 
     async def add_audio(self, person: Person, audio: Audio, label: str, transcript: str) -> Clip:
-        return await self._in_thread(lambda: self._add(person, audio, label, None, transcript))
+        return await self._stored(person, lambda: self._add(person, audio, label, None, transcript))
 
     async def recut(
         self, person: Person, clip_id: str, start_s: float, end_s: float | None, longest_s: float
@@ -79,7 +81,7 @@ class Voices:
             self.store.add(clip, reference.audio)
             return clip
 
-        return await self._in_thread(cut)
+        return await self._stored(person, cut)
 
     async def transcribe(self, person: Person, clip_id: str) -> Clip:
         """The clip with a transcript, by Whisper if it had none."""
@@ -97,6 +99,8 @@ class Voices:
         name = _checked_name(name)
 
         def copy() -> Clip:
+            saved = sum(voice.person == person.id for voice in self.store.voices(person))
+            self._allowance.check_voices(person, saved)
             clip = self.store.get(person, clip_id)
             voice = replace(
                 clip,
@@ -113,7 +117,7 @@ class Voices:
             self.store.add(voice, self.store.audio(clip, longest_reference_s()))
             return voice
 
-        return await self._in_thread(copy)
+        return await self._stored(person, copy)
 
     def edit(
         self, person: Person, voice: str, *, transcript: str | None, shared: bool | None
@@ -156,6 +160,10 @@ class Voices:
         self.store.add_recording(str(clip.recording_id), recording)
         self.store.add(clip, reference.audio)
         return clip
+
+    async def _stored(self, person: Person, make: Callable[[], Clip]) -> Clip:
+        with self._allowance.storing(person):
+            return await self._in_thread(make)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)

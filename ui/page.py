@@ -6,10 +6,15 @@ from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI
+from starlette.middleware import Middleware
 
-from presets import all_presets
+from api.speech.body import NAMED_SETTINGS
+from presets import all_presets, example_voices
 from studio.studio import Studio
 from ui.assets import STATIC, StaticAssets, asset_tags
+from ui.client_api.endpoints import add_endpoint
+from ui.client_api.page_only import PageOnly
+from ui.client_api.routes import add_client_routes
 from ui.elements import element
 from ui.form import Form
 from ui.tabs import breeze, compare, engines, gepard, indextts, library, listening, piper, voxtral
@@ -27,6 +32,9 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
             library.build()
             listening.build()
             engines.build()
+        for form in forms:
+            add_endpoint(form, studio.pool)
+    add_client_routes(app, page, studio)
     tabs.selected = _opening_tab(forms, studio)
     app.mount("/assets-vb", StaticAssets(directory=STATIC))
     gr.mount_gradio_app(
@@ -43,6 +51,7 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         enable_monitoring=False,
         mcp_server=False,
         pwa=False,
+        app_kwargs={"middleware": [Middleware(PageOnly)]},
     )
 
 
@@ -55,6 +64,8 @@ def _facts_tag(forms: list[Form]) -> str:
     shown = {"title", "about", "licence", "rate_hz", "vocal_events", "reference", "streams"}
     facts: dict[str, Any] = {
         "forms": [form.description() for form in forms],
+        "named_settings": NAMED_SETTINGS,
+        "example_voices": list(example_voices()),
         "models": {
             model: preset.model_dump(include=shown) for model, preset in all_presets().items()
         },

@@ -66,6 +66,16 @@ class SpeechBody(BaseModel):
         except ValidationError as error:
             raise _explained(error) from error
 
+    @classmethod
+    def from_settings(cls, given: dict[str, Any]) -> Self:
+        """From a `text` and settings that all stand side by side."""
+        own = {name: given[name] for name in given.keys() & cls.model_fields.keys()}
+        extra = {name: given[name] for name in given.keys() - own.keys() - {"text"}}
+        try:
+            return cls.model_validate(own | {"input": given.get("text", ""), "extra_params": extra})
+        except ValidationError as error:
+            raise _explained(error) from error
+
     @property
     def delivery(self) -> Literal["audio", "sse", "file"]:
         if self.stream_format or self.stream:

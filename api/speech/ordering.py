@@ -6,6 +6,7 @@ import hashlib
 import io
 from typing import Any
 
+from api.access import require_consent
 from api.speech.aliases import Aliases
 from api.speech.body import SpeechBody
 from core.errors import InvalidInput
@@ -104,15 +105,6 @@ class Ordering:
             raise InvalidInput("This is not valid base64. It may have been cut short.") from None
         return await self._studio.add_recording(
             person, recording, label="Sent to the API", longest_s=longest_s
-        )
-
-
-def require_consent(person: Person, consent: bool) -> None:
-    if not (consent or person.is_owner):
-        raise InvalidInput(
-            "Before a voice is cloned, confirm that it is yours or that you have the speaker's "
-            "permission: set `consent` to true.",
-            param="consent",
         )
 
 

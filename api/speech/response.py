@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import logging
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from urllib.parse import quote
@@ -17,11 +16,10 @@ from api.streaming import EVENT_STREAM, UNBUFFERED, server_event
 from core.audio import Audio
 from core.errors import EngineUnavailable, VoiceboothError
 from studio.encode import FORMATS, StreamEncoder
+from studio.expiry import forget
 from studio.export import tags_of
 from studio.job import Job
 from studio.studio import Studio
-
-_log = logging.getLogger(__name__)
 
 
 class SpeechResponse(Response):
@@ -47,6 +45,9 @@ class SpeechResponse(Response):
         finally:
             leaving.cancel()
             self._job.stop()
+            if self._job.person.is_keyless:
+                # Nobody could ask for it again.
+                await forget(self._studio, self._job.person)
 
     async def _stop_when_gone(self, receive: Receive) -> None:
         while (await receive())["type"] != "http.disconnect":
@@ -73,7 +74,6 @@ class SpeechResponse(Response):
                 raise
             if not as_events:
                 # The response is left without its end, which every HTTP client reports.
-                _log.info("Take %s was broken off: %s", self._job.take.id, error.code)
                 return
             last = server_event("speech.audio.error", **error_body(error), partial_audio=True)
         else:

@@ -15,7 +15,8 @@ export class ApiError extends Error {
 
 const linkedKey = new URLSearchParams(location.hash.slice(1)).get("key");
 if (linkedKey) {
-  remember("owner-key", linkedKey);
+  // A link that carried a visitor's key would put all that we make in its sender's library.
+  if (/^[!-~]+$/.test(linkedKey) && !linkedKey.startsWith("visitor-")) remember("owner-key", linkedKey);
   history.replaceState(null, "", location.pathname + location.search);
 }
 
@@ -27,8 +28,10 @@ function visitorKey() {
   return recall("visitor-key");
 }
 
+export const currentKey = () => recall("owner-key") ?? visitorKey();
+
 /** Resolves with the response, or throws an ApiError. Give `json` or a raw `body`. */
-export async function request(path, { json, key = recall("owner-key") ?? visitorKey(), ...options } = {}) {
+export async function request(path, { json, key = currentKey(), ...options } = {}) {
   const headers = { "X-Voicebooth-Key": key, ...options.headers };
   if (json !== undefined) {
     headers["Content-Type"] = "application/json";
@@ -78,7 +81,10 @@ let asked;
 
 /** Who we are here, and what this server can do. */
 export function me() {
-  asked ??= api("api/me").catch((error) => {
+  asked ??= api("api/me").then((person) => {
+    if (!person.owner && recall("owner-key")) throw new ApiError("That is not the owner's key.", 401);
+    return person;
+  }).catch((error) => {
     asked = null;
     if (error.status === 401 && recall("owner-key")) {
       remember("owner-key", null);

@@ -2,6 +2,7 @@
 
 import { me, signIn, signOut, url } from "./api.js";
 import { Widget, button, fill, h, notice } from "./dom.js";
+import { visitorNotice } from "./visitor-notice.js";
 
 class Header extends Widget {
   async build() {
@@ -16,6 +17,7 @@ class Header extends Widget {
     const person = await me();
     if (person.refusal) this.banner.say(person.refusal, "error");
     if (!person.public) return;
+    if (!person.owner && !person.refusal) this.banner.before(visitorNotice(person, this.banner));
     fill(account, person.owner
       ? [h("span", { class: "vb-muted" }, "Signed in as the owner"), button("Sign out", signOut)]
       : button("Owner sign-in", () => this.askForKey(account)));

@@ -6,6 +6,7 @@ import "./library.js";
 import "./listening.js";
 import "./compare/compare.js";
 import "./forms/clip.js";
+import "./forms/copy.js";
 import "./forms/emotion.js";
 import "./forms/engine-state.js";
 import "./forms/examples.js";

@@ -22,3 +22,12 @@ export function remember(key, value) {
     window.name = PREFIX + JSON.stringify({ ...named(), [key]: value });
   }
 }
+
+/** Whether what we remember will be lost with the frame. */
+export function isForgetful() {
+  try {
+    return !localStorage;
+  } catch {
+    return true;
+  }
+}

@@ -1,6 +1,7 @@
 // Choosing a reference clip: a saved voice, an upload or a recording. The form holds only its id.
 
 import { api, me, post } from "../api.js";
+import { mayUseVoice } from "../consent.js";
 import { button, fileButton, fill, h, notice } from "../dom.js";
 import { askForName, clipAudio, listVoices, listenButton, saveVoice, watchVoices } from "../voices.js";
 import { FormWidget } from "./form.js";
@@ -59,7 +60,8 @@ class ClipPicker extends FormWidget {
   }
 
   async upload(file) {
-    const query = new URLSearchParams({ label: file.name, model: this.form.engineName });
+    if (!(await mayUseVoice(this.drawer))) return;
+    const query = new URLSearchParams({ label: file.name, model: this.form.engineName, consent: true });
     await this.prepare(`Preparing ${file.name}`, async () => {
       const limit = (await me()).max_upload_mb;
       if (file.size > limit * 2 ** 20) throw new Error(`${file.name} is over the limit of ${limit} MB. Send a smaller file.`);

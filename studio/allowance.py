@@ -1,0 +1,128 @@
+"""What a visitor may start and keep. The owner is never refused here."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from core.audio import SAMPLE_BYTES
+from core.errors import Busy, StorageFull, TooLarge
+from core.limits import MEGABYTE
+from core.people import Person
+from core.settings import Settings
+from studio.disk_use import DiskUse
+from studio.script import Script
+
+if TYPE_CHECKING:
+    from studio.job import Job
+
+_TAKE_RETRY_S = 5
+_STORAGE_RETRY_S = 600
+# Visitors leave this much of the disk to the owner and the system.
+_KEPT_FREE_BYTES = 256 * MEGABYTE
+_SECONDS_PER_CHARACTER = 0.08
+
+
+class Allowance:
+    def __init__(self, settings: Settings, disk: DiskUse, jobs: Mapping[str, "Job"]) -> None:
+        self.disk = disk
+        self._settings = settings
+        self._jobs = jobs
+
+    def admit_take(self, person: Person) -> None:
+        if person.is_owner:
+            return
+        most = self._settings.visitor_parallel_takes
+        theirs, neighbours, _ = self._running(person)
+        if len(theirs) >= most:
+            raise Busy(
+                f"A visitor can have {most} takes being made at once. Wait for one, or stop it.",
+                retry_after_s=_TAKE_RETRY_S,
+            )
+        if len(neighbours) >= (ceiling := int(most * self._settings.address_factor)):
+            raise Busy(
+                f"The visitors at your address can have {ceiling} takes being made at once. "
+                "Try again in a few seconds.",
+                retry_after_s=_TAKE_RETRY_S,
+            )
+        self._check_disk(person)
+
+    def check_pauses(self, person: Person, script: Script, text: str) -> None:
+        """A pause costs a few characters to ask for, and megabytes once it is in a file."""
+        if person.is_owner or "[" not in text:
+            return
+        most_s = self._settings.visitor_pauses_s
+        pauses_ms = sum(part.pause_before_ms + part.pause_after_ms for part in script.segments())
+        if pauses_ms > 1000 * most_s:
+            raise TooLarge(
+                f"A visitor's take can hold {most_s:g} s of pauses, and this one has "
+                f"{pauses_ms / 1000:,.0f} s. Shorten them.",
+                param="text",
+            )
+
+    def check_voices(self, person: Person, saved: int) -> None:
+        if not person.is_owner and saved >= (most := self._settings.visitor_voices):
+            raise Busy(
+                f"A visitor can save {most} voices. Delete one first.",
+                retry_after_s=_STORAGE_RETRY_S,
+            )
+
+    @contextmanager
+    def storing(self, person: Person) -> Iterator[None]:
+        """Around anything that adds a clip."""
+        if not person.is_owner:
+            self._check_disk(person)
+        try:
+            yield
+        finally:
+            self.settle(person)
+
+    def settle(self, person: Person) -> None:
+        """Count again what the person keeps, once that has changed."""
+        if not person.is_owner:
+            self.disk.measure(person)
+
+    def _running(self, person: Person) -> tuple[list["Job"], list["Job"], list["Job"]]:
+        """The jobs of this visitor, of their address, and of all visitors."""
+        jobs = [job for job in self._jobs.values() if not job.person.is_owner]
+        return (
+            [job for job in jobs if job.person.counted_as == person.counted_as],
+            [job for job in jobs if job.person.address == person.address],
+            jobs,
+        )
+
+    def _check_disk(self, person: Person) -> None:
+        settings, disk = self._settings, self.disk
+        self.settle(person)
+        theirs, neighbours, everyone = map(_still_to_come, self._running(person))
+        most_mb = settings.visitor_disk_mb
+        if disk.of_visitor(person) + theirs >= most_mb * MEGABYTE:
+            raise Busy(
+                f"A visitor can keep {most_mb:g} MB of takes and recordings. Delete some first.",
+                retry_after_s=_STORAGE_RETRY_S,
+            )
+        ceiling_mb = most_mb * settings.address_factor
+        if disk.of_address(person) + neighbours >= ceiling_mb * MEGABYTE:
+            raise Busy(
+                f"The visitors at your address can keep {ceiling_mb:g} MB of takes and recordings. "
+                "Delete some, or wait for them to expire.",
+                retry_after_s=_STORAGE_RETRY_S,
+            )
+        if disk.of_all() + everyone >= settings.all_visitors_disk_mb * MEGABYTE:
+            raise Busy(
+                f"All visitors together can keep {settings.all_visitors_disk_mb:g} MB, and that is "
+                "used up. Try again once older takes have expired.",
+                retry_after_s=_STORAGE_RETRY_S,
+            )
+        if shutil.disk_usage(settings.data_dir).free < _KEPT_FREE_BYTES:
+            raise StorageFull(
+                "This server's disk is nearly full, so it makes nothing new for visitors. "
+                "Try again later.",
+                retry_after_s=_STORAGE_RETRY_S,
+            )
+
+
+def _still_to_come(jobs: list["Job"]) -> float:
+    """Roughly the bytes that these takes will have when they end."""
+    samples = sum(len(job.take.text) * _SECONDS_PER_CHARACTER * job.take.rate_hz for job in jobs)
+    return samples * SAMPLE_BYTES

@@ -1,0 +1,64 @@
+// "Copy as curl" and "Copy as Python", for the form as it stands.
+
+import { currentKey, me, url } from "../api.js";
+import { button, fill, h, notice } from "../dom.js";
+import { facts } from "../facts.js";
+import { FormWidget } from "./form.js";
+import { asCurl, asPython } from "./snippets.js";
+
+/** Snippets get passed around, so one holds a key only if it would not run without. */
+function needsKey({ text, settings }, person) {
+  if (!person.public) return false;
+  const clips = [settings.ref_audio, settings.emo_audio].filter(Boolean);
+  return clips.some((id) => !facts.example_voices.includes(id))
+    || person.closed
+    || /\[\s*voice/i.test(text)
+    || (person.owner && text.length > person.visitor_text_chars);
+}
+
+class CopyAs extends FormWidget {
+  build() {
+    const link = { class: "vb-link" };
+    this.notice = notice();
+    this.code = h("div");
+    fill(this,
+      h("div", { class: "vb-row" },
+        button("Copy as curl", () => this.copy(asCurl), link),
+        button("Copy as Python", () => this.copy(asPython), link),
+        h("a", { ...link, href: url("docs"), target: "_blank" }, "API reference")),
+      this.notice, this.code);
+    this.form.addEventListener("change", () => {
+      if (JSON.stringify(this.form.values) === this.copied) return;
+      this.notice.say("");
+      fill(this.code);
+    });
+  }
+
+  copy(write) {
+    this.notice.during("", async () => {
+      const order = this.form.order();
+      const key = needsKey(order, await me()) ? currentKey() : null;
+      const snippet = write(order, url("v1"), key);
+      const caution = key ? " It holds your key, which opens your library, so keep it private." : "";
+      this.copied = JSON.stringify(this.form.values);
+      fill(this.code);
+      const done = (await this.toClipboard(snippet)) ? "Copied." : "Copy it from the box below.";
+      this.notice.say(done + caution, key ? "warning" : "");
+    });
+  }
+
+  /** Plain http and many frames have no clipboard, so the snippet is shown there instead. */
+  async toClipboard(snippet) {
+    try {
+      await navigator.clipboard.writeText(snippet);
+      return true;
+    } catch {
+      const box = h("textarea", { class: "vb-input", readonly: true, rows: 10, "aria-label": "Snippet" }, snippet);
+      fill(this.code, box);
+      box.select();
+      return false;
+    }
+  }
+}
+
+customElements.define("vb-copy", CopyAs);

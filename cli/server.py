@@ -7,6 +7,7 @@ import math
 import signal
 import socket
 import sqlite3
+import sys
 
 import uvicorn
 from fastapi import FastAPI
@@ -23,6 +24,8 @@ _log = logging.getLogger(__name__)
 # After the drain, for the takes that were cut short to be stored and to tell their clients.
 _LAST_WORDS_S = 2
 _SWEEP_EVERY_S = 60
+# The event loop can wait this long for a busy thread after each read or write. Python's is 5 ms.
+_THREAD_TURN_S = 0.0002
 
 
 class _Server(uvicorn.Server):
@@ -51,6 +54,7 @@ class _Server(uvicorn.Server):
 
 async def run_server(settings: Settings) -> None:
     start_logging()
+    sys.setswitchinterval(_THREAD_TURN_S)
     with _listen(settings) as listener:
         async with open_studio(settings, serving=True) as studio:
             app = _build_app(studio)

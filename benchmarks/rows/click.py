@@ -17,9 +17,9 @@ from tests.support.waiting import wait_until
 
 _MODEL = "breeze-tts-2"
 _RATE_HZ = MODELS[_MODEL].sample_rate
-_SHORT = "Hello, and welcome."
-# After so long, the last click's audio has been played.
-_PLAYED_MS = 900
+_SHORT = "Hello, and welcome to the booth."
+# After so long, the last click's take has been made.
+_MADE_MS = 900
 
 
 def click(rig):
@@ -86,7 +86,7 @@ def _bare(rig, engine):
 
 def _two_clicks(page):
     first_s = click_to_sound_s(page)
-    page.wait_for_timeout(_PLAYED_MS)
+    page.wait_for_timeout(_MADE_MS)
     return first_s, click_to_sound_s(page)
 
 

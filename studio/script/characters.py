@@ -43,4 +43,4 @@ def cleaned(text: str, characters: str) -> str:
             text = text.replace(old, new)
     if "\u200d" in characters:
         text = text.replace(" \u200d", " ")
-    return re.sub("  +", " ", text)
+    return re.sub("  +", " ", text) if "  " in text else text

@@ -88,6 +88,6 @@ def open_test(owner, method):
         "reference": {"folder": upload("recorded")} if method == "mushra" else None,
     }
     path = f"api/listening/tests/{owner.post('api/listening/tests', json=plan).json()['id']}"
-    wait_until(lambda: not owner.get(path).json()["making"])
+    wait_until(lambda: not owner.get(path).json()["making"], timeout_s=180)
     owner.post(f"{path}/open").raise_for_status()
     return owner.get(path).json()

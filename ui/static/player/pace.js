@@ -6,7 +6,12 @@
 
 import { recall, remember } from "../storage.js";
 
-const JITTER_S = 0.075;
+// The margin for chunks that come later than they did last time. Only an engine that has been seen
+// to keep time gets less than the most.
+const LEAST_MARGIN_S = 0.015;
+const MOST_MARGIN_S = 0.075;
+const MARGIN_PER_SPREAD = 3;
+const CHUNKS_TO_JUDGE = 6;
 const LONGEST_HOLD_S = 20;
 const LETTERS_PER_S = 13;
 // By this far into a take, every engine's chunks have reached their full size.
@@ -19,6 +24,8 @@ export class Pace {
     // A Chinese character takes about as long as four letters, and is three bytes.
     this.expectedS = new Blob([text.slice(0, 20_000)]).size / LETTERS_PER_S;
     this.peaks = [];
+    // For the first chunks: the audio that had come since the very first, and when.
+    this.opening = [];
     this.slope = 0;
     this.reachedS = 0;
   }
@@ -28,7 +35,9 @@ export class Pace {
     const now = performance.now() / 1000;
     this.began ??= now;
     this.firstS ??= chunkS;
-    if (!beforeS || this.disturbed) return;
+    if (this.disturbed) return;
+    if (this.opening.length < CHUNKS_TO_JUDGE) this.opening.push([beforeS + chunkS - this.firstS, now - this.began]);
+    if (!beforeS) return;
     const lateS = now - this.began - beforeS;
     if (beforeS < SETTLED_S && lateS > (this.peaks.at(-1)?.[1] ?? -Infinity)) this.peaks.push([beforeS, lateS]);
     this.reachedS = beforeS;
@@ -43,19 +52,28 @@ export class Pace {
   learn() {
     if (!this.peaks.length) return;
     const beyond = this.reachedS < SETTLED_S ? this.known?.peaks.filter(([atS]) => atS > this.reachedS) : null;
-    remember(this.key, { peaks: [...this.peaks, ...(beyond ?? [])], slope: this.slope });
+    remember(this.key, { peaks: [...this.peaks, ...(beyond ?? [])], slope: this.slope, marginS: this.marginS });
+  }
+
+  /** From how far the first chunks strayed from an even pace. */
+  get marginS() {
+    if (this.opening.length < CHUNKS_TO_JUDGE) return this.known?.marginS ?? MOST_MARGIN_S;
+    const [madeS, tookS] = this.opening.at(-1);
+    const strays = this.opening.map(([audioS, atS]) => atS - (audioS * tookS) / madeS);
+    const spreadS = Math.max(...strays) - Math.min(...strays);
+    return Math.min(MOST_MARGIN_S, LEAST_MARGIN_S + MARGIN_PER_SPREAD * spreadS);
   }
 
   /** Seconds to wait after the first chunk. */
   get holdS() {
     if (!this.known) return 0;
-    const { peaks, slope } = this.known;
+    const { peaks, slope, marginS = MOST_MARGIN_S } = this.known;
     const worst = Math.max(...peaks.map(([atS, lateS]) => lateS + Math.max(0, slope) * Math.max(0, this.expectedS - atS)));
-    return Math.min(LONGEST_HOLD_S, Math.max(0, worst + JITTER_S));
+    return Math.min(LONGEST_HOLD_S, Math.max(0, worst + marginS));
   }
 
   /** Seconds to wait after running dry at `atS`, so as not to stutter again at once. */
   refillS(atS) {
-    return Math.min(LONGEST_HOLD_S, JITTER_S + Math.max(0, this.slope) * Math.max(2, this.expectedS - atS));
+    return Math.min(LONGEST_HOLD_S, MOST_MARGIN_S + Math.max(0, this.slope) * Math.max(2, this.expectedS - atS));
   }
 }

@@ -44,8 +44,10 @@ export class Player extends Widget {
   }
 
   speak(order, rateHz, clickedAt) {
-    const feed = this.reset();
+    // Asked for first, so that the engine works while the page does.
+    const feed = new Feed(this.handlers());
     this.follow(feed, { order });
+    this.reset(feed);
     wakeSpeakers(rateHz);
     Object.assign(this, { clickedAt, making: true, pace: new Pace(order.model, order.text) });
     this.expected = (order.text.length / LETTERS_PER_S) * rateHz;
@@ -74,7 +76,7 @@ export class Player extends Widget {
   }
 
   /** Let go of the take. One that this player was making is stopped. */
-  reset() {
+  reset(feed = new Feed(this.handlers())) {
     if (this.making) this.feed.stop();
     this.feed?.leave();
     this.playback?.pause();
@@ -87,7 +89,7 @@ export class Player extends Widget {
     this.takeTheFloor();
     this.drawFigures();
     this.draw();
-    return (this.feed = new Feed(this.handlers()));
+    return (this.feed = feed);
   }
 
   takeTheFloor() {

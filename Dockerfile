@@ -9,7 +9,7 @@ ENV PIP_NO_CACHE_DIR=1 \
 WORKDIR /opt/source
 COPY requirements-gpu.txt ./
 RUN python3 -m pip install --break-system-packages uv==0.13.15 \
-    && python3 -m uv pip install --python python3 --system --break-system-packages \
+    && python3 -m uv pip install --python "$(command -v python3)" --break-system-packages \
         --no-deps -r requirements-gpu.txt
 
 # Ubuntu 24.04 may already have a user 1000, under any name.

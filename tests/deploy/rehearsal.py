@@ -2,6 +2,7 @@
 
 A fresh virtual environment stands for the image's Python. `IMAGE_PYTHON` names the interpreter that
 it is made from. Unless `FULL_INSTALL` is set, the two installs of many gigabytes are only resolved.
+Bytecode is not compiled ahead, to save time.
 """
 
 import json
@@ -17,6 +18,7 @@ ROOT = Path(__file__).parents[2]
 USER = 1000
 _IMAGE_FOLDERS = re.compile(r"(?<![\w/])(/opt/|/data\b)")
 _PASSED_ON = re.compile(r"(?i)ssl_|_bundle|_proxy|^pip_cert|index|^hf_(hub_(?!cache)|endpoint)")
+_HEAVY = re.compile(r"-r requirements-(gpu|transcribe)\.txt")
 _ACCOUNTS = ("getent passwd", "install -d -o")
 
 
@@ -82,11 +84,8 @@ class Rehearsal:
                 shutil.copy(ROOT / source, self.workdir / target)
 
     def _run(self, script):
-        if not os.environ.get("FULL_INSTALL"):
-            script = script.replace("-r requirements-gpu.txt", "-r requirements-gpu.txt --dry-run")
-            if "-r requirements-transcribe.txt" in script:
-                install = script.rpartition("&&")[2].replace("-r requirements-transcribe.txt", "")
-                script = f"{script} --dry-run && UV_COMPILE_BYTECODE=0 {install}"
-            script = script.replace("uv pip install", "uv pip install --quiet")
-            script = f"export UV_COMPILE_BYTECODE=0; {script}"
-        assert self.popen(["sh", "-c", script]).wait() == 0, script
+        if not os.environ.get("FULL_INSTALL") and (heavy := _HEAVY.search(script)):
+            light = script.rpartition("&&")[2].replace(heavy[0], "")
+            script += " --dry-run" + (f" && {light}" if " -r " in light else "")
+        command = ["env", "UV_COMPILE_BYTECODE=0", "UV_NO_PROGRESS=1", "sh", "-c", script]
+        assert self.popen(command).wait() == 0, script

@@ -193,7 +193,7 @@ class Studio:
 
     def _at_rest(self, person: Person, take_id: str) -> Take:
         take = self.take(person, take_id)
-        if take.status == "running" or take_id in self.jobs:
+        if take.status == "running":
             raise Conflict("This take is still being made. Wait for it, or stop it first.")
         return take
 
@@ -221,11 +221,16 @@ class Studio:
         unattended_s: float | None,
     ) -> Job:
         job = self.jobs[ledger.take.id] = Job(ledger, work, cast, person, self.pool, unattended_s)
-        job.task.add_done_callback(lambda _: self.jobs.pop(job.take.id))
+        job.task.add_done_callback(lambda _: self._forget(job))
         job.task.add_done_callback(lambda _: self.allowance.settle(person))
         for watcher in self.watchers:
             watcher(job)
         return job
+
+    def _forget(self, job: Job) -> None:
+        # Whoever was waiting for the job may already have begun another on the same take.
+        if self.jobs.get(job.take.id) is job:
+            del self.jobs[job.take.id]
 
 
 def _seed_for(take: Take, part: Part) -> int | None:

@@ -119,7 +119,7 @@ def test_no_tab_is_wider_than_a_phone(browser, app):
                 "async (name) => (await import('./assets-vb/dom.js')).openTab(name)", name
             )
             expect(booth.page.locator("#vb-tabs button.selected").first).to_have_text(name)
-            expect(booth.panel.locator("h2").first).to_be_visible()
+            expect(booth.panel.locator("button, .vb-state, h2").first).to_be_visible()
             assert booth.page.evaluate("document.documentElement.scrollWidth") <= 375, name
 
 

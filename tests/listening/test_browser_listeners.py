@@ -74,6 +74,10 @@ def body_of(exchange):
     return base64.b64decode(text) if content.get("encoding") == "base64" else text.encode()
 
 
+def headers_of(exchange):
+    return {header["name"].lower(): header["value"] for header in exchange["response"]["headers"]}
+
+
 def is_sound(exchange):
     return exchange["response"]["content"]["mimeType"] == "audio/wav"
 
@@ -106,7 +110,7 @@ def test_clips_differ_in_nothing_but_their_samples(taken):
     def wrapping(sound):
         body = body_of(sound)
         samples_end = 44 + int.from_bytes(body[40:44], "little")
-        headers = [h for h in sound["response"]["headers"] if h["name"].lower() != "date"]
+        headers = headers_of(sound) | {"date": "", "x-request-id": ""}
         assert not body[samples_end + 8 :].strip(b"\0")
         shape = re.sub(
             r"trials/\d+", "", TOKEN.sub(lambda t: "x" * len(t[0]), sound["request"]["url"])
@@ -114,6 +118,8 @@ def test_clips_differ_in_nothing_but_their_samples(taken):
         return json.dumps(headers), len(body), body[:40], shape
 
     assert len(set(map(wrapping, sounds))) == 1
+    # What does differ is drawn afresh for each request, even for the same sound.
+    assert len({headers_of(sound)["x-request-id"] for sound in sounds}) == len(sounds)
     assert len({sound["request"]["url"].rpartition("/")[2] for sound in sounds}) == len(sounds)
 
 

@@ -131,6 +131,9 @@ def tab(browser, closed_app):
 
 def test_a_test_is_made_from_the_form_with_zips_and_its_results_are_saved(tab, closed_app):
     tab.get_by_role("tab", name="Listening tests").click()
+    opening_view = tab.wait_for_selector("vb-listening .vb-card")
+    tab.get_by_role("button", name="New test").click()
+    opening_view.wait_for_element_state("hidden")
     form = tab.get_by_role("form", name="New test")
     form.get_by_label("Title").fill("Which Piper voice sounds more natural?")
     picture(tab.locator("vb-listening"), "listening-form")

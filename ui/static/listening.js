@@ -27,7 +27,7 @@ class Listening extends Widget {
         fileButton("Report on a ratings file", { accept: ".csv,.tsv,.txt" }, (file) => this.showReportOn(file))),
       h("div", { class: "vb-stack" }, this.notice, this.panel));
     const tests = await this.loadList();
-    await (tests?.length ? this.showTest(tests[0].id) : this.showForm());
+    if (!this.hasChosen) await (tests?.length ? this.showTest(tests[0].id) : this.showForm());
     return true;
   }
 
@@ -57,6 +57,7 @@ class Listening extends Widget {
   }
 
   async showForm(start) {
+    this.hasChosen = true;
     const choices = await this.notice.during("Loading the models", () => api("api/listening/choices"));
     if (choices) this.show(testForm(choices, start, (id) => this.showTest(id)));
   }

@@ -17,6 +17,8 @@ from studio.job import Job
 _log = logging.getLogger(__name__)
 _request_id: ContextVar[str] = ContextVar("request_id", default="-")
 
+# nginx's status for a client that left before any answer.
+_CLIENT_LEFT = 499
 _USABLE_ID = re.compile(r"[\w.-]{8,64}", re.ASCII)
 
 
@@ -78,7 +80,7 @@ class RequestLog:
             # The route's pattern, since a path can hold a voice's name or a secret link.
             route = getattr(scope.get("route"), "path", "") or "-"
             took_ms = 1000 * (time.monotonic() - began)
-            _log.info("%s %s %d %.0f ms", scope["method"], route, status, took_ms)
+            _log.info("%s %s %d %.0f ms", scope["method"], route, status or _CLIENT_LEFT, took_ms)
 
 
 def log_take(job: Job) -> None:

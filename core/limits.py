@@ -21,21 +21,25 @@ class Limits(BaseModel):
     max_inline_mb: float = Field(
         32, gt=0, description="Size of one request to the speech API, with its inline audio."
     )
-    visitor_text_chars: int = Field(10_000, gt=0, description="Characters in one take.")
-    visitor_upload_mb: float = Field(50, gt=0, description="Size of one recording.")
-    visitor_recording_s: float = Field(600, gt=0, description="Length of one recording.")
-    visitor_pauses_s: float = Field(600, ge=0, description="Pauses in one take, added up.")
+    visitor_text_chars: int = Field(10_000, gt=0, description="Characters in a visitor's take.")
+    visitor_upload_mb: float = Field(50, gt=0, description="Size of a visitor's recording.")
+    visitor_recording_s: float = Field(600, gt=0, description="Length of a visitor's recording.")
+    visitor_pauses_s: float = Field(600, ge=0, description="Pauses in a visitor's take, in all.")
     visitor_requests_per_min: int = Field(
-        120, gt=0, description="Requests a minute that start work. Others may be ten times as many."
+        120, gt=0, description="A visitor's requests a minute that start work."
     )
-    visitor_parallel_takes: int = Field(8, gt=0, description="Takes being made at once.")
+    visitor_parallel_takes: int = Field(
+        8, gt=0, description="A visitor's takes being made at once."
+    )
     visitor_open_requests: int = Field(
-        24, gt=0, description="Streams, uploads and other requests open at once."
+        24, gt=0, description="A visitor's streams, uploads and other requests open at once."
     )
-    visitor_voices: int = Field(50, ge=0, description="Saved voices.")
-    visitor_disk_mb: float = Field(500, gt=0, description="Disk for takes and recordings.")
+    visitor_voices: int = Field(50, ge=0, description="A visitor's saved voices.")
+    visitor_disk_mb: float = Field(500, gt=0, description="Disk for a visitor's takes and clips.")
     address_factor: float = Field(
-        5, ge=1, description="How many visitors' worth of rate, streams and disk one address gets."
+        5,
+        ge=1,
+        description="How many visitors' worth of rate, takes, streams and disk one address gets.",
     )
     all_visitors_disk_mb: float = Field(10_000, gt=0, description="Disk for all visitors together.")
     visitor_expiry_h: float = Field(

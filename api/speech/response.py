@@ -34,6 +34,8 @@ class SpeechResponse(Response):
         self._job = job
         self._format = body.response_format
         self._delivery = body.delivery
+        self._encoder: StreamEncoder | None = None
+        self._is_gone = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         leaving = asyncio.create_task(self._stop_when_gone(receive))
@@ -42,6 +44,9 @@ class SpeechResponse(Response):
                 await self._send_file(scope, receive, send)
             else:
                 await self._send_stream(send)
+        except VoiceboothError:
+            if not self._is_gone:
+                raise
         finally:
             leaving.cancel()
             self._job.stop()
@@ -52,6 +57,7 @@ class SpeechResponse(Response):
     async def _stop_when_gone(self, receive: Receive) -> None:
         while (await receive())["type"] != "http.disconnect":
             pass
+        self._is_gone = True
         self._job.stop()
 
     async def _send_file(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -81,24 +87,27 @@ class SpeechResponse(Response):
         await send(_body(last, more=False))
 
     async def _encoded(self) -> AsyncGenerator[bytes]:
-        take, encoder = self._job.take, None
         is_costly = bool(FORMATS[self._format].codec)
         async with aclosing(self._job.follow()) as events:
             async for event in events:
+                if self._is_gone:
+                    return
                 if not isinstance(event, Audio):
                     continue
-                encoder = encoder or StreamEncoder(self._format, take.rate_hz, tags_of(take))
-                if is_costly:
-                    chunk = await asyncio.to_thread(encoder.feed, event)
-                else:
-                    chunk = encoder.feed(event)
+                chunk = (
+                    await asyncio.to_thread(self._feed, event) if is_costly else self._feed(event)
+                )
                 if chunk:
                     yield chunk
                 await asyncio.sleep(0)
         await wait_until_whole(self._job)
-        assert encoder
-        if chunk := encoder.finish():
+        if self._encoder and (chunk := self._encoder.finish()):
             yield chunk
+
+    def _feed(self, audio: Audio) -> bytes:
+        take = self._job.take
+        self._encoder = self._encoder or StreamEncoder(self._format, take.rate_hz, tags_of(take))
+        return self._encoder.feed(audio)
 
     def _start(self) -> Message:
         media_type = EVENT_STREAM if self._delivery == "sse" else FORMATS[self._format].media_type

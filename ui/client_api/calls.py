@@ -5,6 +5,7 @@ import base64
 import logging
 import secrets
 from collections.abc import AsyncGenerator, Coroutine
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -18,12 +19,14 @@ from core.errors import InvalidInput, NotFound, VoiceboothError
 from core.people import Person
 from engines.request import SpeechRequest
 from studio.export import file_stem
+from studio.order import Order
 from studio.studio import Studio
 from ui.client_api.shelf import Shelf
 
 _log = logging.getLogger(__name__)
 
-_MOST_UPLOADS = 64
+_MOST_UPLOADS = 32
+_PREPARED_AT_ONCE = 2
 _MOST_RESULTS = 10_000
 _HEARTBEAT_S = 15
 
@@ -44,6 +47,7 @@ class Calls:
         self._studio = studio
         self._ordering = ordering
         self._uploads: Shelf[IO[bytes]] = Shelf(_MOST_UPLOADS, lambda file: file.close())
+        self._preparing = asyncio.Semaphore(_PREPARED_AT_ONCE)
         self._results: Shelf[tuple[Person, str]] = Shelf(_MOST_RESULTS)
 
     def keep_upload(self, caller: Caller, file: IO[bytes]) -> str:
@@ -54,10 +58,7 @@ class Calls:
 
     async def speak(self, caller: Caller, given: dict[str, Any]) -> Message:
         """The finished take, as Gradio describes a file."""
-        for field in given.keys() & SpeechRequest.clip_fields:
-            given[field] = await self._inline(caller, field, given[field])
-        body = SpeechBody.from_settings(given)
-        job = self._studio.start(caller.person, await self._ordering.order(caller.person, body))
+        job = self._studio.start(caller.person, await self._order(caller, given))
         try:
             await wait_until_whole(job)
         finally:
@@ -74,6 +75,14 @@ class Calls:
         response = await take_as_file(self._studio.take(*found), self._studio.takes, "wav")
         response.headers["Cache-Control"] = "no-store"
         return response
+
+    async def _order(self, caller: Caller, given: dict[str, Any]) -> Order:
+        fields = given.keys() & SpeechRequest.clip_fields
+        # An upload stays on its shelf, and out of memory, until it is its turn.
+        async with self._preparing if fields else nullcontext():
+            inlined = {field: await self._inline(caller, field, given[field]) for field in fields}
+            body = SpeechBody.from_settings(given | inlined)
+            return await self._ordering.order(caller.person, body)
 
     async def _inline(self, caller: Caller, field: str, given: object) -> object:
         if not isinstance(given, dict):

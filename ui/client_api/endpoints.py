@@ -5,6 +5,7 @@ from inspect import Parameter, Signature
 from typing import Any
 
 import gradio as gr
+from gradio.events import api
 from pydantic import TypeAdapter
 
 from api.speech.aliases import DEFAULT_VOICE
@@ -12,6 +13,8 @@ from engines.models import REQUEST_TYPES
 from engines.pool import EnginePool
 from engines.request import SpeechRequest
 from ui.form import Form
+
+_TYPES = {"number": float, "integer": int, "boolean": bool, "array": list[float]}
 
 
 def add_endpoint(form: Form, pool: EnginePool) -> None:
@@ -26,7 +29,7 @@ def add_endpoint(form: Form, pool: EnginePool) -> None:
     parameters.append(_parameter("model", str, usual))
     if "ref_audio" in types:
         parameters.append(_parameter("consent", bool, False))
-    gr.api(
+    api(
         _gatherer(Signature(parameters, return_annotation=gr.FileData)),
         api_name=form.name,
         api_description=f"Speak a text with {' or '.join(models)}, and get a WAV file.",
@@ -51,8 +54,7 @@ def _parameter(name: str, annotation: Any, default: object) -> Parameter:
 def _type_of(kind: type[SpeechRequest], name: str) -> Any:
     if name in kind.clip_fields:
         return gr.FileData
-    field = TypeAdapter(kind.model_fields[name].annotation).json_schema()
+    annotation: Any = kind.model_fields[name].annotation
+    field = TypeAdapter(annotation).json_schema()
     described = field.get("anyOf", [field])[0]["type"]
-    return {"number": float, "integer": int, "boolean": bool, "array": list[float]}.get(
-        described, str
-    )
+    return _TYPES.get(described, str)

@@ -19,7 +19,7 @@ from ui.client_api.calls import Caller, Calls, Message, Session
 from ui.client_api.page_only import CLIENT_COOKIE
 from ui.client_api.shelf import Shelf
 
-_router = APIRouter(prefix="/gradio_api", include_in_schema=False)
+router = APIRouter(prefix="/gradio_api", include_in_schema=False)
 
 _MOST_SESSIONS = 10_000
 
@@ -78,7 +78,7 @@ class _Desk:
 
 def add_client_routes(app: FastAPI, page: gr.Blocks, studio: Studio) -> None:
     app.state.desk = _Desk(page, Calls(studio, app.state.ordering))
-    app.include_router(_router)
+    app.include_router(router)
 
 
 async def _desk(request: Request) -> _Desk:
@@ -97,7 +97,7 @@ Desk = Annotated[_Desk, Depends(_desk)]
 TheCaller = Annotated[Caller, Depends(_caller)]
 
 
-@_router.post("/upload")
+@router.post("/upload")
 async def upload(request: Request, caller: TheCaller, desk: Desk) -> list[str]:
     with writing_to_disk():
         form = await request.form(max_files=2, max_fields=0)
@@ -105,41 +105,41 @@ async def upload(request: Request, caller: TheCaller, desk: Desk) -> list[str]:
     return [desk.calls.keep_upload(caller, file.file) for file in files]
 
 
-@_router.get("/file={path:path}")
+@router.get("/file={path:path}")
 async def download(path: str, caller: TheCaller, desk: Desk) -> Response:
     return await desk.calls.result(caller, path)
 
 
-@_router.post("/queue/join")
+@router.post("/queue/join")
 async def join(call: _Joining, caller: TheCaller, desk: Desk) -> dict[str, str]:
     return desk.begin(caller, call.fn_index, call.data, call.session_hash)
 
 
-@_router.get("/queue/data")
+@router.get("/queue/data")
 async def follow(session_hash: str, caller: TheCaller, desk: Desk) -> Response:
     return LiveResponse(_as_queue(desk.session(caller, session_hash)), EVENT_STREAM)
 
 
-@_router.post("/cancel")
+@router.post("/cancel")
 async def cancel(event: _Cancelling, caller: TheCaller, desk: Desk) -> dict[str, bool]:
     desk.session(caller, event.session_hash).cancel(event.event_id)
     return {"success": True}
 
 
-@_router.post("/call/{name}")
+@router.post("/call/{name}")
 async def call(name: str, given: _Positional, caller: TheCaller, desk: Desk) -> dict[str, str]:
     return desk.begin(caller, name, given.data)
 
 
-@_router.post("/call/v2/{name}")
+@router.post("/call/v2/{name}")
 async def call_by_names(
     name: str, given: Annotated[dict[str, Any], Body()], caller: TheCaller, desk: Desk
 ) -> dict[str, str]:
     return desk.begin(caller, name, given)
 
 
-@_router.get("/call/{name}/{event_id}")
-@_router.get("/call/v2/{name}/{event_id}")
+@router.get("/call/{name}/{event_id}")
+@router.get("/call/v2/{name}/{event_id}")
 async def outcome(event_id: str, caller: TheCaller, desk: Desk) -> Response:
     return LiveResponse(_as_outcome(desk.session(caller, event_id)), EVENT_STREAM)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ from engines.base import Waiting
 from studio.export import AUDIO_FORMATS, CAPTION_FORMATS, export_audio, export_captions
 from studio.job import Job
 from studio.studio import Studio
-from studio.take import Part, Take
+from studio.take import Part, Take, Version
 from studio.timeline import Entered
 
 _RETRIES = 2
@@ -44,18 +45,22 @@ class Destination:
 
 async def record(studio: Studio, job: Job, destination: Destination, *, proofread: bool) -> None:
     take = job.take
+    made_before = {part.position for part in take.parts if part.is_made}
     for warning in take.warnings:
         tell(warning)
     try:
         await _show_progress(job)
         await job.wait()
     except VoiceboothError as error:
-        raise VoiceboothError(f"{error.message}{_how_to_resume(take, destination)}") from error
+        raise VoiceboothError(
+            f"{error.message}{_how_to_resume(studio, take, destination)}"
+        ) from error
     except asyncio.CancelledError:
-        tell(f"Stopped.{_how_to_resume(take, destination)}")
+        tell(f"Stopped.{_how_to_resume(studio, take, destination)}")
         raise
     for part in take.parts:
-        await _retry_if_doubtful(studio, take.id, part, proofread)
+        if part.position not in made_before:
+            await _retry_if_doubtful(studio, take.id, part, proofread)
     take = studio.take(OWNER, take.id)
     await asyncio.to_thread(destination.write, studio, take)
     seed = "" if take.seed is None else f", seed {take.seed}"
@@ -104,9 +109,9 @@ async def _retry_if_doubtful(studio: Studio, take_id: str, part: Part, proofread
             tell(error.message)
             break
     if part.findings:
-        best = min(part.versions, key=lambda version: len(version.findings))
+        best = min(part.versions, key=lambda version: (_is_cut_off(version), len(version.findings)))
         part = (await studio.choose(OWNER, take_id, position, best.number)).parts[position]
-        if any(finding.kind == "cut_off" for finding in part.findings):
+        if _is_cut_off(best):
             raise VoiceboothError(
                 f"Segment {position + 1} was cut off on every try, so no file was written. "
                 f"Reword it, or get what there is with: voicebooth takes export {take_id} -o FILE"
@@ -114,17 +119,22 @@ async def _retry_if_doubtful(studio: Studio, take_id: str, part: Part, proofread
         tell(f"Segment {position + 1} is still doubtful, so listen to it. {_doubts(part)}")
 
 
+def _is_cut_off(version: Version) -> bool:
+    return any(finding.kind == "cut_off" for finding in version.findings)
+
+
 def _doubts(part: Part) -> str:
     return " ".join(finding.message for finding in part.findings)
 
 
-def _how_to_resume(take: Take, destination: Destination) -> str:
+def _how_to_resume(studio: Studio, take: Take, destination: Destination) -> str:
     if not (made := sum(part.is_made for part in take.parts)):
         return ""
-    return (
-        f" {made} of {len(take.parts)} segments are kept. "
-        f"To go on: voicebooth takes resume {take.id} -o {destination.audio}"
-    )
+    command = ["voicebooth", "takes", "resume", take.id, "-o", str(destination.audio)]
+    command += [f"--captions={destination.captions}"] if destination.captions else []
+    command += [f"--engine={entry}" for entry in studio.settings.engine]
+    command += [f"--checkpoint={entry}" for entry in studio.settings.checkpoint]
+    return f" {made} of {len(take.parts)} segments are kept. To go on: {shlex.join(command)}"
 
 
 def _format_of(path: Path) -> str:

@@ -31,8 +31,11 @@ class BreezeRequest(OmniRequest):
 
     @classmethod
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
-        direction = f"{fields.get('instructions') or ''} The tone is {emotion}."
-        return {**fields, "instructions": direction.strip()}
+        tone = f"The tone is {emotion}."
+        if described := fields.get("instructions"):
+            return {**fields, "instructions": f"{described} {tone}"}
+        # A guidance chosen with no description to follow says nothing about this one.
+        return {**fields, "instructions": tone, "guidance_scale": None}
 
     @property
     def guidance(self) -> float:

@@ -51,9 +51,9 @@ AnyCase = BeforeValidator(_lowered)
 Clip = InstanceOf[Audio]
 
 
-def slider(low: float, high: float, step: float, start: float | None = None) -> dict[str, Any]:
+def slider(low: float, high: float, step: float) -> dict[str, Any]:
     """The useful part of a setting's range, for a field's `json_schema_extra`."""
-    return {"slider": {"low": low, "high": high, "step": step, "start": start}}
+    return {"slider": {"low": low, "high": high, "step": step}}
 
 
 class SpeechRequest(BaseModel):

@@ -129,9 +129,10 @@ class Cast:
         return clip
 
     def _saved_voice(self, name: str) -> Clip:
-        clones = self._kind.accepts("ref_audio")
+        clones = self._kind.clones(self._app_settings)
         clip = self._clips.find(self._person, name)
-        if clip and clones:
+        # A model that could clone with another checkpoint gives its own reason, later.
+        if clip and self._kind.accepts("ref_audio"):
             return clip
         title = self._preset.title
         if clip:

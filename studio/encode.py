@@ -22,7 +22,6 @@ class Format:
     """`container` and `codec` are FFmpeg's names; raw PCM needs neither."""
 
     media_type: str
-    suffix: str
     container: str = ""
     codec: str = ""
     bit_rate: int = 0
@@ -34,18 +33,17 @@ class Format:
 FORMATS = {
     "mp3": Format(
         "audio/mpeg",
-        ".mp3",
         "mp3",
         "libmp3lame",
         96_000,
         {"id3v2_version": "3"},
         {"write_xing": "0"},
     ),
-    "opus": Format("audio/ogg", ".opus", "ogg", "libopus", 48_000, {}, {"page_duration": "20000"}),
-    "aac": Format("audio/aac", ".aac", "adts", "aac", 80_000, {"write_id3v2": "1"}),
-    "flac": Format("audio/flac", ".flac", "flac", "flac", 0, {}, {"metadata_header_padding": "0"}),
-    "wav": Format("audio/wav", ".wav", "wav", "pcm_s16le"),
-    "pcm": Format("audio/pcm", ".pcm"),
+    "opus": Format("audio/ogg", "ogg", "libopus", 48_000, {}, {"page_duration": "20000"}),
+    "aac": Format("audio/aac", "adts", "aac", 80_000, {"write_id3v2": "1"}),
+    "flac": Format("audio/flac", "flac", "flac", 0, {}, {"metadata_header_padding": "0"}),
+    "wav": Format("audio/wav", "wav", "pcm_s16le"),
+    "pcm": Format("audio/pcm"),
 }
 
 

@@ -112,6 +112,8 @@ class Job:
         await asyncio.wait([self._making])
         self._ledger.hurry()
         await filing
+        for part in self.take.parts:
+            part.restore_fragment()
         status: Status = "finished"
         if not all(part.is_made for part in self.take.parts):
             status = self._stopped_as
@@ -171,6 +173,7 @@ class Job:
                 await self._maker.make(part, request, seed)
         finally:
             del self._in_hand[part.position]
+            part.restore_fragment()
             self._ledger.note(part)
             self._audience.announce()
         await self._ledger.flush()

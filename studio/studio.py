@@ -205,12 +205,9 @@ class Studio:
             raise Conflict(f"The name {take.engine} now stands for another model than it did.")
         kind = REQUEST_TYPES[take.model]
         cast = Cast(kind, take.settings, person, self.voices.store, self.settings)
-        ledger = Ledger(take, self.takes)
         for part, _ in work:
-            if part.heard and not part.is_made:
-                part.versions, part.chosen = [], None
-                ledger.note(part)
-        return self._run(ledger, work, cast, person, unattended_s)
+            part.set_fragment_aside()
+        return self._run(Ledger(take, self.takes), work, cast, person, unattended_s)
 
     def _run(
         self,

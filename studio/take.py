@@ -43,6 +43,17 @@ class Part:
     versions: list[Version] = field(default_factory=list)
     chosen: int | None = None
     waiting: Waiting | None = None
+    # What was heard of it before, while a resumed take has nothing yet to put in its place.
+    _fragment: Version | None = None
+
+    def set_fragment_aside(self) -> None:
+        if self.heard and not self.is_made:
+            self._fragment, self.versions, self.chosen = self.heard, [], None
+
+    def restore_fragment(self) -> None:
+        if self._fragment and not self.versions:
+            self.versions, self.chosen = [self._fragment], self._fragment.number
+        self._fragment = None
 
     @property
     def heard(self) -> Version | None:

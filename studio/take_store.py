@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -51,7 +52,7 @@ class TakeStore:
     def add(self, take: Take, clip_ids: Iterable[str]) -> None:
         row = {name: getattr(take, name) for name in _PLAIN} | {
             "status": take.status,
-            "pid": os.getpid(),
+            **_this_process(),
             "settings": json.dumps(take.settings),
             "warnings": json.dumps(take.warnings),
         }
@@ -82,18 +83,11 @@ class TakeStore:
             )
 
     def save_status(self, take: Take, status: Status) -> None:
+        row = {name: getattr(take, name) for name in (*_OUTCOME, "duration_s")}
+        row |= {"status": status, **_this_process()}
+        changes = ", ".join(f"{name} = :{name}" for name in row)
         with self._database.writing() as db:
-            db.execute(
-                "UPDATE takes SET status = ?, pid = ?, duration_s = ?, error = ?,"
-                " first_audio_ms = ?, working_s = ? WHERE id = ?",
-                (
-                    status,
-                    os.getpid(),
-                    take.duration_s,
-                    *(getattr(take, n) for n in _OUTCOME),
-                    take.id,
-                ),
-            )
+            db.execute(f"UPDATE takes SET {changes} WHERE id = :id", row | {"id": take.id})
 
     def get(self, person: Person, take_id: str) -> Take:
         with self._database.reading() as db:
@@ -128,7 +122,7 @@ class TakeStore:
         with self._database.reading() as db:
             db.create_function("casefold", 1, str.casefold, deterministic=True)
             rows = db.execute(
-                "SELECT id, created_at, engine, model, status, pid, starred,"
+                "SELECT id, created_at, engine, model, status, pid, pid_started_at, starred,"
                 f" {_DURATION} AS duration_s,"
                 f" substr(text, 1, {_OPENING_CHARS}) AS opening FROM takes"
                 f" WHERE person = ? AND created_at < ?{conditions}"
@@ -157,7 +151,7 @@ class TakeStore:
 
     def _summary(self, row: sqlite3.Row) -> TakeSummary:
         fields = dict(row) | {"status": self._status(row), "starred": bool(row["starred"])}
-        del fields["pid"]
+        del fields["pid"], fields["pid_started_at"]
         return TakeSummary(**fields)
 
     def _status(self, row: sqlite3.Row) -> Status:
@@ -166,8 +160,25 @@ class TakeStore:
         if status != "running":
             return status
         ours = row["pid"] == os.getpid()
-        alive = self._is_live(row["id"]) if ours else psutil.pid_exists(row["pid"])
+        alive = self._is_live(row["id"]) if ours else _still_runs(row["pid"], row["pid_started_at"])
         return status if alive else "interrupted"
+
+
+def _this_process() -> dict[str, float]:
+    return {"pid": os.getpid(), "pid_started_at": _started_at(os.getpid())}
+
+
+@cache
+def _started_at(own_pid: int) -> float:
+    return psutil.Process(own_pid).create_time()
+
+
+def _still_runs(pid: int, started_at: float) -> bool:
+    try:
+        # Two processes can work out one start time a little differently.
+        return abs(psutil.Process(pid).create_time() - started_at) < 2
+    except psutil.Error:
+        return False
 
 
 def _parts(db: sqlite3.Connection, take_id: str) -> list[Part]:

@@ -45,8 +45,8 @@ class Transcriber:
         if self._is_off:
             return "Transcription is switched off. Unset VOICEBOOTH_WHISPER_MODEL to switch it on."
         return (
-            "Automatic transcripts need the transcribe extra. In Voicebooth's folder, run "
-            '`pip install ".[transcribe]"` and start it again.'
+            "Automatic transcripts need the transcribe extra. Run `make transcribe`, or install "
+            'Voicebooth as `".[transcribe]"`, and start it again.'
         )
 
     @property

@@ -27,7 +27,9 @@ CREATE TABLE takes (
     rate_hz INTEGER NOT NULL,
     seed INTEGER,
     status TEXT NOT NULL,
+    -- The process that last worked on it. A pid alone may since have been given to another.
     pid INTEGER NOT NULL,
+    pid_started_at REAL NOT NULL,
     error TEXT,
     starred INTEGER NOT NULL DEFAULT 0,
     duration_s REAL NOT NULL DEFAULT 0,

@@ -102,7 +102,7 @@ def test_a_failure_halfway_spares_the_old_file_and_says_how_to_go_on(voicebooth,
     assert failed.returncode == 1
     assert (tmp_path / "out.wav").read_text() == "an earlier take"
     advice = failed.stderr.partition("To go on: voicebooth ")[2].split()
-    assert voicebooth(*advice, *attached(engines)).returncode == 0
+    assert voicebooth(*advice).returncode == 0
     assert soundfile.info(tmp_path / "out.wav").duration > 5
 
 
@@ -113,6 +113,13 @@ def test_a_doubtful_segment_is_retried_and_that_is_said(voicebooth, engines, tmp
     assert "Trying it again" in done.stderr
     _, retry = engines["gepard"].requests
     assert np.array_equal(soundfile.read(tmp_path / "out.wav", dtype="int16")[0], retry.samples)
+
+
+def test_a_whole_retry_is_preferred_to_one_that_was_cut_off(voicebooth, engines, tmp_path):
+    engines["gepard"].next_faults.extend([Fault.RUN_ON, Fault.SILENT, Fault.RUN_ON])
+    done = voicebooth("say", "A short line.", "-o", "out.wav", "--model=gepard", *attached(engines))
+    assert "still doubtful" in done.stderr
+    assert soundfile.info(tmp_path / "out.wav").frames == len(engines["gepard"].requests[1].samples)
 
 
 def test_audio_that_is_always_cut_off_is_not_written_as_if_whole(voicebooth, engines, tmp_path):

@@ -76,7 +76,7 @@ def test_a_stream_with_no_audio_can_be_finished(format):
 
 @pytest.mark.parametrize("format", ["wav", "flac", "mp3", "opus"])
 def test_a_file_states_its_length_and_says_that_it_is_synthetic(tmp_path, format):
-    path = tmp_path / f"take{FORMATS[format].suffix}"
+    path = tmp_path / f"take.{format}"
     write_audio(path, chunks(speech().resampled(22050)), format, 22050, TAGS)
     assert soundfile.info(path).duration == pytest.approx(speech().duration_s, abs=0.01)
     with av.open(path) as file:

@@ -1,4 +1,5 @@
 import asyncio
+import os
 from contextlib import aclosing
 
 import numpy as np
@@ -108,6 +109,34 @@ async def test_a_failure_keeps_what_came_and_resuming_remakes_only_the_rest(stud
     assert (resumed.status, resumed.error) == ("finished", None)
     assert [len(part.versions) for part in resumed.parts] == [1, 1]
     assert [request.body for request in engine.requests[2:]] == [engine.requests[1].body]
+
+
+async def test_what_was_heard_survives_a_resume_that_is_cut_short_or_fails(studio, engines):
+    engines["gepard"].next_faults.extend([Fault.FAIL_MIDWAY, Fault.STALL_NOW, Fault.FAIL_NOW])
+    job = start(studio, "gepard", SENTENCE)
+    with pytest.raises(EngineFailed):
+        await job.wait()
+    take_id, heard = job.take.id, engines["gepard"].requests[0].samples
+
+    studio.resume(OWNER, take_id)
+    await eventually(
+        lambda: engines["gepard"].in_flight and studio.takes.find(OWNER)[0].status == "running"
+    )
+    # As another process would find it, if this one were killed now.
+    assert np.array_equal(samples_of(studio, studio.takes.get(OWNER, take_id)), heard)
+    await studio.stop(OWNER, take_id)
+    with pytest.raises(EngineFailed):
+        await studio.resume(OWNER, take_id).wait()
+    assert np.array_equal(samples_of(studio, studio.take(OWNER, take_id)), heard)
+
+
+async def test_a_take_is_not_held_by_whatever_process_now_has_its_makers_pid(studio):
+    take = await make(studio, "gepard", SENTENCE)
+    with studio.database.writing() as db:
+        db.execute(
+            "UPDATE takes SET status = 'running', pid = ?, pid_started_at = 1", [os.getppid()]
+        )
+    assert studio.take(OWNER, take.id).status == "interrupted"
 
 
 async def test_stop_closes_the_engines_requests_and_keeps_the_audio(studio, engines):

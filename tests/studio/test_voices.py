@@ -98,6 +98,13 @@ async def test_tags_switch_voice_and_emotion_and_are_never_sent(studio, engines)
     assert second["extra_params"]["emo_vector"][1] > 0.7
 
 
+async def test_an_emotion_on_a_plain_breeze_clone_is_guided(studio, engines):
+    text = "All is well. [emotion angry] No, it is not."
+    await make(studio, "breeze-tts-2", text, voice="piper-lj", guidance_scale=1)
+    sent = [request.body["extra_params"] for request in engines["breeze-tts-2"].requests]
+    assert [params["guidance_scale"] for params in sent] == [1, 4]
+
+
 async def test_a_named_voice_is_not_directed_by_the_description_of_another(studio, engines):
     text = "The narrator begins the tale. [voice piper-john] And I answer him."
     await make(studio, "breeze-tts-2", text, instructions="A small girl.")

@@ -14,7 +14,7 @@ class Library extends Widget {
     this.search = h("input", { type: "search", class: "vb-input", maxlength: 200, "aria-label": "Search", placeholder: "Search takes and voices", oninput: () => this.shown() });
     this.starred = h("input", { type: "checkbox", onchange: () => this.loadTakes() });
     this.notice = notice();
-    this.player = h("vb-player", { hidden: true, ontake: () => this.loadTakes() });
+    this.player = h("vb-player", { hidden: true, ontake: ({ detail }) => this.refresh(detail) });
     this.takes = h("ul", { class: "vb-list", "aria-label": "Takes" });
     this.more = button("Show older takes", () => this.loadTakes(this.oldest), { hidden: true });
     this.voices = h("ul", { class: "vb-list", "aria-label": "Voices" });
@@ -49,6 +49,14 @@ class Library extends Widget {
     this.more.hidden = takes.length < PAGE;
   }
 
+  /** Bring one row up to date, after its take was resumed or remade in the player. */
+  refresh({ id, status, duration_s }) {
+    const row = [...this.takes.children].find(({ take }) => take?.id === id);
+    if (row && (row.take.status !== status || row.take.duration_s !== duration_s)) {
+      row.replaceWith(this.takeRow({ ...row.take, status, duration_s }));
+    }
+  }
+
   takeRow(take) {
     const path = `api/takes/${take.id}`;
     const play = () => {
@@ -76,7 +84,7 @@ class Library extends Widget {
       star,
       iconButton("sliders", "Restore its settings", () => this.attempt(async () => restoreTake(await api(path)))),
       confirmButton("Delete this take", remove));
-    return row;
+    return Object.assign(row, { take });
   }
 
   async loadVoices() {

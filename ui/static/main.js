@@ -19,7 +19,9 @@ import { Player } from "./player/player.js";
 window.voicebooth = { form };
 
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape") Player.current?.stop();
+  // There, Esc already means something smaller.
+  const isTaken = event.isComposing || event.target.matches?.("[aria-expanded=true]:not(button), [type=search]");
+  if (event.key === "Escape" && !isTaken) Player.current?.stop();
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && visibleForm()) {
     event.preventDefault();
     event.stopPropagation();

@@ -38,6 +38,12 @@ class ClipPicker extends FormWidget {
 
   async shown() {
     this.voices = await listVoices().catch(() => this.voices);
+    // Its transcript may have been corrected in the Library.
+    const current = this.voices.find(({ id }) => id === this.clip?.id);
+    if (current && this.words === this.clip.transcript && this.words !== current.transcript) {
+      this.form.set({ [this.field.transcript]: current.transcript });
+    }
+    this.clip = current ?? this.clip;
     await this.follow();
   }
 
@@ -92,7 +98,7 @@ class ClipPicker extends FormWidget {
     this.draw();
     if (!this.field.transcript || typedForThis) return;
     this.form.set({ [this.field.transcript]: clip.transcript });
-    if (!clip.transcript) await this.transcribe(clip, typed);
+    if (!clip.transcript) this.transcribing = this.transcribe(clip, typed);
   }
 
   async transcribe(clip, typed) {
@@ -141,7 +147,8 @@ class ClipPicker extends FormWidget {
       h("button", { class: "vb-button vb-primary" }, "Cut")));
   }
 
-  save(name) {
+  async save(name) {
+    await this.transcribing;
     return this.notice.during("Saving", async () => {
       // Breeze needs a transcript, so a voice saved on another tab gets one where it can.
       if (!this.field.transcript && (await me()).transcribes) await post(`api/clips/${this.clip.id}/transcript`).catch(() => {});

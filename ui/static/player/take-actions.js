@@ -18,10 +18,12 @@ export class TakeActions {
   show(take) {
     this.take = take;
     fill(this.drawer);
-    if (!take?.duration_s) return fill(this.row);
+    const resume = take?.status !== "finished" && button("Resume", () => this.resume(), { class: "vb-button vb-primary" });
+    // A take whose first segment failed has nothing to hear, but may have later ones to keep.
+    if (!take?.duration_s) return fill(this.row, take?.segments.some(({ seeds }) => seeds.length) && resume);
     const designed = "instructions" in take.settings && !("ref_audio" in take.settings);
     fill(this.row,
-      take.status !== "finished" && button("Resume", () => this.resume(), { class: "vb-button vb-primary" }),
+      resume,
       button("Another take", () => this.player.again(take), { "data-icon": "again" }),
       button("Download", () => this.toggleFormats(), { "data-icon": "download" }),
       designed && button("Save this voice", () => askForName(this.drawer, (name) => this.saveVoice(name))),
@@ -47,6 +49,7 @@ export class TakeActions {
 
   remake(position) {
     const { take, player } = this;
+    if (this.remaking) return;
     player.playback.pause();
     player.notice.during(`Remaking segment ${position + 1}`, async () => {
       this.remaking = take.id;

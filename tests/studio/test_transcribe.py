@@ -43,7 +43,7 @@ async def test_when_switched_off_it_says_how_to_switch_it_on():
 
 async def test_without_the_extra_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(transcribe, "find_spec", lambda name: None)
-    with pytest.raises(InvalidInput, match=r"pip install .*\[transcribe\]"):
+    with pytest.raises(InvalidInput, match=r"make transcribe.*\[transcribe\]"):
         await Transcriber(MODEL).transcribe(speech())
 
 

@@ -19,7 +19,7 @@ USER 1000
 
 # The app has an environment of its own, so that the engine's pins never bind it.
 COPY requirements.txt requirements-transcribe.txt ./
-RUN python3 -m uv venv --python python3 /opt/voicebooth \
+RUN python3 -m uv venv --python "$(command -v python3)" /opt/voicebooth \
     && python3 -m uv pip install --python /opt/voicebooth \
         -r requirements.txt -r requirements-transcribe.txt
 COPY --chown=1000:1000 . /opt/source/app

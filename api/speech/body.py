@@ -1,5 +1,6 @@
 """The JSON of `POST /v1/audio/speech`."""
 
+from codecs import BOM_UTF8
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -13,14 +14,16 @@ from pydantic import (
     field_validator,
 )
 
-from core.errors import InvalidInput, explain_invalid
+from core.errors import InvalidInput, TooLarge, explain_invalid
 from engines.models import REQUEST_TYPES
-from engines.request import MAX_SEED, AnyCase, Number
+from engines.request import MAX_SEED, AnyCase, Number, SpeechRequest
 
 AudioFormat = Literal["mp3", "opus", "aac", "flac", "wav", "pcm"]
 
 # The model's settings that have a field of their own. The rest go in `extra_params`.
 NAMED_SETTINGS = ("voice", "instructions", "speed", "ref_audio", "ref_text", "max_new_tokens")
+# The body has room for a recording, and no other setting may be read at that length.
+_LONGEST_SETTING = 10_000
 
 
 class SpeechBody(BaseModel):
@@ -62,7 +65,7 @@ class SpeechBody(BaseModel):
     @classmethod
     def parse(cls, body: bytes) -> Self:
         try:
-            return cls.model_validate_json(body)
+            return cls.model_validate_json(body.removeprefix(BOM_UTF8))
         except ValidationError as error:
             raise _explained(error) from error
 
@@ -92,6 +95,10 @@ class SpeechBody(BaseModel):
                 param=name,
             )
         named = {name: getattr(self, name) for name in NAMED_SETTINGS}
+        for name, value in (named | extra).items():
+            is_long = isinstance(value, str) and len(value) > _LONGEST_SETTING
+            if is_long and name not in SpeechRequest.clip_fields:
+                raise TooLarge(f"`{name[:80]}` is far too long. Shorten it.", param=name[:80])
         return {name: value for name, value in (named | extra).items() if value not in (None, "")}
 
     @field_validator("voice", mode="before")

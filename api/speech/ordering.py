@@ -16,6 +16,7 @@ from engines.request import SpeechRequest
 from studio.clip_store import Clip
 from studio.order import Order
 from studio.studio import Studio
+from studio.voices import LONGEST_NAME
 
 _CLIPS_REMEMBERED = 256
 
@@ -57,7 +58,7 @@ class Ordering:
     ) -> dict[str, Any]:
         """The settings that stand for the recording in `field`."""
         given = settings[field]
-        if field != "ref_audio" and isinstance(given, str) and not {"/", "\\"} & set(given):
+        if field != "ref_audio" and _may_be_a_name(given):
             # A saved voice. No other field can name one as the source of an emotion.
             return {}
         encoded = _base64_in(given, field)
@@ -106,6 +107,10 @@ class Ordering:
         return await self._studio.add_recording(
             person, recording, label="Sent to the API", longest_s=longest_s
         )
+
+
+def _may_be_a_name(given: object) -> bool:
+    return isinstance(given, str) and len(given) <= LONGEST_NAME and not {"/", "\\"} & set(given)
 
 
 def _base64_in(url: object, field: str) -> bytes:

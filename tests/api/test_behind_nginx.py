@@ -104,7 +104,7 @@ def test_the_page_streams_in_a_frame_and_finds_its_takes_after_a_reload(
     panel = inside.locator("#vb-tabs > [role=tabpanel]:visible")
     expect(panel.locator(".vb-state[data-state]")).to_be_visible()
     frame = page.frames[1]
-    assert not frame.evaluate("document.cookie = 'a=b; SameSite=None; Secure', document.cookie")
+    assert "a=b" not in frame.evaluate("document.cookie='a=b;SameSite=None;Secure',document.cookie")
     has_storage = frame.evaluate("() => { try { return !!localStorage } catch { return false } }")
     assert has_storage == (prefix == "/booth")
 
@@ -133,8 +133,8 @@ def test_the_api_streams_and_gradio_client_speaks_under_a_prefix(proxy, engines,
         assert next(chunks)
         assert engines["gepard"].in_flight == 1
     wait_until(lambda: engines["gepard"].requests[0].aborted)
+    failing = body | {"input": STALLED.replace("STALLMID", "FAILMID")}
     with pytest.raises(httpx.RemoteProtocolError):
-        failing = body | {"input": STALLED.replace("STALLMID", "FAILMID")}
         httpx.post(root + SPEECH, json=failing, trust_env=False, timeout=60)
     client = Client(root, verbose=False, download_files=tmp_path)
     assert decoded(Path(client.predict("Hello there.", api_name="/gepard")).read_bytes())[0] > 0.2

@@ -123,7 +123,7 @@ def test_text(meet, key, most):
 
 def test_pauses(meet):
     assert speak(meet(), "One. [pause 60s] Two. [pause 59s] Three.").is_success
-    assert "120 s of pauses" in too_large(speak(meet(), "a" + "[pause 60s]" * 29))
+    assert "120 s of pauses" in too_large(speak(meet(), "Go. [pause 60s] " * 29))
 
 
 @pytest.mark.parametrize(("key", "most_mb"), [("", 1), ("mine", 3)])
@@ -169,6 +169,11 @@ def test_size_of_a_request_with_inline_audio(meet):
 )
 def test_size_of_any_other_request(meet, route):
     assert "over the limit" in too_large(meet().post(route, content=endless(20)))
+
+
+def test_the_room_for_audio_is_not_room_for_other_settings(meet):
+    for fields in ({"voice": "a" * MEGABYTE}, {"extra_params": {"emo_vector": "0," * 900_000}}):
+        assert "far too long" in too_large(speak(meet(), model="indextts-2", **fields))
 
 
 def test_nesting_and_number_of_json_values(meet):

@@ -1,6 +1,20 @@
+import json
 import re
 import subprocess
 import sys
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from api.speech.body import SpeechBody
+from engines.models import REQUEST_TYPES
+from tests.api.asking import SPEECH
+from tests.support.served_models import MODELS
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(0, 2) | st.floats() | st.text(max_size=9),
+    lambda inner: st.lists(inner, max_size=8) | st.dictionaries(st.just("id"), inner),
+)
 
 
 def test_schemathesis_finds_no_server_error(public, tmp_path):
@@ -12,6 +26,17 @@ def test_schemathesis_finds_no_server_error(public, tmp_path):
     print(run.stdout)
     assert run.returncode == 0, run.stderr
     assert "Tested: 6" in run.stdout
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(sorted(MODELS)), st.data())
+def test_a_request_with_one_odd_setting_is_spoken_or_refused(public, model, data):
+    """Most of schemathesis's requests name no model that exists, and get no further than that."""
+    name = data.draw(st.sampled_from(sorted(REQUEST_TYPES[model].model_fields.keys() - {"text"})))
+    setting = {name: data.draw(VALUES)}
+    body = {"model": model, "input": "Hi.", "voice": "alloy", "response_format": "pcm"}
+    body |= setting if name in SpeechBody.model_fields else {"extra_params": setting}
+    assert public.http.post(SPEECH, content=json.dumps(body)).status_code in (200, 400)
 
 
 def test_the_description_covers_the_public_routes(public):

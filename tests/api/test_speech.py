@@ -242,6 +242,11 @@ def test_openais_client_raises_its_own_errors(client):
         client.get("/nowhere", cast_to=object)
 
 
+def test_a_body_saved_by_notepad_needs_no_content_type(app):
+    body = '{\r\n"model": "Gepard", "input": "Hello.", "response_format": "WAV"\r\n}'
+    assert decoded(app.http.post(SPEECH, content=body.encode("utf-8-sig")).content)[0] > 0.2
+
+
 @pytest.mark.parametrize("body", [b"", b"{", b"[]", b"\xff", b'{"input": "\\ud800"}'])
 def test_a_body_that_is_no_request_is_refused(app, body):
     refusal(app.http.post(SPEECH, content=body), 400)

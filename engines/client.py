@@ -44,8 +44,16 @@ class OmniClient:
     """Messages name the model and never the address, since visitors read them too."""
 
     def __init__(
-        self, preset: Preset, url: str, *, stall_s: float = 60, key: str | None = None
+        self,
+        preset: Preset,
+        url: str,
+        *,
+        stall_s: float = 60,
+        key: str | None = None,
+        launched: bool = False,
     ) -> None:
+        """An engine that we `launched` holds our model, whatever its folder is called."""
+        self._launched = launched
         self._preset = preset
         self._subject = f"The {preset.title} engine"
         # A model that cannot stream is silent until a whole segment is made.
@@ -141,7 +149,7 @@ class OmniClient:
             card = json.loads(await reply.read())["data"][0]
         # `root` is what was loaded, and `id` what its owner chose to call it.
         named = _models_named(str(card.get("root"))) or _models_named(str(card["id"]))
-        self._holds_our_model = not named or self._preset in named
+        self._holds_our_model = self._launched or not named or self._preset in named
         if not self._holds_our_model:
             other = named[0]
             raise WrongModel(

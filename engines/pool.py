@@ -164,7 +164,7 @@ class EnginePool:
         from engines.sharing.gpu import SharedGpu
 
         launched = {name: entry for name, entry in self._entries.items() if entry.needs_gpu}
-        return SharedGpu(self._settings, launched)
+        return SharedGpu(self._settings, launched, self._pinned)
 
     def _entry(self, name: str) -> Entry:
         return self._entries[self.resolve(name)]
@@ -194,7 +194,7 @@ class EnginePool:
             try:
                 if not self.has_engine(name):
                     raise EngineUnavailable(self._how_to_get(name))
-                await (await self._gpu.lender()).preload(name, name in self._pinned)
+                await self._gpu.preload(name)
             except VoiceboothError as error:
                 _logger.warning("%s", error.message)
 

@@ -46,10 +46,10 @@ class FairQueue:
     @contextmanager
     def join(self, person: Person, weight: int = 1) -> Iterator[Ticket]:
         """Stand in line, or raise `Busy`. The place is given up when the block ends."""
-        theirs = len(self._lines.get(person.id, ()))
+        theirs = len(self._lines.get(person.counted_as, ()))
         self.check_room(person, waiting=self.waiting, theirs=theirs)
-        ticket = Ticket(person.id, min(weight, self._places))
-        self._lines.setdefault(person.id, deque()).append(ticket)
+        ticket = Ticket(person.counted_as, min(weight, self._places))
+        self._lines.setdefault(person.counted_as, deque()).append(ticket)
         self.waiting += 1
         self._admit()
         try:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Collection
 from contextlib import AsyncExitStack, aclosing, suppress
 from functools import cached_property
 
@@ -40,7 +40,10 @@ _HANDOVER_S = FINISH_S + STOP_GRACE_S + 20
 class SharedGpu:
     """Whoever holds the lock supervises. The kernel frees it when that process ends."""
 
-    def __init__(self, settings: EngineSettings, entries: dict[str, Entry]) -> None:
+    def __init__(
+        self, settings: EngineSettings, entries: dict[str, Entry], pinned: Collection[str] = ()
+    ) -> None:
+        self._pinned = pinned
         self._settings = settings
         self._entries = entries
         self._folder = settings.engine_state_dir.expanduser()
@@ -96,6 +99,17 @@ class SharedGpu:
                     await self._raise_if_crashed(name, address, error)
                     raise
 
+    async def preload(self, name: str) -> None:
+        """Waits, as a request does, for a supervisor that is ending to hand over."""
+        deadline = time.monotonic() + _HANDOVER_S
+        while True:
+            try:
+                return await (await self.lender()).preload(name, name in self._pinned)
+            except HostGone:
+                if self.own_obstacle or time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(_ELECTION_POLL_S)
+
     def counters(self) -> dict[str, Counters]:
         return self._supervisor.counters() if self._supervisor else {}
 
@@ -137,7 +151,7 @@ class SharedGpu:
         if known and known[0] == address:
             return known[1]
         preset, stall_s = self._entries[name].preset, self._settings.engine_stall_s
-        client = OmniClient(preset, address.url, stall_s=stall_s, key=address.key)
+        client = OmniClient(preset, address.url, stall_s=stall_s, key=address.key, launched=True)
         # The old one's engine has gone, and its connections with it.
         self._clients[name] = address, client
         return client
@@ -162,7 +176,7 @@ class SharedGpu:
                 supervisor = Supervisor(self._settings, VllmMachine(self._settings, vllm), budgets)
                 stack.push_async_callback(supervisor.close)
                 for entry in self._entries.values():
-                    supervisor.add(entry)
+                    supervisor.add(entry, pinned=entry.name in self._pinned)
                 await stack.enter_async_context(hosting(supervisor, self._note))
                 self._supervisor, self._stack = supervisor, stack.pop_all()
         except Timeout:

@@ -33,7 +33,7 @@ class Guest:
     async def borrow(
         self, name: str, person: Person, weight: int
     ) -> AsyncGenerator[Waiting | Address]:
-        async with aclosing(self._answers("borrow", name, person.id, weight)) as answers:
+        async with aclosing(self._answers("borrow", name, person.counted_as, weight)) as answers:
             async for answer in answers:
                 if "url" in answer:
                     yield Address(**answer)
@@ -44,7 +44,7 @@ class Guest:
         return bool((await self._ask("has_crashed", name, asdict(address), stalled))["crashed"])
 
     async def status(self, name: str, person: Person) -> EngineStatus:
-        answer = await self._ask("status", name, person.id)
+        answer = await self._ask("status", name, person.counted_as)
         return EngineStatus(answer["state"], answer["message"])
 
     async def preload(self, name: str, pin: bool) -> None:

@@ -128,9 +128,10 @@ class Lifecycle:
 
     async def _measure(self, slot: Slot, engine: Running, before: Card) -> None:
         after = next((card for card in await self._machine.cards() if card.id == before.id), before)
+        slot.drop_gib = before.free_gib - after.free_gib
         used_gib = after.used_gib.get(engine.session)
         if not used_gib:
-            used_gib = before.free_gib - after.free_gib
+            used_gib = slot.drop_gib
             if not _BELIEVABLE[0] <= used_gib / slot.entry.estimate_gib <= _BELIEVABLE[1]:
                 return
         # The makers' settings fill any card, which says nothing of what the model needs.

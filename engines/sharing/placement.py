@@ -30,14 +30,15 @@ class Plan:
 
 def survey(card: Card, slots: Collection[Slot]) -> Room:
     """Right only while no engine is starting or stopping."""
-    held = unseen = 0.0
+    held = doubt = 0.0
     for slot in slots:
         if slot.card_id == card.id and slot.engine:
             seen = card.used_gib.get(slot.engine.session)
             held += seen or slot.budget_gib
-            unseen += 0 if seen else slot.budget_gib
+            if not seen:
+                doubt += max(slot.budget_gib * _UNSEEN_GROWTH, slot.drop_gib - slot.budget_gib)
     capacity = min(card.free_gib + held, card.total_gib)
-    return Room(card, capacity, min(unseen * _UNSEEN_GROWTH, card.total_gib - capacity))
+    return Room(card, capacity, min(doubt, card.total_gib - capacity))
 
 
 def place(

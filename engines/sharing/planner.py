@@ -106,6 +106,8 @@ class Planner:
                 return plan
         for claim in list(slot.waiting):
             slot.refuse(claim, self.policy.refusal(slot, claim.person))
+        # The retry with the card to itself cannot be had, so the next request starts afresh.
+        slot.alone = False
         return None
 
     def _follow_first(self, plans: list[tuple[Slot, Plan]]) -> None:

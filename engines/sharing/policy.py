@@ -69,8 +69,8 @@ class Policy:
         span_s = self._settings.visitor_swap_after_s
         users = slot.users_within(span_s)
         # In a crowd, even a model's only user may not spend everybody's time on another load.
-        in_a_crowd = len(self.askers.within(span_s) - {person.id}) >= _CROWD
-        return not (users if in_a_crowd else users - {person.id})
+        in_a_crowd = len(self.askers.within(span_s) - {person.counted_as}) >= _CROWD
+        return not (users if in_a_crowd else users - {person.counted_as})
 
     def _alternative(self) -> str:
         if ready := [slot.entry.title for slot in self._slots if slot.is_open]:

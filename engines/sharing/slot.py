@@ -29,8 +29,8 @@ class RecentPeople:
         self._seen: dict[str, float] = {}
 
     def note(self, person: Person) -> None:
-        self._seen.pop(person.id, None)
-        self._seen[person.id] = now()
+        self._seen.pop(person.counted_as, None)
+        self._seen[person.counted_as] = now()
         if len(self._seen) > _REMEMBERED_PEOPLE:
             del self._seen[next(iter(self._seen))]
 
@@ -57,6 +57,8 @@ class Slot:
     entry: Entry
     queue: FairQueue
     measured_gib: float | None = None
+    # How far free memory fell while it loaded, which may count other jobs too.
+    drop_gib: float = 0
     phase: Phase = "unloaded"
     phase_since: float = field(default_factory=now)
     downloaded: bool = False
@@ -138,7 +140,7 @@ class Slot:
 
     def users_within(self, span_s: float) -> set[str]:
         present = (claim.person for claim in (*self.granted, *self.waiting))
-        return self.users.within(span_s) | {person.id for person in present if person}
+        return self.users.within(span_s) | {person.counted_as for person in present if person}
 
     def _note_use(self, claim: Claim) -> None:
         self.last_used = now()

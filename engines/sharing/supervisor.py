@@ -31,7 +31,7 @@ class Supervisor:
         self._planner = Planner(settings, machine, budgets, self._slots.values())
         self._planning = asyncio.create_task(self._planner.run())
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry, *, pinned: bool = False) -> None:
         """Make a model known. Nothing is loaded."""
         if slot := self._slots.get(entry.name):
             if (slot.entry.model, slot.entry.weights) != (entry.model, entry.weights):
@@ -41,7 +41,9 @@ class Supervisor:
                 )
             return
         queue = FairQueue(entry.title, entry.parallel, self._queue_limit)
-        self._slots[entry.name] = Slot(entry, queue, self._budgets.measured_gib(entry))
+        self._slots[entry.name] = Slot(
+            entry, queue, self._budgets.measured_gib(entry), pinned=pinned
+        )
 
     async def borrow(
         self, name: str, person: Person, weight: int
@@ -141,8 +143,8 @@ class Supervisor:
             raise _shutting_down()
         if not person.is_owner and failed_lately(slot):
             raise failure_for(slot, person)
-        people = [claim.person.id for claim in slot.waiting if claim.stays and claim.person]
-        slot.queue.check_room(person, waiting=len(people), theirs=people.count(person.id))
+        people = [claim.person.counted_as for claim in slot.waiting if claim.stays and claim.person]
+        slot.queue.check_room(person, waiting=len(people), theirs=people.count(person.counted_as))
         self._planner.policy.askers.note(person)
         claim = Claim(person)
         slot.waiting.append(claim)

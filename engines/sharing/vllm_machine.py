@@ -97,7 +97,9 @@ class VllmEngine:
         """The health check passes with parts missing, so only audio in every mode counts."""
         preset, wait_s = self._entry.preset, self._settings.engine_start_s
         requests = await asyncio.to_thread(mode_requests, preset, self._settings)
-        client = OmniClient(preset, self.address.url, stall_s=wait_s, key=self.address.key)
+        client = OmniClient(
+            preset, self.address.url, stall_s=wait_s, key=self.address.key, launched=True
+        )
         async with AsyncExitStack() as stack:
             stack.push_async_callback(client.close)
             for mode, request in requests.items():

@@ -6,7 +6,7 @@ import itertools
 import pytest
 
 from core.errors import Busy, EngineUnavailable
-from core.people import OWNER, Person
+from core.people import KEYLESS, OWNER, Person
 from engines.sharing.causes import StartFailed
 from tests.engines.sharing.simulation import (
     BREEZE,
@@ -171,6 +171,26 @@ async def test_the_wait_for_a_load_is_bounded_too(world):
 @simulated(24)
 async def test_a_lone_visitor_can_try_every_model(world):
     assert all([(await world.speak(name, ANN)).spoke for name in MODELS])
+
+
+@simulated(24)
+async def test_so_can_a_keyless_script_though_each_of_its_requests_has_a_new_id(world):
+    for name in MODELS:
+        assert (await world.speak(name, Person(f"{KEYLESS}{name}", "192.0.2.1"))).spoke
+
+
+@simulated(22.5, in_container=True, uses_gib={GEPARD: 7.5})
+async def test_a_model_far_over_its_estimate_still_makes_room_in_a_container(world):
+    await world.speak(GEPARD)
+    assert (await world.later(10, world.speak(VOXTRAL))).spoke
+
+
+@simulated(80)
+async def test_running_out_of_memory_beside_a_pinned_model_is_not_for_ever(world):
+    await world.supervisor.preload(GEPARD, True)
+    world.machine.failures.append(out_of_memory())
+    assert "pinned Gepard" in (await world.speak(VOXTRAL)).error.message
+    assert (await world.speak(VOXTRAL)).spoke
 
 
 @simulated(24)

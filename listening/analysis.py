@@ -104,8 +104,11 @@ def _pairs(names: list[str], scores: dict[str, pd.DataFrame], method: Method) ->
 
 
 def _is_enough(sample: Sample) -> bool:
-    listeners, items = len(np.unique(sample.listeners)), len(np.unique(sample.items))
-    return listeners >= MIN_LISTENERS and items >= MIN_ITEMS
+    counts = np.unique(sample.listeners, return_counts=True)[1]
+    if len(counts) < MIN_LISTENERS or len(np.unique(sample.items)) < MIN_ITEMS:
+        return False
+    # Kish's effective number: people who left after a rating or two do not make up a panel.
+    return bool(counts.sum() ** 2 / (counts**2).sum() >= MIN_LISTENERS - 1)
 
 
 def _pair(

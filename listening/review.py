@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tempfile
 from pathlib import Path
 from statistics import fmean
@@ -25,6 +26,7 @@ _REPLAYS = 1.3
 _SECONDS_PER_SCORE = 3
 _SECONDS_TO_START = 45
 _TIRING_MINUTES = 30
+_MOUNTS = Path("/proc/self/mountinfo")
 _POWER = 0.8
 
 
@@ -109,9 +111,16 @@ def detectable_difference(design: Design, listeners: int) -> float | None:
     return float(stdtrit(freedom, 1 - ALPHA / 2 / pairs) + stdtrit(freedom, _POWER)) * error
 
 
+def _is_lasting_mount(path: Path) -> bool:
+    """An image's VOLUME with nothing mounted on it is nameless, and goes with the container."""
+    mounts = _MOUNTS.read_text(encoding="utf-8", errors="replace") if _MOUNTS.exists() else ""
+    nameless = re.search(rf"/volumes/[0-9a-f]{{64}}\S* {re.escape(str(path))} ", mounts)
+    return os.path.ismount(path) and not nameless
+
+
 def storage_warnings(data_dir: Path) -> list[str]:
     folder = data_dir.resolve()
-    on_a_volume = any(os.path.ismount(path) for path in (folder, *folder.parents[:-1]))
+    on_a_volume = any(_is_lasting_mount(path) for path in (folder, *folder.parents[:-1]))
     if "SPACE_ID" in os.environ and not on_a_volume:
         cause = "This Space has no persistent storage"
     elif folder.is_relative_to(Path(tempfile.gettempdir()).resolve()):

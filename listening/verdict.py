@@ -25,7 +25,8 @@ def verdict(
     if not pairs:
         return "No verdict: no two systems were compared.", []
     if all(pair.outcome == "too_few" for pair in pairs):
-        return f"No verdict: no pair of systems has been rated by {_NEEDED}.", _hint(pairs)
+        headline = f"No verdict: no pair of systems has been rated by {_NEEDED}."
+        return headline, [*_hint(pairs), "A listener who left early counts only in part."]
     beaten = {name: _beaten_by(name, pairs) for name in names}
     details = [f"{a} was rated clearly above {_listed(bs)}." for a, bs in beaten.items() if bs]
     details = details if len(pairs) > 1 else []

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import re
 
@@ -109,6 +110,16 @@ def test_a_verdict_takes_5_listeners_and_10_sentences(listeners, items, given):
     assert report.verdict.startswith("No verdict") != given
     assert report.pairs[0].outcome == ("different" if given else "too_few")
     assert "NaN" not in json.dumps(report.model_dump())
+
+
+def test_people_who_leave_after_one_sentence_do_not_unlock_a_verdict():
+    ratings = simulated.ratings(Method.MUSHRA, [-30, 30], 5, 12)
+    frame = ratings.frame
+    stayed = frame["listener"] == frame["listener"].iloc[0]
+    began = frame["item"] == frame["item"].iloc[0]
+    report = analyse(dataclasses.replace(ratings, frame=frame[stayed | began]), "t")
+    assert (report.listeners, report.items) == (5, 12)
+    assert report.verdict.startswith("No verdict")
 
 
 @pytest.mark.parametrize(("column", "more"), [(0, "listeners"), (1, "sentences")])

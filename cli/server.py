@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import math
+import os
 import signal
 import socket
 import sqlite3
@@ -23,6 +24,7 @@ _log = logging.getLogger(__name__)
 
 # After the drain, for the takes that were cut short to be stored and to tell their clients.
 _LAST_WORDS_S = 2
+_SAFE_KEY_CHARS = 16
 _SWEEP_EVERY_S = 60
 # The event loop can wait this long for a busy thread after each read or write. Python's is 5 ms.
 _THREAD_TURN_S = 0.0002
@@ -116,5 +118,9 @@ def _greet(settings: Settings, port: int, owner_key: str) -> None:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     print(f"Voicebooth is at {address}", flush=True)
+    if 0 < len(owner_key) < _SAFE_KEY_CHARS:
+        _log.warning("VOICEBOOTH_API_KEY could be guessed. Give it %d characters.", _SAFE_KEY_CHARS)
     if owner_key and not settings.api_key:
+        if space := os.environ.get("SPACE_HOST"):
+            address = f"https://{space.partition(',')[0]}"
         print(f"Sign in as the owner: {address}/#key={owner_key}", flush=True)

@@ -13,6 +13,7 @@ from api.reference import add_reference
 from api.speech import routes as speech
 from api.speech.ordering import Ordering
 from api.throttle import Throttle
+from api.turnstile import Turnstile
 from core.settings import Settings
 from studio.studio import Studio
 
@@ -43,4 +44,5 @@ def _add_layers(app: FastAPI, settings: Settings) -> None:
         app.add_middleware(BehindProxy, settings)
     else:
         app.add_middleware(LoopbackOnly)
+    app.add_middleware(Turnstile)
     app.add_middleware(RequestLog)

@@ -214,7 +214,7 @@ export class Player extends Widget {
     this.segments.highlight(playing || position < track.length ? track.segmentAt(position) : -1);
     if (!track.complete) this.notice.say(this.progress(), "busy");
     if (playback.firstSoundAt !== this.shownFirstSound) this.drawFigures();
-    if (playing) this.drawSoon();
+    if (playing && track.length) this.drawSoon();
   }
 
   progress() {

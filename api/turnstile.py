@@ -1,0 +1,25 @@
+"""Letting requests for speech in one at a time, so that the first do not wait for the last."""
+
+import asyncio
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+_SPEECH = ("/v1/audio/speech", "/api/takes")
+
+
+class Turnstile:
+    """A request takes several turns of the event loop to reach its engine.
+
+    Let in together, requests would take each step together, and none would get there until all
+    had been read and checked. Nothing is held while a request runs, so none can block another.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._turn = asyncio.Lock()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") == "POST" and scope["path"].endswith(_SPEECH):
+            async with self._turn:
+                await asyncio.sleep(0)
+        await self._app(scope, receive, send)

@@ -150,7 +150,8 @@ class TakeStore:
                 raise no_such_take()
 
     def _summary(self, row: sqlite3.Row) -> TakeSummary:
-        fields = dict(row) | {"status": self._status(row), "starred": bool(row["starred"])}
+        fields = dict(row)
+        fields.update(status=self._status(row), starred=bool(row["starred"]))
         del fields["pid"], fields["pid_started_at"]
         return TakeSummary(**fields)
 

@@ -11,6 +11,8 @@ from tests.support.browser import chromium
 
 SENTENCE = "The quick brown fox jumps over the lazy dog, and then runs far into the woods."
 INDEXTTS_PARALLEL = 4
+# Even headless, each new profile would spend a second drawing one, beside the page being timed.
+_NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton"
 
 
 class Rig(ExitStack):
@@ -32,4 +34,4 @@ class Rig(ExitStack):
 
     @cached_property
     def browser(self):
-        return self.enter_context(chromium())
+        return self.enter_context(chromium(_NO_ADDRESS_BAR))

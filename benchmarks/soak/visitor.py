@@ -81,7 +81,7 @@ class Visitor:
         await _at_most(self.random.uniform(0.01, 2), request)
 
     async def upload_and_clone(self):
-        clip = (await self._call("POST", "/api/clips", content=_recording())).json()
+        clip = (await self._call("POST", "/api/clips?consent=true", content=_recording())).json()
         order = self._order(60, "indextts-2.5") | {"settings": {"ref_audio": clip["id"]}}
         await self._listen(order)
 
@@ -90,7 +90,7 @@ class Visitor:
             yield _recording()[:100_000]
             await asyncio.Event().wait()
 
-        await _at_most(1, self._call("POST", "/api/clips", content=half()))
+        await _at_most(1, self._call("POST", "/api/clips?consent=true", content=half()))
 
     async def export_and_delete(self):
         heard = await self.speak()

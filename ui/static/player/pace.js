@@ -9,7 +9,7 @@ import { recall, remember } from "../storage.js";
 // The margin for chunks that come later than they did last time. Only an engine that has been seen
 // to keep time gets less than the most.
 const LEAST_MARGIN_S = 0.015;
-const MOST_MARGIN_S = 0.075;
+const MOST_MARGIN_S = 0.07;
 const MARGIN_PER_SPREAD = 3;
 const CHUNKS_TO_JUDGE = 6;
 const LONGEST_HOLD_S = 20;

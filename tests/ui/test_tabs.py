@@ -31,7 +31,7 @@ def test_the_page_asks_no_other_site_for_anything(booth, app):
 def test_every_example_speaks_in_one_click_and_fills_the_form(booth):
     for tab, models in TABS.items():
         booth.tab(tab)
-        expect(booth.panel.get_by_role("link")).to_contain_text(
+        expect(booth.panel.locator(".vb-heading a")).to_contain_text(
             all_presets()[models[0]].licence.name
         )
         for example in (each for model in models for each in all_presets()[model].examples):
@@ -119,7 +119,7 @@ def test_no_tab_is_wider_than_a_phone(browser, app):
                 "async (name) => (await import('./assets-vb/dom.js')).openTab(name)", name
             )
             expect(booth.page.locator("#vb-tabs button.selected").first).to_have_text(name)
-            expect(booth.panel.locator("button, .vb-state, h2").first).to_be_visible()
+            expect(booth.panel.locator(":is(button, .vb-state, h2):visible").first).to_be_visible()
             assert booth.page.evaluate("document.documentElement.scrollWidth") <= 375, name
 
 

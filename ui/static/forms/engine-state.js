@@ -2,7 +2,6 @@
 
 import { api } from "../api.js";
 import { button, fill, h, openTab } from "../dom.js";
-import { prepareSpeakers } from "../player/speakers.js";
 import { FormWidget, forms } from "./form.js";
 
 const POLL_MS = 4000;
@@ -58,7 +57,6 @@ class EngineState extends FormWidget {
     if (engine !== this.engine || JSON.stringify(status) === JSON.stringify(this.form.status)) return;
     this.draw(status);
     this.form.announce();
-    if (!CANNOT_SPEAK.includes(status.state)) prepareSpeakers(this.form.model.rate_hz);
     if (untouched && CANNOT_SPEAK.includes(status.state)) goWhereItSpeaks(() => untouched).catch(() => {});
   }
 

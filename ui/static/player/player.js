@@ -12,8 +12,6 @@ import { Track } from "./track.js";
 import { Waveform } from "./waveform.js";
 
 const LETTERS_PER_S = 15;
-// A wait this short needs no message, and drawing one would only delay the sound.
-const HUSH_MS = 150;
 const ENDINGS = {
   stopped: "Stopped. This take is incomplete.",
   interrupted: "This take is incomplete: Voicebooth was shut down while making it.",
@@ -53,8 +51,7 @@ export class Player extends Widget {
     wakeSpeakers(rateHz);
     Object.assign(this, { clickedAt, making: true, pace: new Pace(order.model, order.text) });
     this.expected = (order.text.length / LETTERS_PER_S) * rateHz;
-    this.hushedUntil = performance.now() + HUSH_MS;
-    setTimeout(() => this.drawSoon(), HUSH_MS);
+    this.notice.say("Waiting for the first sound", "busy");
   }
 
   /** Play a stored take, from the segment at `position`. `making`: we have just resumed it. */
@@ -197,7 +194,6 @@ export class Player extends Widget {
   }
 
   drawSoon() {
-    if (this.making && !this.playback?.firstSoundAt && performance.now() < this.hushedUntil - 1) return;
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
       this.draw();
@@ -214,7 +210,6 @@ export class Player extends Widget {
     this.toggle.ariaLabel = this.toggle.title = playing ? "Pause" : "Play";
     this.waveform.draw(track, position, this.expected);
     this.time.textContent = track ? `${clock(position / track.rateHz)} / ${clock(track.length / track.rateHz)}` : "0:00";
-    if (!track && this.making && this.clickedAt) this.notice.say("Waiting for the first sound", "busy");
     if (!track) return;
     this.segments.highlight(playing || position < track.length ? track.segmentAt(position) : -1);
     if (!track.complete) this.notice.say(this.progress(), "busy");

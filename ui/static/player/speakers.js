@@ -2,16 +2,9 @@
 
 const contexts = new Map();
 
-/** Making a context takes a while, so it is done ahead of the click, and left asleep. */
-export function prepareSpeakers(rateHz) {
-  if (contexts.has(rateHz)) return;
-  contexts.set(rateHz, new AudioContext({ sampleRate: rateHz }));
-  contexts.get(rateHz).suspend();
-}
-
 /** Call within a click: browsers let sound start only then. */
 export function wakeSpeakers(rateHz) {
-  prepareSpeakers(rateHz);
+  if (!contexts.has(rateHz)) contexts.set(rateHz, new AudioContext({ sampleRate: rateHz }));
   const context = contexts.get(rateHz);
   if (context.state !== "running") context.resume();
   return context;

@@ -14,10 +14,6 @@ WHY_NO_CLONING = (
 )
 
 
-def can_clone(settings: EngineSettings) -> bool:
-    return settings.voxtral_encoder
-
-
 class VoxtralRequest(OmniRequest):
     model = "voxtral-tts"
     # Its acoustic noise ignores the seed.
@@ -32,7 +28,7 @@ class VoxtralRequest(OmniRequest):
 
     @classmethod
     def clones(cls, settings: EngineSettings) -> bool:
-        return can_clone(settings)
+        return settings.voxtral_encoder
 
     def _own_fields(self) -> dict[str, Any]:
         return {
@@ -51,7 +47,7 @@ class VoxtralRequest(OmniRequest):
 
     @model_validator(mode="after")
     def _clip_can_be_used(self, info: ValidationInfo) -> Self:
-        if self.ref_audio and not (info.context and can_clone(info.context)):
+        if self.ref_audio and not (info.context and self.clones(info.context)):
             raise InvalidInput(WHY_NO_CLONING, param="ref_audio")
         if self.ref_audio and self.voice:
             raise InvalidInput(

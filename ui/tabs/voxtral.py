@@ -4,7 +4,7 @@ from html import escape
 
 import gradio as gr
 
-from engines.voxtral import WHY_NO_CLONING, VoxtralRequest, can_clone
+from engines.voxtral import WHY_NO_CLONING, VoxtralRequest
 from presets import languages
 from studio.studio import Studio
 from ui.elements import element, html
@@ -14,7 +14,7 @@ from ui.model_tab import model_tab, seed_box
 
 def build(studio: Studio) -> Form:
     with model_tab("Voxtral", [VoxtralRequest.model], studio.pool) as form:
-        if can_clone(studio.settings):
+        if VoxtralRequest.clones(studio.settings):
             form.mode("mode", "Voice from", {"preset": "Preset", "clone": "Clone"})
             with form.only(mode=["preset"]):
                 _preset_voices(form)

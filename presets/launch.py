@@ -22,6 +22,10 @@ class Launch(BaseModel):
     deploy_config: str
     # An estimate, used until the running model has been measured.
     budget_gib: float
+    # The oldest card that it runs on, as NVIDIA's compute capability. bfloat16 needs 8.0.
+    lowest_capability: float = 7.5
+    # An estimate of what its first start downloads, with `also_fetches`.
+    download_gib: float = 0
     stages: tuple[Stage, ...]
     environment: dict[str, str] = {}
     # Other hub repositories that the engine reads, and which of their files.

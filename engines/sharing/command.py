@@ -63,6 +63,8 @@ def environment(entry: Entry, vllm: str, card: Card, key: str) -> dict[str, str]
     }
     return {
         "VLLM_NO_USAGE_STATS": "1",
+        # It would be compiled at start, with an nvcc that a driver does not bring.
+        "VLLM_USE_FLASHINFER_SAMPLER": "0",
         **entry.launch.environment,
         **inherited,
         # The engine compiles kernels with tools that are installed beside it.

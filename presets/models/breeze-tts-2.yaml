@@ -37,6 +37,8 @@ examples:
 launch:
   deploy_config: breeze_tts_2.yaml
   budget_gib: 14
+  lowest_capability: 8.0
+  download_gib: 8
   stages:
     # A guided request takes two sequences.
     - {part: 0.8, cache_gib: 0.5, always: {max_num_seqs: 2}}

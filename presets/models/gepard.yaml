@@ -22,6 +22,8 @@ examples:
 launch:
   deploy_config: gepard.yaml
   budget_gib: 4
+  lowest_capability: 8.0
+  download_gib: 2
   stages:
     - {part: 1, cache_gib: 1}
   # Chunks of one second instead of four.

@@ -23,6 +23,8 @@ examples:
 launch:
   deploy_config: indextts2_5.yaml
   budget_gib: 20
+  lowest_capability: 8.0
+  download_gib: 9
   stages:
     - {part: 0.5, cache_gib: 1.5}
     - {part: 0.5}

@@ -31,6 +31,8 @@ examples:
 launch:
   deploy_config: indextts2.yaml
   budget_gib: 20
+  lowest_capability: 8.0
+  download_gib: 9
   stages:
     # The model raises on a split prefill, which the stock config allows past 512 tokens.
     - part: 0.5

@@ -49,6 +49,8 @@ examples:
 launch:
   deploy_config: voxtral_tts.yaml
   budget_gib: 20
+  lowest_capability: 8.0
+  download_gib: 8
   stages:
     - {part: 0.88, cache_gib: 4}
     - {part: 0.12}

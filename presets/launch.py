@@ -16,6 +16,21 @@ class Stage(BaseModel):
     always: dict[str, Any] = {}
 
 
+class Layout(BaseModel):
+    """How the makers lay out weights that have no config.json."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    # The engine tells such a model by the name of its folder.
+    folder_name: str
+    # The files and folders that a checkpoint must hold itself.
+    files: tuple[str, ...]
+    # Where else in a checkpoint the engine looks for them.
+    subfolders: tuple[str, ...] = ()
+    # Those of `also_fetches` that the engine wants inside the folder, by their name there.
+    borrows: dict[str, str] = {}
+
+
 class Launch(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -30,6 +45,7 @@ class Launch(BaseModel):
     environment: dict[str, str] = {}
     # Other hub repositories that the engine reads, and which of their files.
     also_fetches: dict[str, tuple[str, ...]] = {}
+    layout: Layout | None = None
     # Where an engine started with the makers' config cannot serve its stock number at once.
     attached_parallel: int | None = None
     # Each way of using the model, as settings. A clip is the id of an example voice.

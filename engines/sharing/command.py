@@ -10,6 +10,7 @@ from typing import Any
 from core.engine_settings import EngineSettings
 from engines.catalog import Entry
 from engines.sharing.cards import GIB, Card
+from engines.sharing.checkpoint_folder import weights_to_serve
 
 # Where `make run-gpu` installs the engine.
 _OWN_ENGINE = Path(__file__).parents[2] / ".venv-engine" / "bin" / "vllm"
@@ -26,13 +27,19 @@ def find_vllm(settings: EngineSettings) -> str | None:
     return str(Path(found).absolute()) if found else None
 
 
-def arguments(entry: Entry, port: int, share: float | None, start_s: float) -> list[str]:
-    """What follows `vllm`. `share` is of the card; None keeps the makers' memory settings."""
-    words = ["serve", entry.weights, "--omni", "--trust-remote-code"]
+def arguments(
+    entry: Entry, port: int, share: float | None, start_s: float, state_dir: Path | None = None
+) -> list[str]:
+    """What follows `vllm`. `share` is of the card; None keeps the makers' memory settings.
+
+    Call it after the download, and only to launch: it may renew a folder of links in `state_dir`.
+    """
+    weights = weights_to_serve(entry, state_dir or EngineSettings().engine_state_dir)
+    words = ["serve", weights, "--omni", "--trust-remote-code"]
     words += ["--deploy-config", entry.launch.deploy_config]
     words += ["--host", "127.0.0.1", "--port", str(port), "--disable-uvicorn-access-log"]
     words += ["--stage-init-timeout", f"{start_s:.0f}", "--init-timeout", f"{start_s:.0f}"]
-    if entry.name != entry.model:
+    if entry.name != entry.model or weights != entry.weights:
         # The client tells models apart by this name, and a folder may be called anything.
         words += ["--served-model-name", entry.model]
     if overrides := stage_overrides(entry, share):

@@ -24,7 +24,7 @@ launch:
   deploy_config: indextts2_5.yaml
   budget_gib: 20
   lowest_capability: 8.0
-  download_gib: 9
+  download_gib: 8
   stages:
     - {part: 0.5, cache_gib: 1.5}
     - {part: 0.5}
@@ -32,6 +32,13 @@ launch:
     facebook/w2v-bert-2.0: ["*.json", model.safetensors]
     funasr/campplus: [campplus_cn_common.bin]
     nvidia/bigvgan_v2_22khz_80band_256x: [config.json, bigvgan_generator.pt]
+  layout:
+    folder_name: indextts2_5
+    files: [gpt.pth, s2mel.pth, codec.pth, multilingual_zh_ja_yue_char_del.tiktoken,
+            wav2vec2bert_stats.pt, feat1.pt, feat2.pt, qwen0.6bemo4-merge]
+    subfolders: [checkpoints]
+    # The last place in which the engine looks, so a checkpoint's own copy wins.
+    borrows: {campplus: funasr/campplus}
   modes:
     clone: {ref_audio: piper-lj}
     emotion from a clip: {ref_audio: piper-lj, emo_audio: piper-john}

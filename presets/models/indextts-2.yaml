@@ -34,17 +34,30 @@ launch:
   lowest_capability: 8.0
   download_gib: 9
   stages:
-    # The model raises on a split prefill, which the stock config allows past 512 tokens.
     - part: 0.5
       cache_gib: 1.5
-      always: {enable_chunked_prefill: false, max_num_batched_tokens: 2560}
-    - {part: 0.5}
+      always:
+        # The model raises on a split prefill, which the stock config allows past 512 tokens.
+        enable_chunked_prefill: false
+        max_num_batched_tokens: 2560
+        # As 2.5 has. On a B200 vLLM would choose FlashInfer, which needs nvcc.
+        attention_backend: TRITON_ATTN
+        # The model's own folder. The stock `gpt2` is never loaded, yet offline it must be cached.
+        tokenizer_subdir: ""
+    - {part: 0.5, always: {tokenizer_subdir: ""}}
   attached_parallel: 1
   also_fetches:
     facebook/w2v-bert-2.0: ["*.json", model.safetensors]
     amphion/MaskGCT: [semantic_codec/model.safetensors]
     funasr/campplus: [campplus_cn_common.bin]
     nvidia/bigvgan_v2_22khz_80band_256x: [config.json, bigvgan_generator.pt]
+  layout:
+    folder_name: indextts2
+    files: [gpt.pth, s2mel.pth, bpe.model,
+            wav2vec2bert_stats.pt, feat1.pt, feat2.pt, qwen0.6bemo4-merge]
+    subfolders: [checkpoints]
+    # The last place in which the engine looks, so a checkpoint's own copy wins.
+    borrows: {campplus: funasr/campplus}
   modes:
     clone: {ref_audio: piper-lj}
     emotion from a clip: {ref_audio: piper-lj, emo_audio: piper-john}

@@ -1,5 +1,6 @@
 """Every command line that we make or ship, through vLLM-Omni's own parser and resolver."""
 
+import huggingface_hub.constants
 import pytest
 import yaml
 
@@ -7,6 +8,7 @@ from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
 from engines.sharing.command import arguments
 from tests.engines.sharing.described_machine import ROOT
+from tests.support.indextts_files import download, write_indextts_files
 from tests.support.real_engine.launch import resolve
 
 pytestmark = pytest.mark.engine
@@ -22,6 +24,14 @@ MEANT = {
 }
 # None stands for the second try, with the makers' memory settings.
 CARDS_GIB = (24, 80, None)
+# Checkpoints in the makers' layout, under names that say nothing or mislead.
+INDEXTTS_CHECKPOINTS = {
+    "plain": ("indextts-2", "{runs}/step-4000"),
+    "misleading": ("indextts-2", "{runs}/indextts2_5"),
+    "on-the-hub": ("indextts-2", "our-lab/narrator"),
+    "newer": ("indextts-2.5", "{runs}/indextts2"),
+}
+FIRST_STAGES = {"indextts-2": "indextts2_talker", "indextts-2.5": "indextts2_5_talker"}
 
 
 def shipped_commands():
@@ -32,8 +42,25 @@ def shipped_commands():
     return [container["command"][1:] for container in containers if "command" in container]
 
 
+def indextts_commands(folder, cache):
+    for name, (model, place) in INDEXTTS_CHECKPOINTS.items():
+        if (weights := place.format(runs=folder / "runs")) != place:
+            write_indextts_files(model, folder / weights)
+        entry = read_catalog(EngineSettings(checkpoint=[f"{name}={model}:{weights}"]))[name]
+        download(entry, cache)
+        yield name, arguments(entry, 8000, 0.5, 900, folder / "state")
+
+
 @pytest.fixture(scope="module")
-def resolved(tmp_path_factory):
+def cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hub")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def resolved(tmp_path_factory, cache):
     folder = tmp_path_factory.mktemp("tuned")
     entries = read_catalog(EngineSettings(checkpoint=[f"tuned=voxtral-tts:{folder}"]))
     lines = {
@@ -45,6 +72,7 @@ def resolved(tmp_path_factory):
     }
     lines["tuned"] = arguments(entries["tuned"], 8000, 0.5, 900)
     [lines["shipped"]] = shipped_commands()
+    lines.update(indextts_commands(tmp_path_factory.mktemp("indextts"), cache))
     runs = resolve(lines.values(), tmp_path_factory.mktemp("resolved"))
     assert not [run.log[-2000:] for run in runs if run.stages is None]
     return {key: run.stages for key, run in zip(lines, runs, strict=True)}
@@ -73,6 +101,19 @@ def test_indextts2_never_splits_a_prefill_and_breeze_can_be_guided(resolved, car
     first = resolved["indextts-2", card_gib][0]
     assert (first["enable_chunked_prefill"], first["max_num_batched_tokens"]) == (False, 2560)
     assert resolved["breeze-tts-2", card_gib][0]["max_num_seqs"] >= 2
+
+
+@pytest.mark.parametrize("model", FIRST_STAGES)
+def test_a_stock_indextts_resolves_by_its_hub_id_and_never_attends_with_flashinfer(resolved, model):
+    first = resolved[model, None][0]
+    assert first["model_stage"] == FIRST_STAGES[model]
+    assert first["attention_backend"] == "TRITON_ATTN"
+
+
+@pytest.mark.parametrize("name", INDEXTTS_CHECKPOINTS)
+def test_an_indextts_checkpoint_of_any_name_resolves_to_its_own_version(resolved, name):
+    model, _ = INDEXTTS_CHECKPOINTS[name]
+    assert resolved[name][0]["model_stage"] == FIRST_STAGES[model]
 
 
 def test_a_checkpoint_and_the_manifest_resolve_to_their_models(resolved):

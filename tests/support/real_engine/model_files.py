@@ -1,4 +1,4 @@
-"""Model folders without weights: a config, and toy tokenizers in the real file formats.
+"""Model folders without weights, and toy tokenizers in the real file formats.
 
 The toy tokenizers spend a token on every byte or two, which is more than the real ones do.
 """
@@ -16,10 +16,10 @@ import soundfile
 import tokenizers
 from transformers import PreTrainedTokenizerFast
 
+from tests.support.indextts_files import BPE_FILE, TIKTOKEN_FILE, write_indextts_files
+
 MODEL_TYPES = {
     "breeze-tts-2": "breeze",
-    "indextts-2": "indextts2",
-    "indextts-2.5": "indextts2_5",
     "voxtral-tts": "voxtral_tts",
     "gepard": "qwen3_5_text",
 }
@@ -44,20 +44,32 @@ VOXTRAL_FRAMES_PER_SECOND = 12.5
 def write(model_id, folder):
     """Fill `folder`, unless it is a checkpoint that already has a config."""
     _write_config_and_tokenizer(CARRIER, CARRIER_CONFIG)
-    if (folder / "config.json").exists():
+    if any((folder / name).exists() for name in ("config.json", "config.yaml")):
         return
-    _write_config_and_tokenizer(folder, {"model_type": MODEL_TYPES[model_id]})
-    (folder / "bpe.model").write_bytes(_sentencepiece_model())
-    (folder / "multilingual_zh_ja_yue_char_del.tiktoken").write_text(_tiktoken_ranks())
+    if model_id in MODEL_TYPES:
+        _write_config_and_tokenizer(folder, {"model_type": MODEL_TYPES[model_id]})
+    else:
+        write_indextts_files(model_id, folder)
+        write_indextts_vocabulary(folder)
 
 
-def _write_config_and_tokenizer(folder, config):
+def write_indextts_vocabulary(folder):
+    for name, make in ((BPE_FILE, _sentencepiece_model), (TIKTOKEN_FILE, _tiktoken_ranks)):
+        if (folder / name).exists():
+            (folder / name).write_bytes(make())
+
+
+def toy_tokenizer():
     byte_level = tokenizers.pre_tokenizers.ByteLevel
     vocabulary = {symbol: rank for rank, symbol in enumerate(sorted(byte_level.alphabet()))}
     tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, merges=[]))
     tokenizer.pre_tokenizer = byte_level(add_prefix_space=False)
     tokenizer.decoder = tokenizers.decoders.ByteLevel()
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    return PreTrainedTokenizerFast(tokenizer_object=tokenizer)
+
+
+def _write_config_and_tokenizer(folder, config):
+    toy_tokenizer().save_pretrained(folder)
     (folder / "config.json").write_text(json.dumps(config))
 
 
@@ -77,8 +89,8 @@ def _tiktoken_ranks():
     singles = (bytes([byte]) for byte in range(256))
     pairs = map(bytes, itertools.product(range(256), repeat=2))
     pieces = itertools.islice(itertools.chain(singles, pairs), INDEXTTS_25_VOCABULARY_SIZE)
-    return "".join(
-        f"{base64.b64encode(piece).decode()} {rank}\n" for rank, piece in enumerate(pieces)
+    return b"".join(
+        b"%s %d\n" % (base64.b64encode(piece), rank) for rank, piece in enumerate(pieces)
     )
 
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from cli.terminal import tell
-from core.errors import InvalidInput, VoiceboothError
+from core.errors import EngineError, InvalidInput, VoiceboothError
 from core.people import OWNER
 from engines.base import Waiting
 from studio.export import AUDIO_FORMATS, CAPTION_FORMATS, export_audio, export_captions
@@ -43,6 +43,23 @@ class Destination:
             self.captions.write_text(text, encoding="utf-8")
 
 
+@dataclass
+class _Proofreader:
+    """Whisper's failure is noted and ends the checking, so that the speech is still written."""
+
+    studio: Studio
+    is_wanted: bool
+    problem: str | None = None
+
+    async def mark(self, take_id: str, part: Part) -> Part:
+        if self.is_wanted and not self.problem:
+            try:
+                return await self.studio.proofread(OWNER, take_id, part.position)
+            except EngineError as error:
+                self.problem = error.message
+        return part
+
+
 async def record(studio: Studio, job: Job, destination: Destination, *, proofread: bool) -> None:
     take = job.take
     made_before = {part.position for part in take.parts if part.is_made}
@@ -58,13 +75,16 @@ async def record(studio: Studio, job: Job, destination: Destination, *, proofrea
     except asyncio.CancelledError:
         tell(f"Stopped.{_how_to_resume(studio, take, destination)}")
         raise
+    proofreader = _Proofreader(studio, is_wanted=proofread)
     for part in take.parts:
         if part.position not in made_before:
-            await _retry_if_doubtful(studio, take.id, part, proofread)
+            await _retry_if_doubtful(studio, take.id, part, proofreader)
     take = studio.take(OWNER, take.id)
     await asyncio.to_thread(destination.write, studio, take)
     seed = "" if take.seed is None else f", seed {take.seed}"
     tell(f"Wrote {destination.audio}: {take.duration_s:.1f} s by {take.engine}{seed}.")
+    if proofreader.problem:
+        raise VoiceboothError(f"Its words were not all checked. {proofreader.problem}")
 
 
 async def _show_progress(job: Job) -> None:
@@ -94,12 +114,13 @@ async def _show_progress(job: Job) -> None:
                     tell(message)
 
 
-async def _retry_if_doubtful(studio: Studio, take_id: str, part: Part, proofread: bool) -> None:
+async def _retry_if_doubtful(
+    studio: Studio, take_id: str, part: Part, proofreader: _Proofreader
+) -> None:
     """Remake a marked segment, and keep the version with the fewest marks."""
     position = part.position
     for attempt in range(_RETRIES + 1):
-        if proofread:
-            part = await studio.proofread(OWNER, take_id, position)
+        part = await proofreader.mark(take_id, part)
         if not part.findings or attempt == _RETRIES:
             break
         tell(f"Segment {position + 1}: {_doubts(part)} Trying it again.")

@@ -10,6 +10,8 @@ import queue
 import signal
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -53,6 +55,17 @@ class _Whisper:
         }
 
 
+def _load(name: str) -> _Whisper:
+    """From the cache if it is whole there. Asked by name, the hub client waits for the network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(Exception):
+        # A download fetches this file last.
+        if isinstance(last := try_to_load_from_cache(name, "generation_config.json"), str):
+            return _Whisper(str(Path(last).parent))
+    return _Whisper(name)
+
+
 def _read_requests(source: BinaryIO, requests: queue.Queue[Request]) -> None:
     try:
         while line := source.readline():
@@ -84,7 +97,7 @@ def main(model_name: str) -> None:
     whisper = None
     while request := requests.get():
         try:
-            whisper = whisper or _Whisper(model_name)
+            whisper = whisper or _load(model_name)
             reply = {"text": whisper.transcribe(*request)}
         except Exception as error:
             # Visitors see the reply, so the details go only to the log.

@@ -1,11 +1,14 @@
 import re
+import socketserver
 import subprocess
 import sys
+import threading
 
 import av
 import numpy as np
 import pytest
 import soundfile
+from huggingface_hub import snapshot_download
 
 from core.people import OWNER
 from core.settings import Settings
@@ -33,6 +36,16 @@ def voicebooth(tmp_path):
     return lambda *arguments, **variables: run_command(
         tmp_path / "data", *arguments, cwd=tmp_path, **variables
     )
+
+
+@pytest.fixture
+def broken_hub():
+    """A hub that drops every connection, and counts them."""
+    with socketserver.TCPServer(("127.0.0.1", 0), lambda *_: hub.dropped.append(1)) as hub:
+        hub.dropped, hub.url = [], f"http://127.0.0.1:{hub.server_address[1]}"
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        yield hub
+        hub.shutdown()
 
 
 def test_piper_speaks_a_file_into_tagged_audio_with_captions(voicebooth, tmp_path):
@@ -178,9 +191,29 @@ async def test_whisper_reads_back_a_paragraph(voicebooth, tmp_path):
     assert word_error_rate(PARAGRAPH, heard) < 0.1
 
 
+def test_a_piper_voice_in_the_cache_needs_no_hub(voicebooth, broken_hub):
+    assert voicebooth("say", "Hello.", "-o", "a.wav").returncode == 0
+    done = voicebooth("say", "Hello.", "-o", "b.wav", HF_ENDPOINT=broken_hub.url)
+    assert (done.returncode, broken_hub.dropped) == (0, []), done.stderr
+
+
 @pytest.mark.transcribe
-def test_check_shows_the_words_that_were_misread(voicebooth, engines):
+def test_speech_is_written_even_if_whisper_cannot_be_had(voicebooth, engines, tmp_path):
+    say = ["say", "One. [pause 1s] Two.", "-o", "out.wav", "--model=gepard", "--check"]
+    done = voicebooth(*say, *attached(engines), whisper_model=tmp_path)
+    assert done.returncode == 1
+    assert "not all checked. Whisper could not be loaded" in done.stderr
+    assert done.stderr.count("Whisper: ") == 1
+    assert soundfile.info(tmp_path / "out.wav").duration > 1
+
+
+@pytest.mark.transcribe
+def test_check_shows_the_words_that_were_misread_with_no_hub(voicebooth, engines, broken_hub):
+    snapshot_download("openai/whisper-tiny", allow_patterns=["*.json", "*.txt", "*.safetensors"])
     say = ["say", "The ferry leaves at dawn.", "-o", "out.wav", "--model=gepard", "--check"]
     # The stand-in hums, so Whisper cannot hear these words.
-    done = voicebooth(*say, *attached(engines), whisper_model="openai/whisper-tiny")
+    done = voicebooth(
+        *say, *attached(engines), whisper_model="openai/whisper-tiny", HF_ENDPOINT=broken_hub.url
+    )
     assert re.search("still doubtful.*ferry", done.stderr), done.stderr
+    assert (done.returncode, broken_hub.dropped) == (0, [])

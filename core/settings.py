@@ -3,10 +3,10 @@
 import os
 from ipaddress import ip_address, ip_network
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.engine_settings import EngineSettings, Listed
@@ -46,6 +46,12 @@ class Settings(BaseSettings, EngineSettings, Limits):
         default_factory=lambda: user_data_path("voicebooth", appauthor=False),
         description="Where voices, takes and listening tests are kept.",
     )
+    bucket_dir: Path | None = Field(
+        None, description="A mounted bucket's folder, where a lasting copy of the library is kept."
+    )
+    bucket_sync_s: float = Field(
+        5, gt=0, le=3600, description="Seconds between looks for changes to copy to the bucket."
+    )
     whisper_model: str = Field(
         "openai/whisper-base", description="The model that transcribes, or `off`."
     )
@@ -53,10 +59,16 @@ class Settings(BaseSettings, EngineSettings, Limits):
         30, ge=0, description="Seconds after which a take that no page is following is stopped."
     )
 
-    @field_validator("data_dir")
+    @field_validator("data_dir", "bucket_dir")
     @classmethod
-    def _absolute(cls, path: Path) -> Path:
-        return path.expanduser().absolute()
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @model_validator(mode="after")
+    def _bucket_is_apart(self) -> Self:
+        if self.bucket_dir and self.data_dir.resolve().is_relative_to(self.bucket_dir.resolve()):
+            raise ValueError("`data_dir` must be on a local disk, outside `bucket_dir`")
+        return self
 
     @field_validator("trusted_proxies")
     @classmethod

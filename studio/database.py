@@ -9,14 +9,26 @@ from filelock import FileLock
 
 from core.errors import VoiceboothError, writing_to_disk
 
+DATABASE_FILE = "voicebooth.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def require_known_format(db: sqlite3.Connection, path: Path) -> int:
+    """How many migrations the database has had. `path` is where its owner would look for it."""
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > (known := len(list(_MIGRATIONS.glob("*.sql")))):
+        raise VoiceboothError(
+            f"The library at {path} was written by a newer Voicebooth "
+            f"(format {version}; this one reads up to {known}). Upgrade to open it."
+        )
+    return version
 
 
 class Database:
     """Safe from any thread or process: each use has a connection of its own. Uses block."""
 
     def __init__(self, data_dir: Path) -> None:
-        self.path = data_dir / "voicebooth.db"
+        self.path = data_dir / DATABASE_FILE
         try:
             with writing_to_disk():
                 data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -56,12 +68,7 @@ class Database:
 
     def _migrate(self) -> None:
         scripts = sorted(_MIGRATIONS.glob("*.sql"))
-        version = self._keeper.execute("PRAGMA user_version").fetchone()[0]
-        if version > len(scripts):
-            raise VoiceboothError(
-                f"The library at {self.path} was written by a newer Voicebooth "
-                f"(format {version}; this one reads up to {len(scripts)}). Upgrade to open it."
-            )
+        version = require_known_format(self._keeper, self.path)
         self._keeper.execute("PRAGMA journal_mode = WAL")
         for number, script in enumerate(scripts[version:], version + 1):
             sql = script.read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from typing import BinaryIO
 
 from core.errors import Conflict, InvalidInput, NotFound, TooLarge
@@ -14,6 +14,7 @@ from engines.models import REQUEST_TYPES
 from engines.pool import EnginePool, open_pool
 from engines.request import MAX_SEED
 from studio.allowance import Allowance
+from studio.bucket.keeper import open_library
 from studio.cast import Cast
 from studio.checks import check_reading
 from studio.clip_store import Clip, ClipStore
@@ -244,7 +245,7 @@ def _made_part(take: Take, position: int) -> Part:
 
 @asynccontextmanager
 async def open_studio(settings: Settings, *, serving: bool = False) -> AsyncIterator[Studio]:
-    with closing(Database(settings.data_dir)) as database:
+    with open_library(settings) as database:
         async with open_pool(settings, serving=serving) as pool:
             studio = Studio(settings, database, pool)
             try:

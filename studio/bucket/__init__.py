@@ -1,0 +1,1 @@
+"""Keeping the library in a bucket: storage that lasts, but is no place for a live database."""

@@ -14,7 +14,7 @@ RUN python3 -m pip install --break-system-packages uv==0.13.15 \
 
 # Ubuntu 24.04 may already have a user 1000, under any name.
 RUN getent passwd 1000 || useradd --no-log-init --uid 1000 voicebooth
-RUN install -d -o 1000 -g 1000 /opt/voicebooth /data
+RUN install -d -o 1000 -g 1000 /opt/voicebooth /opt/local /data
 USER 1000
 
 # The app has an environment of its own, so that the engine's pins never bind it.
@@ -25,10 +25,17 @@ RUN python3 -m uv venv --python "$(command -v python3)" /opt/voicebooth \
 COPY --chown=1000:1000 . /opt/source/app
 RUN python3 -m uv pip install --python /opt/voicebooth --no-deps /opt/source/app
 
-# Weights, compiled kernels, voices and takes all lie on the one volume.
+# Weights, compiled kernels, voices and takes all lie on the one volume. The base image points
+# the kernels' caches at /tmp. On a Space the volume is a bucket, so the app moves all of these to
+# the image's own disk, and keeps a copy of the library in the bucket.
 ENV PATH=/opt/voicebooth/bin:$PATH \
     HOME=/data \
     HF_HOME=/data/huggingface \
+    VLLM_CACHE_ROOT=/data/.cache/vllm \
+    TORCHINDUCTOR_CACHE_DIR=/data/.cache/torchinductor \
+    TRITON_CACHE_DIR=/data/.triton/cache \
+    VOICEBOOTH_IMAGE_VOLUME=/data \
+    VOICEBOOTH_IMAGE_DISK=/opt/local \
     VOICEBOOTH_DATA_DIR=/data/voicebooth \
     VOICEBOOTH_ENGINE_STATE_DIR=/data/engines \
     VOICEBOOTH_HOST=0.0.0.0 \

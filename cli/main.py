@@ -6,8 +6,10 @@ import typer
 
 from cli import listening, takes, voices
 from cli.doctor import doctor
+from cli.opening import hold_library
 from cli.say import say
 from cli.serve import serve
+from cli.space import move_to_local_disk
 from core.errors import VoiceboothError, writing_to_disk
 
 
@@ -24,11 +26,12 @@ def build_command() -> typer.Typer:
     command.command()(doctor)
     command.add_typer(voices.app, name="voices")
     command.add_typer(takes.app, name="takes")
-    command.add_typer(listening.app, name="listening")
+    command.add_typer(listening.app, name="listening", callback=hold_library)
     return command
 
 
 def main(arguments: list[str] | None = None) -> None:
+    move_to_local_disk()
     try:
         with writing_to_disk():
             build_command()(arguments, prog_name="voicebooth")

@@ -27,6 +27,13 @@ def instructions():
     return [tuple(line.split(None, 1)) for line in text.splitlines() if line.strip()]
 
 
+def image_environment(folder):
+    """The variables that the Dockerfile sets, with the image's folders under `folder`."""
+    lines = [rest for word, rest in instructions() if word == "ENV"]
+    pairs = shlex.split(_IMAGE_FOLDERS.sub(rf"{folder}\1", " ".join(lines)))
+    return dict(pair.replace("$PATH", os.environ["PATH"]).split("=", 1) for pair in pairs)
+
+
 def _ignored(folder, names):
     """As .dockerignore has it, which admits entries at the top by name."""
     admitted = re.findall(r"(?m)^!(.+)$", (ROOT / ".dockerignore").read_text())

@@ -14,7 +14,7 @@ from core.people import OWNER
 from core.settings import Settings
 from engines.catalog import resolve_all
 from engines.pool import open_pool
-from engines.sharing.cards import read_cards
+from engines.sharing.cards import read_gpus
 from studio.transcribe import Transcriber
 
 _HEADINGS = (
@@ -47,7 +47,7 @@ async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
             names = resolve_all(wanted, pool.names())
             if not names:
                 # With a GPU every model is meant to work, so a missing engine is a failure.
-                has_gpu = bool(await asyncio.to_thread(read_cards))
+                has_gpu = (await asyncio.to_thread(read_gpus)).found
                 names = [name for name in pool.names() if has_gpu or pool.has_engine(name)]
             folder.mkdir(parents=True, exist_ok=True)
             findings = Findings(await asyncio.to_thread(describe_machine, settings, transcriber))

@@ -59,6 +59,9 @@ class EngineSettings(BaseModel):
     vllm_command: str | None = Field(
         None, description="The `vllm` program. By default the one in .venv-engine, or on PATH."
     )
+    preflight: bool = Field(
+        True, description="Launch no model that a look at the machine says would fail."
+    )
     download_weights: bool = Field(
         True, description="Fetch weights before making room. If off, the engine fetches them."
     )

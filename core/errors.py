@@ -4,23 +4,42 @@ import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Self
 
 from pydantic import ValidationError
 
+from core.people import Person
+
 
 class VoiceboothError(Exception):
-    """`status` and `code` are how HTTP reports it; `param` names the field at fault."""
+    """`status` and `code` are how HTTP reports it; `param` names the field at fault.
+
+    `advice` is what only the person who runs the machine can do about it. It ends `message`.
+    """
 
     status = 500
     code = "internal_error"
 
     def __init__(
-        self, message: str, *, param: str | None = None, retry_after_s: float | None = None
+        self,
+        message: str,
+        *,
+        param: str | None = None,
+        retry_after_s: float | None = None,
+        advice: str = "",
     ) -> None:
-        super().__init__(message)
-        self.message = message
+        self.reason = message
+        self.advice = advice
+        self.message = f"{message} {advice}" if advice else message
         self.param = param
         self.retry_after_s = retry_after_s
+        super().__init__(self.message)
+
+    def told_to(self, person: Person) -> Self:
+        """A visitor learns what happened, and gets none of the advice."""
+        if person.is_owner or not self.advice:
+            return self
+        return type(self)(self.reason, param=self.param, retry_after_s=self.retry_after_s)
 
 
 class InvalidInput(VoiceboothError):

@@ -1,10 +1,12 @@
 """What every engine does, and what it tells its caller."""
 
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from core.audio import Audio
+from core.errors import VoiceboothError
+from core.people import Person
 from engines.request import SpeechRequest
 
 
@@ -37,6 +39,19 @@ class EngineStatus:
     message: str
     # The preset voices that a running engine lists, where it has said.
     voices: tuple[str, ...] = ()
+    # What the page shows, where it is more exact than the state's own name.
+    label: str | None = None
+    # The end of `message` that is for the owner alone.
+    advice: str = ""
+
+    @classmethod
+    def of(cls, state: State, error: VoiceboothError, label: str | None = None) -> "EngineStatus":
+        return cls(state, error.message, label=label, advice=error.advice)
+
+    def told_to(self, person: Person) -> "EngineStatus":
+        if person.is_owner:
+            return self
+        return replace(self, message=self.message.removesuffix(self.advice).rstrip(), advice="")
 
 
 class Engine(Protocol):

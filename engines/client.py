@@ -98,7 +98,7 @@ class OmniClient:
                 await self._check_model(_STATUS_S)
                 return EngineStatus("ready", "Ready", await self._voices())
         except EngineError as error:
-            return EngineStatus("failed", error.message)
+            return EngineStatus.of("failed", error)
 
     async def close(self) -> None:
         if "_http" in vars(self):
@@ -153,8 +153,8 @@ class OmniClient:
         if not self._holds_our_model:
             other = named[0]
             raise WrongModel(
-                f"The engine attached for {self._preset.title} holds {other.title}. Attach it as "
-                f"{other.id}, or point {self._preset.id} at the right engine."
+                f"The engine attached for {self._preset.title} holds {other.title}.",
+                advice=f"Attach it as {other.id}, or point {self._preset.id} at the right engine.",
             )
 
     async def _raise_for_status(self, reply: aiohttp.ClientResponse) -> None:
@@ -164,25 +164,29 @@ class OmniClient:
         if status in (400, 422):
             raise EngineRefused(f"{self._subject} refused the request: {reason}")
         if status in (401, 403):
-            raise EngineUnavailable(f"{self._subject} wants a key, or another one. Check it.")
+            raise EngineUnavailable(
+                f"{self._subject} wants a key, or another one.", advice="Check it."
+            )
         if status in (404, 405):
             raise self._not_an_engine()
         if status in (429, 502, 503, 504):
             raise EngineUnavailable(
-                f"{self._subject} is not ready (HTTP {status}). Wait for it, or restart it."
+                f"{self._subject} is not ready (HTTP {status}).",
+                advice="Wait for it, or restart it.",
             )
         raise self._failed(reason)
 
     def _failed(self, reason: str) -> EngineFailed:
         return EngineFailed(
-            f"{self._subject} failed while speaking: {reason.rstrip('.')}. Try again, "
-            "and look at the engine's log if it happens again."
+            f"{self._subject} failed while speaking: {reason.rstrip('.')}. Try again.",
+            advice="If it happens again, look at the engine's log.",
         )
 
     def _not_an_engine(self) -> EngineUnavailable:
         return EngineUnavailable(
             f"What answers at the address of the {self._preset.title} engine is not a vLLM-Omni "
-            "speech server. Check the URL."
+            "speech server.",
+            advice="Check the URL.",
         )
 
     @contextmanager
@@ -195,13 +199,13 @@ class OmniClient:
             self._holds_our_model = False
             if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
                 raise EngineUnavailable(
-                    f"{self._subject} is down: nothing answers at its address. "
-                    "Start it, or check the URL."
+                    f"{self._subject} is down: nothing answers at its address.",
+                    advice="Start it, or check the URL.",
                 ) from error
             if isinstance(error, TimeoutError):
                 raise EngineStalled(
-                    f"{self._subject} has stalled: it sent nothing for too long. "
-                    "Try again, and restart it if that does not help."
+                    f"{self._subject} has stalled: it sent nothing for too long. Try again.",
+                    advice="Restart it if that does not help.",
                 ) from error
             if isinstance(error, _BROKEN):
                 raise self._failed("the connection broke") from error

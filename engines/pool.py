@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from core.errors import (
+    EngineError,
     EngineFailed,
     EngineRefused,
     EngineUnavailable,
@@ -74,36 +75,47 @@ class EnginePool:
 
     def has_engine(self, name: str) -> bool:
         """Whether one is attached or can be launched. It asks no engine."""
-        return self.resolve(name) in self._standing or not self._gpu.obstacle
+        name = self.resolve(name)
+        return name in self._standing or not self._gpu.obstacle_for(name)
 
     async def status(self, name: str, person: Person) -> EngineStatus:
         name = self.resolve(name)
         if name in self._standing:
-            return await self._standing[name][0].status()
-        if not self.has_engine(name):
-            return EngineStatus("absent", self._how_to_get(name))
+            return (await self._standing[name][0].status()).told_to(person)
+        if absence := await self._absence(name):
+            return EngineStatus.of("absent", absence.told_to(person))
         try:
             return await (await self._gpu.lender()).status(name, person)
         except VoiceboothError as error:
-            return EngineStatus("failed", error.message)
+            return EngineStatus.of("failed", error.told_to(person))
 
     async def speak(
-        self, name: str, request: SpeechRequest, person: Person
+        self, name: str, request: SpeechRequest, person: Person, *, take_id: str | None = None
     ) -> AsyncGenerator[SpeechEvent]:
-        """Every wait comes as a `Waiting`. A full queue, or a GPU in use by others, is `Busy`."""
+        """Every wait comes as a `Waiting`. A full queue, or a GPU in use by others, is `Busy`.
+
+        The requests of one `take_id` may all finish before their model is unloaded.
+        """
         name = self.resolve(name)
-        if not self.has_engine(name):
-            raise EngineUnavailable(self._how_to_get(name))
-        source = self._speak_in_turn if name in self._standing else self._gpu.speak
+        if name in self._standing:
+            events = self._speak_in_turn(name, request, person)
+        elif absence := await self._absence(name):
+            raise absence.told_to(person)
+        else:
+            events = self._gpu.speak(name, request, person, take_id)
         try:
-            async with aclosing(source(name, request, person)) as events:
+            async with aclosing(events):
                 async for event in events:
                     yield event
         except (EngineFailed, EngineRefused) as error:
             if person.is_owner:
                 raise
             # These quote the engine's own words.
-            raise type(error)(_PLACE.sub("[removed]", error.message)) from error
+            raise type(error)(_PLACE.sub("[removed]", error.reason)) from error
+        except EngineError as error:
+            if person.is_owner or not error.advice:
+                raise
+            raise error.told_to(person) from error
 
     async def control(self, name: str, action: Action) -> None:
         """Begin to load, unload, pin or unpin a model. For the owner only."""
@@ -113,8 +125,8 @@ class EnginePool:
                 f"{self.title(name)} does not run on this machine's GPU, so there is nothing "
                 f"to {action}."
             )
-        if not self.has_engine(name):
-            raise EngineUnavailable(self._how_to_get(name))
+        if absence := await self._absence(name):
+            raise absence
         await (await self._gpu.lender()).control(name, action)
 
     async def overview(self, person: Person) -> Overview:
@@ -123,10 +135,14 @@ class EnginePool:
         if not person.is_owner:
             return Overview(models=reports)
         if obstacle := self._gpu.obstacle:
-            return Overview(models=reports, obstacle=obstacle)
+            return Overview(models=reports, obstacle=obstacle, has_gpu=self._gpu.faults.has_gpu)
         shared = await (await self._gpu.lender()).overview()
         launched = {
-            model.name: model for model in shared.models if model.name not in self._standing
+            model.name: model
+            for model in shared.models
+            if model.name in self._entries
+            and model.name not in self._standing
+            and self.has_engine(model.name)
         }
         models = [launched.get(report.name, report) for report in reports]
         return Overview(cards=shared.cards, models=models)
@@ -141,7 +157,9 @@ class EnginePool:
 
     async def take_charge(self) -> None:
         """Supervise this machine's engines from now on, unless another process already does."""
-        if not await asyncio.to_thread(lambda: self._gpu.obstacle):
+        await self._gpu.faults.refresh()
+        self._report_faults()
+        if not self._gpu.obstacle:
             try:
                 await self._gpu.lender()
             except EngineUnavailable as error:
@@ -192,8 +210,8 @@ class EnginePool:
             if name in self._standing:
                 continue
             try:
-                if not self.has_engine(name):
-                    raise EngineUnavailable(self._how_to_get(name))
+                if absence := await self._absence(name):
+                    raise absence
                 await self._gpu.preload(name)
             except VoiceboothError as error:
                 _logger.warning("%s", error.message)
@@ -206,14 +224,33 @@ class EnginePool:
             where="gpu" if entry.needs_gpu else "attached" if entry.url else "cpu",
             state=status.state,
             message=status.message,
+            label=status.label,
             counters=self.counters()[name] if person.is_owner else None,
         )
 
-    def _how_to_get(self, name: str) -> str:
-        return (
-            f"{self.title(name)} has no engine here. {self._gpu.obstacle} Run `make run-gpu` on a "
-            f"machine with an NVIDIA GPU, or attach an engine with `--engine {name}=URL`."
+    async def _absence(self, name: str) -> EngineUnavailable | None:
+        """Why a model that is not attached cannot be launched either."""
+        await self._gpu.faults.refresh(name)
+        if not (obstacle := self._gpu.obstacle_for(name)):
+            return None
+        way_out = (
+            "Or" if self._gpu.faults.has_gpu else "Run `make run-gpu` on a machine with one, or"
         )
+        return EngineUnavailable(
+            f"{self.title(name)} has no engine here.",
+            advice=f"{obstacle} {way_out} attach an engine with `--engine {name}=URL`.",
+        )
+
+    def _report_faults(self) -> None:
+        """A machine with no GPU is an ordinary way to run, and gets no warning."""
+        if not self._gpu.faults.has_gpu:
+            return
+        titles: dict[str, list[str]] = {}
+        for name, entry in self._entries.items():
+            if entry.needs_gpu and (obstacle := self._gpu.obstacle_for(name)):
+                titles.setdefault(obstacle, []).append(entry.title)
+        for obstacle, stopped in titles.items():
+            _logger.warning("%s cannot start here. %s", ", ".join(stopped), obstacle)
 
 
 @asynccontextmanager

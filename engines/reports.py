@@ -25,6 +25,7 @@ class ModelReport(BaseModel):
     where: Literal["gpu", "attached", "cpu"]
     state: State
     message: str
+    label: str | None = None
     counters: Counters | None = None
     # Whether it is loaded or on its way, so that there is something to unload.
     active: bool = False
@@ -49,3 +50,5 @@ class Overview(BaseModel):
     models: list[ModelReport] = []
     # Why nothing can be launched on this machine.
     obstacle: str | None = None
+    # With an obstacle: whether there is a GPU behind it.
+    has_gpu: bool = False

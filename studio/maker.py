@@ -54,7 +54,8 @@ class Maker:
     async def _record(self, part: Part, version: Version, request: SpeechRequest) -> bool:
         began, cut_off = time.monotonic(), False
         path = self.store.path(self.take, part, version)
-        async with aclosing(self.pool.speak(self.take.engine, request, self.person)) as events:
+        events = self.pool.speak(self.take.engine, request, self.person, take_id=self.take.id)
+        async with aclosing(events):
             async for event in events:
                 if isinstance(event, Finished):
                     cut_off = event.cut_off

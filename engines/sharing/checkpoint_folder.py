@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 from engines.catalog import Entry
+from engines.sharing.download import cached
 from presets.launch import Layout
 
 _log = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ def _on_disk(entry: Entry, layout: Layout) -> Path | None:
     if Path(entry.weights).is_absolute():
         return Path(entry.weights)
     # Only from its hub id can the engine finish a download.
-    snapshot = _cached(entry.weights)
+    snapshot = cached(entry.weights)
     return snapshot if snapshot and not _missing(snapshot, layout) else None
 
 
@@ -53,18 +54,8 @@ def _borrowed(entry: Entry, layout: Layout) -> dict[str, Path]:
     return {
         name: snapshot
         for name, repository in layout.borrows.items()
-        if (snapshot := _cached(repository, list(entry.launch.also_fetches[repository])))
+        if (snapshot := cached(repository, entry.launch.also_fetches[repository]))
     }
-
-
-def _cached(repository: str, patterns: list[str] | None = None) -> Path | None:
-    from huggingface_hub import snapshot_download
-
-    try:
-        found = snapshot_download(repository, allow_patterns=patterns, local_files_only=True)
-    except (OSError, ValueError):
-        return None
-    return Path(found).absolute()
 
 
 def _link(folder: Path, targets: dict[str, Path]) -> None:

@@ -14,7 +14,11 @@ from engines.sharing.checkpoint_folder import weights_to_serve
 
 # Where `make run-gpu` installs the engine.
 _OWN_ENGINE = Path(__file__).parents[2] / ".venv-engine" / "bin" / "vllm"
+_ENGINE_SITE = Path(__file__).with_name("engine_site")
 _LARGEST_SHARE = 0.95
+_SAMPLER = "VLLM_USE_FLASHINFER_SAMPLER"
+# On a B200 or B300, vLLM would choose FlashInfer's attention, which compiles with nvcc.
+_FLASHINFER_GENERATION = 10
 
 
 def find_vllm(settings: EngineSettings) -> str | None:
@@ -28,7 +32,12 @@ def find_vllm(settings: EngineSettings) -> str | None:
 
 
 def arguments(
-    entry: Entry, port: int, share: float | None, start_s: float, state_dir: Path | None = None
+    entry: Entry,
+    port: int,
+    share: float | None,
+    start_s: float,
+    state_dir: Path | None = None,
+    card: Card | None = None,
 ) -> list[str]:
     """What follows `vllm`. `share` is of the card; None keeps the makers' memory settings.
 
@@ -42,15 +51,19 @@ def arguments(
     if entry.name != entry.model or weights != entry.weights:
         # The client tells models apart by this name, and a folder may be called anything.
         words += ["--served-model-name", entry.model]
-    if overrides := stage_overrides(entry, share):
+    if overrides := stage_overrides(entry, share, card):
         words += ["--stage-overrides", json.dumps(overrides)]
     return words
 
 
-def stage_overrides(entry: Entry, share: float | None) -> dict[str, dict[str, Any]]:
+def stage_overrides(
+    entry: Entry, share: float | None, card: Card | None = None
+) -> dict[str, dict[str, Any]]:
     overrides = {}
     for number, stage in enumerate(entry.launch.stages):
         settings = dict(stage.always)
+        if number == 0 and card and int(card.capability or 0) == _FLASHINFER_GENERATION:
+            settings.setdefault("attention_backend", "TRITON_ATTN")
         if share is not None:
             fraction = stage.part * min(share, _LARGEST_SHARE)
             settings["gpu_memory_utilization"] = max(0.01, round(fraction, 3))
@@ -70,10 +83,11 @@ def environment(entry: Entry, vllm: str, card: Card, key: str) -> dict[str, str]
     }
     return {
         "VLLM_NO_USAGE_STATS": "1",
-        # It would be compiled at start, with an nvcc that a driver does not bring.
-        "VLLM_USE_FLASHINFER_SAMPLER": "0",
         **entry.launch.environment,
         **inherited,
+        # That sampler would be compiled at start, with an nvcc that a driver does not bring.
+        _SAMPLER: inherited.get(_SAMPLER) or "0",
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(_ENGINE_SITE), os.getenv("PYTHONPATH")])),
         # The engine compiles kernels with tools that are installed beside it.
         "PATH": os.pathsep.join([str(Path(vllm).parent), *os.get_exec_path()]),
         "CUDA_VISIBLE_DEVICES": card.id,

@@ -13,6 +13,8 @@ def progress(slot: Slot, waited_s: float) -> str:
         return f"{slot.phase.capitalize()} {title}: {so_far} so far"
     if slot.retry_at > now():
         return f"Restarting {title} after a crash: {_clock(waited_s)} so far"
+    if slot.unloading:
+        return f"Waiting for {title} to finish its takes and load again: {_clock(waited_s)} so far"
     return f"Waiting for the GPU to be free for {title}: {_clock(waited_s)} so far"
 
 
@@ -33,8 +35,9 @@ def model_report(slot: Slot, status: EngineStatus) -> ModelReport:
         where="gpu",
         state=status.state,
         message=status.message,
+        label=status.label,
         counters=counters(slot),
-        active=bool(slot.waiting) or slot.phase not in ("unloaded", "stopping"),
+        active=bool(slot.waiting) or not (slot.unloading or slot.phase in ("unloaded", "stopping")),
         pinned=slot.pinned,
         card=slot.card_id,
         budget_gib=round(slot.budget_gib, 1),

@@ -5,7 +5,20 @@ python download.py HUB_ID_OR_FOLDER '{"OTHER_HUB_ID": ["PATTERN"]}'
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+
+
+def cached(repository: str, patterns: Sequence[str] | None = None) -> Path | None:
+    """Its folder in the hub's cache, if it is all there. This asks nothing of the network."""
+    from huggingface_hub import snapshot_download
+
+    allowed = list(patterns) if patterns else None
+    try:
+        found = snapshot_download(repository, allow_patterns=allowed, local_files_only=True)
+    except (OSError, ValueError):
+        return None
+    return Path(found).absolute()
 
 
 def _fetch(repository: str, patterns: list[str] | None) -> bool:

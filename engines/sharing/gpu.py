@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Collection
 from contextlib import AsyncExitStack, aclosing, suppress
-from functools import cached_property
 
 from filelock import FileLock, Timeout
 
@@ -23,12 +22,12 @@ from engines.client import OmniClient
 from engines.reports import Counters
 from engines.request import SpeechRequest
 from engines.sharing.budgets import Budgets
-from engines.sharing.cards import read_cards
 from engines.sharing.command import find_vllm
 from engines.sharing.guard import STOP_GRACE_S
 from engines.sharing.guest import Guest, HostGone
 from engines.sharing.host import FINISH_S, hosting
 from engines.sharing.machine import Address
+from engines.sharing.preflight.faults import Faults
 from engines.sharing.supervisor import Supervisor
 from engines.sharing.vllm_machine import VllmMachine
 
@@ -52,23 +51,21 @@ class SharedGpu:
         self._electing = asyncio.Lock()
         self._clients: dict[str, tuple[Address, OmniClient]] = {}
         self._stack = AsyncExitStack()
+        self.faults = Faults(settings, entries)
 
-    @cached_property
+    @property
     def own_obstacle(self) -> str | None:
         """Why this process could not launch an engine itself."""
-        # NVML is slow to wake, so it is asked this once, and again only for a launch.
-        if not read_cards():
-            return "No NVIDIA GPU was found."
-        if find_vllm(self._settings):
-            return None
-        if self._settings.vllm_command:
-            return "There is a GPU, but VOICEBOOTH_VLLM_COMMAND names no program that can be run."
-        return "There is a GPU, but vLLM-Omni is not installed."
+        return self.faults.of_machine()
 
     @property
     def obstacle(self) -> str | None:
         """Why no engine can be had, neither from this process nor from another."""
         return self.own_obstacle if self.own_obstacle and not self._hosted_elsewhere() else None
+
+    def obstacle_for(self, name: str) -> str | None:
+        """The same for one model, with what to install or change."""
+        return self.obstacle if self.own_obstacle else self.faults.of_model(name)
 
     async def lender(self) -> Supervisor | Guest:
         if self._supervisor:
@@ -84,9 +81,9 @@ class SharedGpu:
         raise HostGone("Another Voicebooth is still stopping its engines. Try again.")
 
     async def speak(
-        self, name: str, request: SpeechRequest, person: Person
+        self, name: str, request: SpeechRequest, person: Person, take_id: str | None = None
     ) -> AsyncGenerator[SpeechEvent]:
-        async with aclosing(self._borrow(name, person, request.weight)) as lease:
+        async with aclosing(self._borrow(name, person, request.weight, take_id)) as lease:
             async for address in lease:
                 if isinstance(address, Waiting):
                     yield address
@@ -119,13 +116,14 @@ class SharedGpu:
             await client.close()
 
     async def _borrow(
-        self, name: str, person: Person, weight: int
+        self, name: str, person: Person, weight: int, take_id: str | None
     ) -> AsyncGenerator[Waiting | Address]:
         """A request that is still waiting when the supervisor ends goes to the next one."""
         deadline = None
         while True:
             try:
-                async with aclosing((await self.lender()).borrow(name, person, weight)) as lease:
+                lender = await self.lender()
+                async with aclosing(lender.borrow(name, person, weight, take_id)) as lease:
                     async for event in lease:
                         deadline = None
                         yield event
@@ -184,6 +182,7 @@ class SharedGpu:
         except OSError as error:
             raise EngineUnavailable(
                 f"Engines cannot be launched, because their state cannot be written "
-                f"({error.strerror}). Set VOICEBOOTH_ENGINE_STATE_DIR to a folder that can be."
+                f"({error.strerror}).",
+                advice="Set VOICEBOOTH_ENGINE_STATE_DIR to a folder that can be.",
             ) from error
         return True

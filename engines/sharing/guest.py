@@ -31,9 +31,10 @@ class Guest:
         self._entries = entries
 
     async def borrow(
-        self, name: str, person: Person, weight: int
+        self, name: str, person: Person, weight: int, take_id: str | None = None
     ) -> AsyncGenerator[Waiting | Address]:
-        async with aclosing(self._answers("borrow", name, person.counted_as, weight)) as answers:
+        answers = self._answers("borrow", name, person.counted_as, weight, take_id=take_id)
+        async with aclosing(answers):
             async for answer in answers:
                 if "url" in answer:
                     yield Address(**answer)
@@ -45,7 +46,7 @@ class Guest:
 
     async def status(self, name: str, person: Person) -> EngineStatus:
         answer = await self._ask("status", name, person.counted_as)
-        return EngineStatus(answer["state"], answer["message"])
+        return EngineStatus(answer["state"], answer["message"], label=answer.get("label"))
 
     async def preload(self, name: str, pin: bool) -> None:
         await self._ask("preload", name, pin)
@@ -61,7 +62,7 @@ class Guest:
             return await anext(answers)
 
     async def _answers(
-        self, what: str, name: str | None, *details: Any
+        self, what: str, name: str | None, *details: Any, take_id: str | None = None
     ) -> AsyncGenerator[dict[str, Any]]:
         entry = asdict(self._entries[name]) if name else None
         with suppress(OSError):
@@ -71,7 +72,7 @@ class Guest:
             )
             try:
                 call = {"token": host["token"], "what": what, "entry": entry, "details": details}
-                writer.write(json.dumps(call).encode() + b"\n")
+                writer.write(json.dumps(call | {"take_id": take_id}).encode() + b"\n")
                 async for line in reader:
                     yield _unless_an_error(json.loads(line))
             finally:

@@ -83,7 +83,7 @@ class _Host:
                 self._supervisor.add(entry := Entry(**call["entry"]))
                 name = entry.name
             if call["what"] == "borrow":
-                await self._lend(writer, name, *call["details"])
+                await self._lend(writer, name, call.get("take_id"), *call["details"])
             else:
                 _send(writer, await self._result(call["what"], name, call["details"]))
         except VoiceboothError as error:
@@ -93,9 +93,15 @@ class _Host:
             writer.close()
 
     async def _lend(
-        self, writer: asyncio.StreamWriter, name: str, person_id: str, weight: int
+        self,
+        writer: asyncio.StreamWriter,
+        name: str,
+        take_id: str | None,
+        person_id: str,
+        weight: int,
     ) -> None:
-        async with aclosing(self._supervisor.borrow(name, Person(person_id), weight)) as events:
+        events = self._supervisor.borrow(name, Person(person_id), weight, take_id)
+        async with aclosing(events):
             async for event in events:
                 _send(writer, asdict(event))
                 if isinstance(event, Address):

@@ -10,7 +10,7 @@ from core.errors import EngineUnavailable
 from core.people import Person
 from engines.sharing.budgets import Budgets
 from engines.sharing.cards import Card
-from engines.sharing.causes import StartFailed
+from engines.sharing.causes import SEE_LOG, StartFailed
 from engines.sharing.machine import Machine, Running
 from engines.sharing.slot import Slot, now
 
@@ -31,8 +31,8 @@ _logger = logging.getLogger(__name__)
 def failure_for(slot: Slot, person: Person | None) -> EngineUnavailable:
     assert slot.problem
     if person and not person.is_owner:
-        return EngineUnavailable(slot.problem)
-    lines = [slot.problem, "The end of its log:", *slot.log.tail(_LOG_LINES_SHOWN)]
+        return EngineUnavailable(slot.problem.reason)
+    lines = [slot.problem.message, "The end of its log:", *slot.log.tail(_LOG_LINES_SHOWN)]
     return EngineUnavailable("\n".join(lines))
 
 
@@ -75,7 +75,7 @@ class Lifecycle:
         slot.halt()
         _logger.warning("The %s engine crashed.", slot.entry.title)
         if not self._back_off(slot, restart=not slot.leaving):
-            slot.problem = f"{slot.entry.title} keeps crashing. The Engines tab has its log."
+            slot.problem = EngineUnavailable(f"{slot.entry.title} keeps crashing.", advice=SEE_LOG)
 
     def _begin(self, slot: Slot, work: Coroutine[Any, Any, None]) -> None:
         def finish(task: asyncio.Task[None]) -> None:
@@ -83,7 +83,7 @@ class Lifecycle:
                 self._failed(slot, error)
             slot.enter("unloaded")
             slot.card_id = slot.engine = slot.task = None
-            slot.making_room = slot.leaving = False
+            slot.making_room = slot.leaving = slot.unloading = False
             self._changed()
 
         slot.problem = None
@@ -116,8 +116,8 @@ class Lifecycle:
                 await engine.warm_up()
         except TimeoutError:
             raise StartFailed(
-                f"{slot.entry.title} could not start within {self._start_s:.0f} s. "
-                "Try again, or raise VOICEBOOTH_ENGINE_START_S."
+                f"{slot.entry.title} could not start within {self._start_s:.0f} s.",
+                advice="Try again, or raise VOICEBOOTH_ENGINE_START_S.",
             ) from None
         await self._measure(slot, engine, card)
         slot.load_s = now() - began
@@ -151,14 +151,14 @@ class Lifecycle:
     def _failed(self, slot: Slot, error: BaseException) -> None:
         if not isinstance(error, StartFailed):
             slot.log.add(f"{type(error).__name__}: {error}")
-            error = StartFailed(f"{slot.entry.title} could not start. The Engines tab has its log.")
+            error = StartFailed(f"{slot.entry.title} could not start.", advice=SEE_LOG)
         if error.out_of_memory and not slot.alone:
             slot.alone = True
             slot.log.add("Out of memory. Trying once more, with the card to itself.")
             return
         _logger.warning("%s", error.message)
         slot.alone = False
-        slot.problem = error.message
+        slot.problem = error
         for claim in list(slot.waiting):
             slot.refuse(claim, failure_for(slot, claim.person))
         # Only an engine that has been seen to work is tried again unasked.

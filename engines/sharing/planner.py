@@ -43,7 +43,8 @@ class Planner:
             self._changed.clear()
             wanted = any(slot.waiting for slot in self._slots)
             self._step(may_act=wanted and await self.read_cards())
-            await wait_for(self._changed, _BUSY_TICK_S if wanted else _IDLE_TICK_S)
+            busy = wanted or any(slot.unloading for slot in self._slots)
+            await wait_for(self._changed, _BUSY_TICK_S if busy else _IDLE_TICK_S)
 
     async def glance_at_cards(self) -> None:
         """For a status, which every open page asks for and which need not be exact."""
@@ -81,9 +82,8 @@ class Planner:
         elif not any(slot.waiting for slot in self._slots if slot.phase == "unloaded"):
             self._follow_first([])
         for slot in self._slots:
-            if slot.is_open:
-                slot.grant_waiting()
-            if slot.phase == "ready" and not slot.granted and self._should_leave(slot):
+            slot.grant_waiting()
+            if not slot.in_use and self._should_leave(slot):
                 slot.halt()
 
     def _plans(self) -> list[tuple[Slot, Plan]]:
@@ -136,4 +136,4 @@ class Planner:
     def _should_leave(self, slot: Slot) -> bool:
         if slot.leaving or slot.pinned or self._idle_unload_s is None:
             return slot.leaving
-        return not slot.in_use and now() - slot.last_used >= self._idle_unload_s
+        return now() - slot.last_used >= self._idle_unload_s

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from core.engine_settings import EngineSettings
 from core.errors import Busy, EngineUnavailable, VoiceboothError
-from core.people import Person
+from core.people import OWNER, Person
 from engines.sharing.placement import Plan, Room, place
 from engines.sharing.slot import RecentPeople, Slot, now
 
@@ -12,6 +12,10 @@ from engines.sharing.slot import RecentPeople, Slot, now
 _TURN_IN_LOADS = 3
 _CROWD = 2
 _RETRY_AFTER_S = 60
+
+
+class NoRoom(EngineUnavailable):
+    """Nothing is wrong with the model, and waiting will not make room for it."""
 
 
 class Policy:
@@ -22,7 +26,8 @@ class Policy:
         self.askers = RecentPeople()
 
     def plan(self, slot: Slot, person: Person | None) -> Plan | None:
-        return place(slot, self.rooms, self._slots, lambda other: self._may_stop(other, person))
+        rooms = self._rooms_for(slot)
+        return place(slot, rooms, self._slots, lambda other: self._may_stop(other, person))
 
     def must_make_room(self, victim: Slot, wanted_since: float) -> bool:
         """Whether a model that is still in use has had its turn."""
@@ -34,30 +39,38 @@ class Policy:
 
     def refusal(self, slot: Slot, person: Person | None) -> VoiceboothError:
         """Why there is no plan."""
-        title = slot.entry.title
-        if not self.rooms:
+        title, rooms = slot.entry.title, self._rooms_for(slot)
+        if not rooms:
             return EngineUnavailable(
-                f"{title} could not start: no GPU answers. Check the NVIDIA driver."
+                f"{title} could not start: no GPU answers that it can use.",
+                advice="`voicebooth preflight` says why.",
             )
-        if not place(slot, self.rooms, self._slots, lambda _: True):
-            most_gib = max(room.capacity_gib for room in self.rooms)
-            return EngineUnavailable(
-                f"{title} could not start: the GPU has too little memory. It needs about "
-                f"{slot.budget_gib:.0f} GiB and can have {most_gib:.1f}. Stop other programs on "
-                f"the GPU, or set VOICEBOOTH_BUDGET_GIB={slot.entry.name}=GIB to try with less."
+        if not place(slot, rooms, self._slots, lambda _: True):
+            most_gib = max(room.capacity_gib for room in rooms)
+            return NoRoom(
+                f"{title} cannot load: the GPU has too little memory. It needs about "
+                f"{slot.budget_gib:.0f} GiB and can have {most_gib:.1f}.",
+                advice="Stop other programs on the GPU, or set "
+                f"VOICEBOOTH_BUDGET_GIB={slot.entry.name}=GIB to try with less.",
             )
         if person is None:
             return Busy(f"{title} does not fit beside the loaded models. It loads when asked for.")
         if person.is_owner:
             pinned = [other.entry.title for other in self._slots if other.pinned and other.card_id]
-            return EngineUnavailable(
-                f"There is no room for {title} beside the pinned {' and '.join(pinned)}. "
-                "Unpin a model in the Engines tab."
+            return NoRoom(
+                f"There is no room for {title} beside the pinned {' and '.join(pinned)}.",
+                advice="Unpin a model in the Engines tab.",
             )
+        # No wait frees what the owner has pinned.
+        later = ", or come back in a few minutes" if self.plan(slot, OWNER) else ""
         return Busy(
-            f"The GPU is busy, so {title} cannot load just now. {self._alternative()}",
+            f"The GPU is busy, so {title} cannot load just now. {self._alternative(later)}",
             retry_after_s=_RETRY_AFTER_S,
         )
+
+    def _rooms_for(self, slot: Slot) -> list[Room]:
+        lowest = slot.entry.launch.lowest_capability if self._settings.preflight else 0
+        return [room for room in self.rooms if room.card.reaches(lowest)]
 
     def _may_stop(self, slot: Slot, person: Person | None) -> bool:
         if slot.leaving and not slot.pinned:
@@ -72,9 +85,9 @@ class Policy:
         in_a_crowd = len(self.askers.within(span_s) - {person.counted_as}) >= _CROWD
         return not (users if in_a_crowd else users - {person.counted_as})
 
-    def _alternative(self) -> str:
+    def _alternative(self, later: str) -> str:
         if ready := [slot.entry.title for slot in self._slots if slot.is_open]:
-            return f"Try {' or '.join(ready)}, which is ready, or come back in a few minutes."
+            return f"Try {' or '.join(ready)}, which is ready{later}."
         starting = [slot for slot in self._slots if slot.phase in ("loading", "warming up")]
         soon = f" {starting[0].entry.title} is loading." if starting else ""
-        return f"Try Piper, which needs no GPU, or come back in a few minutes.{soon}"
+        return f"Try Piper, which needs no GPU{later}.{soon}"

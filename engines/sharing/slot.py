@@ -15,6 +15,8 @@ Phase = Literal["unloaded", "downloading", "loading", "warming up", "ready", "st
 
 # A take is a run of requests. Its model still counts as in use in the gap between two of them.
 LINGER_S = 2
+# A model that is being unloaded waits longer, since to guess wrongly would load it again.
+_TAKE_GAP_S = 5
 _REMEMBERED_PEOPLE = 4
 
 
@@ -50,6 +52,8 @@ class Claim:
     settled: asyncio.Event = field(default_factory=asyncio.Event)
     address: Address | None = None
     error: VoiceboothError | None = None
+    # The take that the request is a segment of.
+    take_id: str | None = None
 
 
 @dataclass(eq=False)
@@ -74,12 +78,16 @@ class Slot:
     # Either way, new requests wait for the next load while the granted ones finish.
     making_room: bool = False
     leaving: bool = False
+    # When each recent take was last served.
+    takes: dict[str, float] = field(default_factory=dict)
+    # It is leaving because the owner said so, and the takes under way may finish.
+    unloading: bool = False
     users: RecentPeople = field(default_factory=RecentPeople)
     last_used: float = 0
     load_s: float = 0
     # Crashes and failed starts in a row, why the last one failed, and when to try again.
     setbacks: int = 0
-    problem: str | None = None
+    problem: VoiceboothError | None = None
     retry_at: float = 0
     log: EngineLog = field(default_factory=EngineLog)
     loads: int = 0
@@ -98,7 +106,14 @@ class Slot:
     def in_use(self) -> bool:
         if self.phase != "ready" or self.granted:
             return True
+        if self.unloading and not self.making_room:
+            return bool(self._takes_under_way())
         return self.is_open and now() - self.last_used < LINGER_S
+
+    def admits(self, claim: Claim) -> bool:
+        if self.phase == "ready" and self.unloading and not self.making_room:
+            return claim.take_id in self._takes_under_way()
+        return self.is_open
 
     def enter(self, phase: Phase) -> None:
         self.phase, self.phase_since = phase, now()
@@ -115,14 +130,14 @@ class Slot:
         return claim
 
     def grant_waiting(self) -> None:
-        assert self.engine
-        for claim in self.waiting:
+        for claim in [claim for claim in self.waiting if self.admits(claim)]:
+            assert self.engine
+            self.waiting.remove(claim)
             claim.address = self.engine.address
             claim.settled.set()
             self._note_use(claim)
             if claim.stays:
                 self.granted.add(claim)
-        self.waiting = []
 
     def refuse(self, claim: Claim, error: VoiceboothError) -> None:
         self.waiting.remove(claim)
@@ -146,3 +161,11 @@ class Slot:
         self.last_used = now()
         if claim.person:
             self.users.note(claim.person)
+        if claim.take_id:
+            self.takes = self._recent_takes() | {claim.take_id: now()}
+
+    def _recent_takes(self) -> dict[str, float]:
+        return {take: seen for take, seen in self.takes.items() if now() - seen < _TAKE_GAP_S}
+
+    def _takes_under_way(self) -> set[str]:
+        return {claim.take_id for claim in self.granted if claim.take_id} | {*self._recent_takes()}

@@ -16,6 +16,7 @@ from engines.sharing.budgets import Budgets
 from engines.sharing.lifecycle import failed_lately, failure_for
 from engines.sharing.machine import Address, Machine
 from engines.sharing.planner import Planner
+from engines.sharing.policy import NoRoom
 from engines.sharing.slot import Claim, Slot, now
 
 _NEWS_EVERY_S = 1
@@ -46,17 +47,17 @@ class Supervisor:
         )
 
     async def borrow(
-        self, name: str, person: Person, weight: int
+        self, name: str, person: Person, weight: int, take_id: str | None = None
     ) -> AsyncGenerator[Waiting | Address]:
         """Tell of each wait, then give the address. Its place is held until this is closed."""
         slot = self._slot(name)
         while True:
-            with self._claim(slot, person) as claim:
+            with self._claim(slot, person, take_id) as claim:
                 while not claim.settled.is_set():
                     yield Waiting(describe.progress(slot, now() - claim.since))
                     await wait_for(claim.settled, _NEWS_EVERY_S)
                 if claim.error:
-                    raise claim.error
+                    raise claim.error.told_to(person)
                 with slot.queue.join(person, weight) as ticket:
                     async with aclosing(slot.queue.wait(ticket)) as waits:
                         async for waiting in waits:
@@ -75,8 +76,9 @@ class Supervisor:
                 self._planner.lifecycle.crashed(slot)
             elif self._engine_at(slot, address) and stalled:
                 # An engine can hang and still pass its health check.
-                slot.leaving = True
-                slot.ask_to_load()
+                if not slot.unloading:
+                    slot.ask_to_load()
+                slot.leaving, slot.unloading = True, False
             self._planner.wake()
         return not self._engine_at(slot, address)
 
@@ -84,7 +86,7 @@ class Supervisor:
         slot = self._slot(name)
         if slot.phase == "unloaded":
             await self._planner.glance_at_cards()
-        return self._status(slot, person)
+        return self._status(slot, person).told_to(person)
 
     async def preload(self, name: str, pin: bool) -> None:
         """Load a model if it fits beside the others, and return once it is ready."""
@@ -103,6 +105,8 @@ class Supervisor:
             if not slot.card_id and not self._planner.policy.plan(slot, OWNER):
                 raise self._planner.policy.refusal(slot, OWNER)
             slot.retry_at = slot.setbacks = 0
+            if slot.unloading:
+                slot.leaving = slot.unloading = False
             if not any(claim.person and not claim.stays for claim in slot.waiting):
                 slot.waiting.append(Claim(OWNER, stays=False))
         if action == "unload":
@@ -138,7 +142,7 @@ class Supervisor:
         return self._slots[name]
 
     @contextmanager
-    def _claim(self, slot: Slot, person: Person) -> Iterator[Claim]:
+    def _claim(self, slot: Slot, person: Person, take_id: str | None) -> Iterator[Claim]:
         if self._closed:
             raise _shutting_down()
         if not person.is_owner and failed_lately(slot):
@@ -146,9 +150,9 @@ class Supervisor:
         people = [claim.person.counted_as for claim in slot.waiting if claim.stays and claim.person]
         slot.queue.check_room(person, waiting=len(people), theirs=people.count(person.counted_as))
         self._planner.policy.askers.note(person)
-        claim = Claim(person)
+        claim = Claim(person, take_id=take_id)
         slot.waiting.append(claim)
-        if slot.is_open:
+        if slot.admits(claim):
             slot.grant_waiting()
         else:
             self._planner.wake()
@@ -166,11 +170,13 @@ class Supervisor:
         return address if serving else None
 
     def _unload(self, slot: Slot) -> None:
-        """Requests that are speaking finish first. A load under way is given up."""
+        """Takes that are under way finish first. A load under way is given up."""
         for claim in list(slot.waiting):
             message = f"{slot.entry.title} was unloaded. Speak again to load it."
             slot.refuse(claim, EngineUnavailable(message))
         if slot.phase == "ready":
+            # One that is leaving already has stalled, and can finish nothing.
+            slot.unloading |= not slot.leaving
             slot.leaving = True
         elif slot.task and slot.phase != "stopping":
             slot.task.cancel()
@@ -179,17 +185,22 @@ class Supervisor:
         policy = self._planner.policy
         if slot.is_open:
             return EngineStatus("ready", "Ready")
+        if slot.unloading and slot.phase == "ready":
+            message = "It goes when the takes under way have finished. To speak loads it again."
+            return EngineStatus("idle", message, label="Unloading")
         if slot.waiting or slot.phase in ("downloading", "loading", "warming up"):
             waited_s = now() - slot.waiting[0].since if slot.waiting else 0
             return EngineStatus("starting", describe.progress(slot, waited_s))
         if slot.problem and (person.is_owner or failed_lately(slot)):
-            return EngineStatus("failed", slot.problem)
+            return EngineStatus.of("failed", slot.problem)
         if slot.card_id:
-            return EngineStatus("idle", "Unloading. It loads again when you speak.")
+            return EngineStatus("idle", "It loads again when you speak.", label="Unloading")
         if policy.plan(slot, person):
             return EngineStatus("idle", "Not loaded. It loads when you speak, which takes a while.")
         refusal = policy.refusal(slot, person)
-        return EngineStatus("busy" if refusal.retry_after_s else "failed", refusal.message)
+        if isinstance(refusal, NoRoom):
+            return EngineStatus.of("busy", refusal, "No room")
+        return EngineStatus.of("busy" if refusal.retry_after_s else "failed", refusal)
 
 
 def _shutting_down() -> EngineUnavailable:

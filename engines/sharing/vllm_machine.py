@@ -24,6 +24,7 @@ from engines.sharing.causes import StartFailed, explain
 from engines.sharing.child import Child, running
 from engines.sharing.log import EngineLog
 from engines.sharing.machine import Address
+from engines.sharing.preflight import check_model, fault_in
 
 _STARTING_POLL_S = 0.25
 _HEALTH_EVERY_S = 5
@@ -42,6 +43,10 @@ class VllmMachine:
         return await asyncio.to_thread(read_cards)
 
     async def download(self, entry: Entry, log: EngineLog) -> None:
+        # Other models' weights may have filled the disk since the app started.
+        check = await asyncio.to_thread(lambda: check_model(entry, read_cards()))
+        if fault := fault_in([check], self._settings):
+            raise StartFailed(f"{entry.title} could not start.", advice=fault)
         if not self._settings.download_weights:
             return
         others = json.dumps(entry.launch.also_fetches)
@@ -49,7 +54,7 @@ class VllmMachine:
         async with running(program, {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}, log) as it:
             status = await it.ended()
         if status:
-            raise _failure(entry, log, "its weights could not be downloaded. Try again")
+            raise _failure(entry, log, "its weights could not be downloaded")
 
     @asynccontextmanager
     async def run(
@@ -58,7 +63,10 @@ class VllmMachine:
         port = _free_port()
         address = Address(f"http://127.0.0.1:{port}", secrets.token_hex(16))
         share = None if budget_gib is None else budget_gib / card.total_gib
-        arguments = command.arguments(entry, port, share, self._settings.engine_start_s)
+        start_s, state_dir = self._settings.engine_start_s, self._settings.engine_state_dir
+        arguments = await asyncio.to_thread(
+            command.arguments, entry, port, share, start_s, state_dir, card
+        )
         environment = command.environment(entry, self._vllm, card, address.key)
         log.add(f"Starting on GPU {card.id}: vllm {' '.join(arguments)}")
         async with (
@@ -142,7 +150,7 @@ class VllmEngine:
         await asyncio.sleep(_LAST_WORDS_S)
         if self._child.status is not None:
             self._log.add(_describe_exit(self._child.status))
-        return _failure(self._entry, self._log, f"{what}. The log in the Engines tab says more")
+        return _failure(self._entry, self._log, what)
 
 
 def _failure(entry: Entry, log: EngineLog, otherwise: str) -> StartFailed:

@@ -26,8 +26,11 @@ launch:
   download_gib: 2
   stages:
     - {part: 1, cache_gib: 1}
-  # Chunks of one second instead of four.
-  environment: {VLLM_GEPARD_CHUNK_FRAMES: "21"}
+  environment:
+    # Chunks of one second instead of four.
+    VLLM_GEPARD_CHUNK_FRAMES: "21"
+    # The codec looks this far back. With the stock 8, each chunk would begin with a seam.
+    VLLM_GEPARD_LOOKBACK_FRAMES: "25"
   also_fetches:
     nvidia/nemo-nano-codec-22khz-1.89kbps-21.5fps: ["*.nemo"]
   modes:

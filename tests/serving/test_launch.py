@@ -33,10 +33,10 @@ NEED_NO_NVCC = {"TRITON_ATTN", "FLASH_ATTN", "CUDNN_ATTN", "SDPA"}
 
 
 def launch(entry, name):
-    card = Card("0", name, 80, 80)
+    card = Card("0", name, 80, 80, capability=float("{}.{}".format(*CAPABILITIES[name])))
     return {
         "capability": CAPABILITIES[name],
-        "arguments": arguments(entry, 8000, 0.25, 900),
+        "arguments": arguments(entry, 8000, 0.25, 900, card=card),
         "environment": environment(entry, str(VLLM_COMMAND), card, "key"),
     }
 

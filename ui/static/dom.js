@@ -16,6 +16,9 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Text, with what stands between backticks as code. */
+export const withCode = (text) => text.split("`").map((piece, place) => (place % 2 ? h("code", {}, piece) : piece));
+
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", class: "vb-button", onclick, ...attributes }, label);
 

@@ -1,7 +1,7 @@
 // The Engines tab: each model's state and, for the owner, GPU memory, controls and logs.
 
 import { api, me, post } from "./api.js";
-import { Widget, button, fill, h, notice } from "./dom.js";
+import { Widget, button, fill, h, notice, withCode } from "./dom.js";
 
 const REFRESH_MS = 1500;
 const COLOURS = 6;
@@ -64,9 +64,11 @@ class Row {
   }
 
   show(model, explained) {
+    // A refusal was about how things stood when the button was pressed.
+    if (model.message !== this.model?.message) this.problem.say("");
     this.model = model;
     this.state.dataset.state = model.state;
-    write(this.state, STATES[model.state]);
+    write(this.state, model.label ?? STATES[model.state]);
     const plain = model.message === STATES[model.state] || (explained && model.state === "absent");
     write(this.message, plain ? "" : model.message.replace(`${STATES[model.state]}. `, "").replaceAll("`", ""));
     write(this.details, details(model));
@@ -114,10 +116,10 @@ class Engines extends Widget {
     }
   }
 
-  show({ cards, models, obstacle }) {
+  show({ cards, models, obstacle, has_gpu }) {
     const explained = obstacle && models.some((model) => model.state === "absent");
-    const top = JSON.stringify([cards, explained]);
-    if (top !== this.drawn) fill(this.top, this.explanation(explained && obstacle), cards.map((card) => memoryPicture(card, models)));
+    const top = JSON.stringify([cards, explained && obstacle]);
+    if (top !== this.drawn) fill(this.top, this.explanation(explained && obstacle, has_gpu), cards.map((card) => memoryPicture(card, models)));
     this.drawn = top;
     for (const model of models) {
       if (!this.rows.has(model.name)) {
@@ -130,11 +132,10 @@ class Engines extends Widget {
     this.list.hidden = false;
   }
 
-  explanation(obstacle) {
+  explanation(obstacle, hasGpu) {
     if (!this.owner) return h("p", { class: "vb-muted" }, "Only the owner can load and unload models, and read their logs.");
     return obstacle && h("div", { class: "vb-callout" },
-      h("p", {}, `${obstacle} Run `, h("code", {}, "make run-gpu"), " on a machine with an NVIDIA GPU, or attach an engine with ",
-        h("code", {}, "--engine MODEL=URL"), "."));
+      h("p", {}, withCode(`${obstacle} ${hasGpu ? "Or" : "Run `make run-gpu` on a machine with one, or"} attach an engine with \`--engine MODEL=URL\`.`)));
   }
 }
 

@@ -1,9 +1,15 @@
 import importlib.util
+import shutil
 import sys
+import threading
+from http.server import ThreadingHTTPServer
 
 import pytest
+from huggingface_hub import constants
 
+from tests.engines.sharing.described import disks
 from tests.engines.sharing.described_machine import DESCRIBED, DescribedMachine
+from tests.engines.sharing.hub import Hub
 from tests.support.waiting import wait_until
 
 
@@ -11,12 +17,30 @@ from tests.support.waiting import wait_until
 def machine(tmp_path, monkeypatch):
     """A described 24 GB card, for this process and for any that it starts."""
     described = DescribedMachine(tmp_path / "machine")
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    for name in ("CUDA_VISIBLE_DEVICES", "CC", "LD_LIBRARY_PATH", "VLLM_USE_FLASHINFER_SAMPLER"):
+        monkeypatch.delenv(name, raising=False)
     for name, value in described.environment.items():
         monkeypatch.setenv(name, value)
     spec = importlib.util.spec_from_file_location("pynvml", DESCRIBED / "pynvml.py")
     nvml = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(nvml)
     monkeypatch.setitem(sys.modules, "pynvml", nvml)
+    monkeypatch.setattr(shutil, "disk_usage", disks.disk_usage)
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     yield described
     wait_until(lambda: not described.running)
+
+
+@pytest.fixture
+def hub(machine, monkeypatch, tmp_path):
+    """The machine downloads from it, into `hub.cache`. `hub.asked` holds each request's path."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        hub.asked, hub.cache = [], tmp_path / "hub"
+        threading.Thread(target=hub.serve_forever, args=[0.02], daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+        monkeypatch.setenv("HF_HOME", str(hub.cache))
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        monkeypatch.delenv("VOICEBOOTH_DOWNLOAD_WEIGHTS")
+        yield hub
+        hub.shutdown()

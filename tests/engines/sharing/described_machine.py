@@ -5,11 +5,14 @@ in the hub's cache.
 """
 
 import json
+import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import pytest
 
 from presets import all_presets
 from tests.support.real_engine.launch import VLLM_COMMAND
@@ -23,6 +26,13 @@ USES_GIB = {
     "voxtral_tts.yaml": 20.5,
     "gepard.yaml": 3.5,
 }
+T4 = {"gib": 16, "name": "Tesla T4", "capability": (7, 5)}
+USUAL = {"driver": ("580.95", 13000), "complaint": None, "disk_gib": 500, "shm_gib": 8}
+# What the described `vllm` and the real serving code run.
+_BASIC_PROGRAMS = ("sh", "sleep", "dirname")
+_REAL_PATH = os.environ["PATH"]
+
+needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="This machine has no gcc.")
 
 
 def is_alive(pid):
@@ -38,6 +48,7 @@ class Launch:
     stage_pid: int
     arguments: list[str]
     env: dict[str, str]
+    nvcc: str | None
     uses_gib: float
 
     def flag(self, name):
@@ -58,7 +69,8 @@ class DescribedMachine:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "launches.jsonl").touch()
-        vllm = folder / "vllm"
+        vllm = folder / "environment/bin/vllm"
+        vllm.parent.mkdir(parents=True)
         vllm.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{DESCRIBED}/launch.py" "$@"\n')
         vllm.chmod(0o755)
         self.describe(24)
@@ -70,13 +82,19 @@ class DescribedMachine:
             "VOICEBOOTH_DOWNLOAD_WEIGHTS": "false",
         }
 
-    def describe(self, *cards_gib, others_gib=0, in_container=False, scripts=(), real=False):
-        """`others_gib` is on the first card. `scripts` steer the first launches, one each."""
+    def describe(self, *cards, others_gib=0, in_container=False, scripts=(), real=False, **facts):
+        """A card is its GiB, or a dict as `T4` is. `facts` replace those of `USUAL`.
+
+        `others_gib` is on the first card. `scripts` steer the first launches, one each.
+        """
         stand_in = [sys.executable, "-m", "tests.support.stand_in"]
+        cards = [card if isinstance(card, dict) else {"gib": card} for card in cards]
         machine = {
+            **USUAL,
+            **facts,
             "cards": [
-                {"gib": gib, "others_gib": 0 if index else others_gib}
-                for index, gib in enumerate(cards_gib)
+                card | {"others_gib": 0 if index else others_gib}
+                for index, card in enumerate(cards)
             ],
             "in_container": in_container,
             "scripts": list(scripts),
@@ -85,6 +103,25 @@ class DescribedMachine:
         }
         (self.folder / "draft").write_text(json.dumps(machine))
         (self.folder / "draft").replace(self.folder / "machine.json")
+
+    def give_python(self, *, headers=True):
+        """Make a virtual environment of the one that `vllm` is in, so that it has a Python."""
+        home = Path(sys.base_prefix)
+        if not headers:
+            home = self.folder / "python-without-headers"
+            (home / "bin").mkdir(parents=True)
+            (home / sys.platlibdir).symlink_to(Path(sys.base_prefix, sys.platlibdir))
+        (self.folder / "environment/pyvenv.cfg").write_text(f"home = {home / 'bin'}\n")
+        (self.folder / "environment/bin/python").symlink_to(Path(sys.executable).resolve())
+
+    def path_with(self, *programs):
+        """A PATH with the basic programs, and these and earlier ones of the real machine's."""
+        folder = self.folder / "programs"
+        folder.mkdir(exist_ok=True)
+        for name in (*_BASIC_PROGRAMS, *programs):
+            if not (folder / name).exists():
+                (folder / name).symlink_to(shutil.which(name, path=_REAL_PATH))
+        return str(folder)
 
     @property
     def launches(self):

@@ -175,11 +175,12 @@ class World:
     machine: Machine
     supervisor: Supervisor
     entries: dict
+    takes: itertools.count = field(default_factory=itertools.count)
 
-    async def speak(self, name, person=OWNER, for_s=5, weight=1):
+    async def speak(self, name, person=OWNER, for_s=5, weight=1, take_id=None):
         outcome = Outcome()
         try:
-            async with aclosing(self.supervisor.borrow(name, person, weight)) as lease:
+            async with aclosing(self.supervisor.borrow(name, person, weight, take_id)) as lease:
                 async for event in lease:
                     if isinstance(event, Waiting):
                         outcome.waits.append(event.message)
@@ -191,9 +192,9 @@ class World:
 
     async def take(self, name, person=OWNER, segments=10, gap_s=0.2):
         """A long take: one request after another, with a small gap between them."""
-        outcomes = []
+        outcomes, take_id = [], f"take-{next(self.takes)}"
         for _ in range(segments):
-            outcomes.append(await self.speak(name, person))
+            outcomes.append(await self.speak(name, person, take_id=take_id))
             await asyncio.sleep(gap_s)
         return outcomes
 

@@ -1,9 +1,11 @@
 """The page over a described GPU."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.engines.sharing.described_machine import DescribedMachine
+from tests.engines.sharing.described_machine import T4, DescribedMachine, needs_gcc
 from tests.support.app import App, run_command
 from tests.support.browser import Booth
 from tests.support.real_engine.launch import RealEngine
@@ -20,12 +22,16 @@ def described(tmp_path, monkeypatch):
 
 @pytest.mark.engine
 @pytest.mark.timeout(1200)
-def test_real_engines_swap_on_a_small_card_and_stay_together_on_a_large_one(
+@needs_gcc
+def test_all_five_start_with_no_nvcc_swap_on_a_small_card_and_stay_together_on_a_large_one(
     described, browser, tmp_path
 ):
     def speak(tab, title):
         text = f"A private remark for {tab}."
-        booth.tab(tab).speak(text)
+        booth.tab(tab)
+        if tab == "IndexTTS":
+            booth.choose(title)
+        booth.speak(text)
         expect(booth.player).to_contain_text(f"Loading {title}")
         expect(booth.button("Another take")).to_be_visible(timeout=LOAD_MS)
         booth.wait_for_sound()
@@ -34,15 +40,18 @@ def test_real_engines_swap_on_a_small_card_and_stay_together_on_a_large_one(
         return described.running
 
     described.describe(24, real=True)
-    with App(tmp_path, **described.environment) as app, Booth(browser, app.url) as booth:
+    described.give_python()
+    variables = described.environment | {"PATH": described.path_with("gcc", "as", "ld")}
+    with App(tmp_path, **variables) as app, Booth(browser, app.url) as booth:
         booth.tab("Voxtral").tab("Gepard")
         assert not described.launches
         assert speak("Breeze", "Breeze-TTS-2") == ["breeze-tts-2"]
         assert speak("Voxtral", "Voxtral TTS") == ["voxtral-tts"]
         assert speak("Gepard", "Gepard") == ["gepard"]
         described.describe(80, real=True)
-        assert speak("Breeze", "Breeze-TTS-2") == ["gepard", "breeze-tts-2"]
-        assert speak("Voxtral", "Voxtral TTS") == ["gepard", "breeze-tts-2", "voxtral-tts"]
+        assert speak("IndexTTS", "IndexTTS2") == ["gepard", "indextts-2"]
+        assert speak("IndexTTS", "IndexTTS 2.5") == ["gepard", "indextts-2", "indextts-2.5"]
+        assert [launch.nvcc for launch in described.launches] == [None] * 5
         logs = app.http.get("/api/engines").text
         assert "Applied extra_params: [removed]" in logs
         assert "private remark" not in logs
@@ -86,3 +95,64 @@ def test_the_owner_steers_the_engines_and_a_visitor_only_sees_their_state(
         owner.button("Unload Gepard").click()
         expect(owner.button("Load Gepard")).to_be_visible()
         wait_until(lambda: not described.running)
+
+
+def test_the_engines_tab_says_only_what_is_so(described, browser, tmp_path):
+    described.describe(24, scripts=[{}, {}, {"flags": ["--real-time-factor", "0.15"]}])
+    with App(tmp_path, **described.environment) as app, Booth(browser, app.url) as booth:
+        rows = booth.tab("Engines").panel.locator("[data-engine]")
+        gepard, voxtral = (rows.filter(has_text=re.compile(f"^{n}")) for n in ("Gepard", "Voxtral"))
+        booth.button("Pin Gepard").click()
+        expect(gepard.locator(".vb-state")).to_have_text("Ready")
+        expect(rows.locator(".vb-state", has_text="No room")).to_have_count(3)
+        expect(booth.panel).not_to_contain_text("Not working")
+
+        # Breeze comes first and could load, but Gepard is the one that is ready.
+        booth.tab("Voxtral").button("Go to a model that is ready").click()
+        expect(booth.panel.get_by_role("heading", name="Gepard")).to_be_visible()
+
+        booth.tab("Engines").button("Load Voxtral TTS").click()
+        expect(voxtral.get_by_role("status")).to_contain_text("beside the pinned Gepard")
+        booth.button("Pin Gepard").click()
+        booth.tab("Voxtral").speak("Hello.")
+        booth.wait_until_made()
+        booth.tab("Engines")
+        expect(voxtral.locator(".vb-state")).to_have_text("Ready")
+        expect(voxtral).not_to_contain_text("pinned")
+
+        booth.tab("Gepard").speak("\n\n".join(["The tide comes in, and goes out again. " * 5] * 13))
+        booth.wait_for_sound()
+        booth.tab("Engines").button("Unload Gepard").click()
+        expect(gepard).to_contain_text(re.compile(r"Unloading.*\d speaking"))
+        booth.tab("Gepard").wait_until_made()
+        booth.tab("Engines")
+        expect(gepard.locator(".vb-state")).to_have_text("Not loaded")
+        assert [launch.model for launch in described.launches] == [
+            "gepard",
+            "voxtral-tts",
+            "gepard",
+        ]
+        assert not described.running
+        assert app.http.get("/api/takes").json()[0]["status"] == "finished"
+
+
+def test_on_a_t4_the_owner_is_told_why_and_no_button_leads_nowhere(described, browser, tmp_path):
+    described.describe(T4)
+    variables = described.environment | {"HF_HUB_CACHE": tmp_path / "empty", "HF_HUB_OFFLINE": "1"}
+    with (
+        App(tmp_path, "--public", api_key="the-owners-key", **variables) as app,
+        Booth(browser, f"{app.url}/#key=the-owners-key") as owner,
+        Booth(browser, app.url) as visitor,
+    ):
+        expect(owner.tab("Gepard").panel).to_contain_text("the Tesla T4 has 7.5")
+        expect(visitor.tab("Gepard").panel).to_contain_text("Gepard has no engine here.")
+        expect(visitor.panel).not_to_contain_text("--engine")
+        visitor.button("Go to a model that is ready").click()
+        expect(visitor.panel.get_by_role("heading", name="Piper")).to_be_visible()
+
+        # With no voice and no hub, Piper is not ready either.
+        visitor.speak("Hello.")
+        expect(visitor.player).to_contain_text("could not be fetched")
+        with visitor.page.expect_response("**/api/engines"):
+            visitor.tab("Gepard")
+        expect(visitor.button("Go to a model that is ready")).to_be_hidden()

@@ -1,6 +1,6 @@
 import pytest
 
-from engines.sharing.causes import OUT_OF_MEMORY
+from engines.sharing.causes import OUT_OF_MEMORY, explain
 from engines.sharing.log import EngineLog
 
 
@@ -40,3 +40,35 @@ def test_a_cause_is_remembered_after_its_line_has_gone_and_a_warning_is_none():
     log.feed(b"CUDA out of memory\n" + b"  File traceback\n" * 1000)
     assert log.causes == {OUT_OF_MEMORY}
     assert len(log.tail()) == 200
+
+
+@pytest.mark.parametrize(
+    ("line", "reason", "advice"),
+    [
+        ("RuntimeError: Could not find nvcc and default cuda_home=", "CUDA toolkit", "SAMPLER"),
+        ("/bin/sh: 1: /usr/local/cuda/bin/nvcc: not found", "CUDA toolkit", "SAMPLER"),
+        ("RuntimeError: Failed to find C compiler. Please specify", "compiler", "build-essential"),
+        ("InvalidCxxCompiler: No working C++ compiler found in", "compiler", "build-essential"),
+        ("x.c:4:10: fatal error: stdlib.h: No such file", "compiler", "build-essential"),
+        ("x.c:6:10: fatal error: Python.h: No such file or directory", "headers", "python3-dev"),
+        ("x.c:6:10: fatal error: 'Python.h' file not found", "headers", "python3-dev"),
+        ("ValueError: Bfloat16 is only supported on GPUs with compute", "GPU is too old", "8.0"),
+        ("CUDA error: no kernel image is available for execution", "GPU is too old", "8.0"),
+        ("The NVIDIA driver on your system is too old (found version 12080)", "driver", "580"),
+        ("AssertionError: libcuda.so cannot found!", "CUDA library", "ldconfig"),
+        ("pynvml.NVMLError_InvalidArgument: Invalid Argument", "no GPU", "CUDA_VISIBLE_DEVICES"),
+        ("'/runs/step-4000' did not resolve to a registered Omni pipeline", "which", "checkpoint"),
+        ("IndexTTS CAMPPlus checkpoint is missing from local bundle", "file is missing", "Copy"),
+        ("IndexTTS2 S2Mel checkpoint 's2mel.pth' not found", "file is missing", "Copy"),
+        ("FileNotFoundError: https://x/Edresson/Speaker_Encoder_H_ASP/", "codec", "PYTHONPATH"),
+        ("httpx.ConnectError: [Errno -3] Temporary failure", "not be downloaded", "connection"),
+        ("WARNING flash_attn is not installed. Falling back to PyTorch SDPA", "it ended", "log"),
+        ("WARNING Your device doesn't support torch.bfloat16. Falling back", "it ended", "log"),
+    ],
+)
+def test_each_known_line_has_its_reason_and_its_advice(line, reason, advice):
+    log = EngineLog()
+    log.add(f"(StageEngineCoreProc pid=71) ERROR {line}")
+    failure = explain("Gepard", "its page", log.causes, "it ended")
+    assert reason in failure.reason
+    assert advice in failure.advice

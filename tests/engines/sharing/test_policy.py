@@ -270,6 +270,67 @@ async def test_unload_lets_a_sentence_finish_and_gives_up_a_load(world):
     assert not world.machine.loaded
 
 
+@pytest.mark.parametrize("after_s", [7, 10.3], ids=["in a segment", "between two"])
+def test_unload_lets_a_whole_take_finish_and_then_the_model_goes(after_s):
+    async def story(world):
+        async def unload():
+            await world.supervisor.control(GEPARD, "unload")
+            return await world.later(20, world.supervisor.status(GEPARD, OWNER))
+
+        await world.speak(GEPARD)
+        take, status = await asyncio.gather(
+            world.take(GEPARD, ANN, segments=13), world.later(after_s, unload())
+        )
+        assert all(segment.spoke and not segment.waits for segment in take)
+        assert status.label == "Unloading"
+        await asyncio.sleep(10)
+        assert not world.machine.loaded
+        assert world.machine.events("start") == [GEPARD]
+
+    simulate(story)
+
+
+@simulated(24)
+async def test_a_take_begun_after_unload_waits_for_the_next_load_and_so_cannot_put_it_off(world):
+    await world.speak(GEPARD)
+    first, _, second = await asyncio.gather(
+        world.take(GEPARD, ANN),
+        world.later(7, world.supervisor.control(GEPARD, "unload")),
+        world.later(9, world.take(GEPARD, ANN)),
+    )
+    assert first[-1].began_at < world.machine.times("stop")[0] < second[0].began_at
+    assert "to finish its takes and load again" in second[0].waits[0]
+
+
+@pytest.mark.parametrize("action", ["load", "pin"])
+def test_an_unload_can_be_taken_back(action):
+    async def story(world):
+        await world.speak(GEPARD)
+        await asyncio.gather(
+            world.take(GEPARD),
+            world.later(7, world.supervisor.control(GEPARD, "unload")),
+            world.later(9, world.supervisor.control(GEPARD, action)),
+        )
+        assert (await world.later(60, world.supervisor.status(GEPARD, OWNER))).state == "ready"
+        assert not world.machine.events("stop")
+
+    simulate(story)
+
+
+@simulated(16)
+async def test_a_model_that_only_lacks_room_is_not_called_broken(world):
+    await world.supervisor.preload(GEPARD, pin=True)
+    for name, why in ((BREEZE, "pinned Gepard"), (VOXTRAL, "too little memory")):
+        status = await world.supervisor.status(name, OWNER)
+        assert (status.state, status.label) == ("busy", "No room")
+        assert why in status.message
+        for told in (
+            await world.supervisor.status(name, ANN),
+            (await world.speak(name, ANN)).error,
+        ):
+            assert not any(word in told.message for word in ("VOICEBOOTH", "Unpin", "come back"))
+
+
 @simulated(80)
 async def test_out_of_memory_is_tried_once_more_alone_with_the_makers_settings(world):
     await world.speak(GEPARD)

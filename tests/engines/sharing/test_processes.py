@@ -229,6 +229,7 @@ async def test_a_failed_start_names_its_cause_and_shows_only_the_owner_the_log(
         )
         status = await pool.status("gepard", VISITOR)
     assert cause in visitors.message
+    assert visitors.message.count(". ") == 0, "One sentence: the reason, and no advice."
     assert (status.state, status.message) == ("failed", visitors.message)
     assert owners.message.startswith(visitors.message)
     assert script["prints"] in owners.message

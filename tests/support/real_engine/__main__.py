@@ -11,18 +11,9 @@ from pathlib import Path
 os.environ.update(HF_HUB_OFFLINE="1", VLLM_NO_USAGE_STATS="1", CUDA_VISIBLE_DEVICES="")
 
 from vllm.entrypoints.cli.main import main as vllm_main
-from vllm_omni.engine.stage_init_utils import patch_generation_config_if_needed
 
 from tests.support.real_engine import model_files, stages
 from tests.support.served_models import MODELS, model_id_for
-
-
-class GuardedEngine(stages.ToneEngine):
-    """vLLM-Omni's guard for a model with no config.json has so far seen only the carrier."""
-
-    def _describe_stages(self):
-        super()._describe_stages()
-        patch_generation_config_if_needed(self.stage_vllm_configs[0].model_config)
 
 
 def run(arguments):
@@ -41,7 +32,6 @@ def run(arguments):
         # From here the hub id is also the path of a local folder, so nothing is downloaded.
         os.chdir(folder)
         model_files.write(model_id, Path(options.model))
-        stages.ToneEngine = GuardedEngine
         stages.install(MODELS[model_id])
         sys.argv = ["vllm", *arguments]
         vllm_main()

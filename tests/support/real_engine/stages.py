@@ -72,6 +72,8 @@ class ToneEngine(AsyncOmniEngine):
         config = VllmConfig(model_config=model, device_config=DeviceConfig("cpu"))
         self.input_processor = _without_clips(stage_init_utils.build_stage0_input_processor(config))
         model.model, model.async_chunk = self.model, self.async_chunk
+        # vLLM-Omni's guard for a model with no config.json has so far seen only the carrier.
+        stage_init_utils.patch_generation_config_if_needed(model)
         speakers = {voice: index for index, voice in enumerate(self.served.voices)}
         model.hf_config.audio_config = {"speaker_id": speakers}
 

@@ -1,7 +1,7 @@
 // A model tab's heading: what the model is, its licence, and how its engine is.
 
 import { api } from "../api.js";
-import { button, fill, h, openTab } from "../dom.js";
+import { button, fill, h, openTab, withCode } from "../dom.js";
 import { FormWidget, forms } from "./form.js";
 
 const POLL_MS = 4000;
@@ -23,25 +23,28 @@ for (const type of ["pointerdown", "keydown", "click"]) {
 
 const statusOf = (engine) => api(`api/status/${encodeURIComponent(engine)}`);
 
-/** The first tab with an engine that can speak, and that engine. */
-async function firstThatSpeaks() {
-  const all = forms.flatMap((form) => Object.keys(form.engines).map((engine) => ({ form, engine })));
-  const statuses = await Promise.all(all.map(({ engine }) => statusOf(engine)));
-  return all.find((_, place) => !CANNOT_SPEAK.includes(statuses[place].state));
+/** Each tab's engines that can speak, now or after a load, with their states. */
+async function thoseThatSpeak() {
+  const { models } = await api("api/engines").catch(() => ({ models: [] }));
+  const states = new Map(models.map(({ name, state }) => [name, state]));
+  return forms
+    .flatMap((form) => Object.keys(form.engines).map((engine) => ({ form, engine, state: states.get(engine) })))
+    .filter(({ state }) => state && !CANNOT_SPEAK.includes(state));
 }
 
-async function goWhereItSpeaks(stillWanted = () => true) {
-  const found = await firstThatSpeaks();
-  if (!found || !stillWanted()) return;
-  openTab(found.form.tab);
-  found.form.set({ model: found.engine });
-}
+const isReady = ({ state }) => state === "ready";
 
-/** Text, with what stands between backticks as code. */
-const withCode = (text) => text.split("`").map((piece, place) => (place % 2 ? h("code", {}, piece) : piece));
+function goTo({ form, engine }) {
+  openTab(form.tab);
+  form.set({ model: engine });
+}
 
 class EngineState extends FormWidget {
   build() {
+    this.elsewhere = button("Go to a model that is ready", async () => {
+      const ready = (await this.lookElsewhere()).find(isReady);
+      if (ready) goTo(ready);
+    }, { hidden: true });
     this.form.watch(() => {
       if (this.engine === this.form.engineName) return;
       this.engine = this.form.engineName;
@@ -54,10 +57,21 @@ class EngineState extends FormWidget {
   async shown() {
     const engine = this.engine;
     const status = await statusOf(engine).catch((error) => ({ state: "failed", message: error.message }));
-    if (engine !== this.engine || JSON.stringify(status) === JSON.stringify(this.form.status)) return;
-    this.draw(status);
-    this.form.announce();
-    if (untouched && CANNOT_SPEAK.includes(status.state)) goWhereItSpeaks(() => untouched).catch(() => {});
+    if (engine !== this.engine) return;
+    const changed = JSON.stringify(status) !== JSON.stringify(this.form.status);
+    if (changed) {
+      this.draw(status);
+      this.form.announce();
+    }
+    if (!CANNOT_SPEAK.includes(status.state)) return;
+    const [first] = await this.lookElsewhere();
+    if (first && changed && untouched) goTo(first);
+  }
+
+  async lookElsewhere() {
+    const others = await thoseThatSpeak();
+    this.elsewhere.hidden = !others.some(isReady);
+    return others;
   }
 
   draw(status) {
@@ -67,12 +81,12 @@ class EngineState extends FormWidget {
     fill(this,
       h("div", { class: "vb-heading" },
         h("h2", {}, title),
-        h("span", { class: "vb-state", "data-state": status?.state, title: status?.message }, LABELS[status?.state] ?? "Checking"),
+        h("span", { class: "vb-state", "data-state": status?.state, title: status?.message }, status?.label ?? LABELS[status?.state] ?? "Checking"),
         h("a", { href: licence.url, target: "_blank", rel: "noopener" }, `Licence: ${licence.name}`)),
       h("p", { class: "vb-about" }, about, " ", h("span", {}, licence.note)),
       (stuck || status?.state === "starting") && h("div", { class: "vb-callout" },
         h("p", {}, withCode(status.message)),
-        stuck && button("Go to a model that is ready", () => goWhereItSpeaks().catch(() => {}))));
+        stuck && this.elsewhere));
   }
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -23,6 +24,7 @@ launch = {
     "stage_pid": stage.pid,
     "arguments": arguments,
     "env": {name: value for name, value in os.environ.items() if name.startswith(("CUDA", "V"))},
+    "nvcc": shutil.which("nvcc"),
     "uses_gib": machine["uses_gib"][config],
 }
 with (folder / "launches.jsonl").open("a") as launches:

@@ -1,0 +1,78 @@
+"""Checks of one model: its card, its folder, and room for its weights."""
+
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+from engines.catalog import Entry
+from engines.sharing.cards import GIB, Card
+from engines.sharing.causes import GET_DISK
+from engines.sharing.checkpoint_folder import missing_files
+from engines.sharing.download import cached
+from engines.sharing.preflight.check import Check
+
+
+def check_model(entry: Entry, cards: Collection[Card]) -> Check:
+    lowest = entry.launch.lowest_capability
+    if cards and not any(card.reaches(lowest) for card in cards):
+        best = max(cards, key=lambda card: card.capability or 0)
+        found = (
+            f"It needs a GPU of compute capability {lowest}, and the {best.name} has "
+            f"{best.capability}. Use a newer card, such as an L4, an A10G or an RTX 30."
+        )
+        return Check(entry.name, found, "fault")
+    if Path(entry.weights).is_absolute() and not Path(entry.weights).is_dir():
+        return Check(entry.name, f"The folder {entry.weights} has gone. Put it back.", "fault")
+    if missing := missing_files(entry):
+        found = (
+            f"The folder {entry.weights} lacks {', '.join(missing)}. Copy what is missing from "
+            f"huggingface.co/{entry.preset.hub_id}."
+        )
+        return Check(entry.name, found, "fault")
+    needed_gib, free_gib = _to_download_gib(entry), _free_gib()
+    if needed_gib > free_gib:
+        found = (
+            f"Its weights need about {needed_gib:.1f} GiB, and the disk of {_cache()} has "
+            f"{free_gib:.1f} free. {GET_DISK}"
+        )
+        return Check(entry.name, found, "fault")
+    # Only a warning: what the model was measured to use may be less, and the planner knows that.
+    if cards and all(card.total_gib < entry.estimate_gib for card in cards):
+        found = f"It needs about {entry.estimate_gib:g} GiB of GPU memory, which no card here has."
+        return Check(entry.name, found, "warning")
+    return Check(entry.name, f"About {needed_gib:.1f} GiB to download" if needed_gib else "On disk")
+
+
+def check_weights_disk(entries: Collection[Entry]) -> Check:
+    needed_gib, free_gib = sum(map(_to_download_gib, entries)), _free_gib()
+    found = f"{_cache()}, {free_gib:.1f} GiB free"
+    if needed_gib <= free_gib:
+        return Check("Weights", found)
+    shortage = f"All the models together need about {needed_gib:.0f} GiB."
+    return Check("Weights", f"{found}. {shortage} {GET_DISK}", "warning")
+
+
+def _to_download_gib(entry: Entry) -> float:
+    """The preset's estimate, less what is here already."""
+    folder = Path(entry.weights)
+    wanted: dict[str, tuple[str, ...] | None] = {**entry.launch.also_fetches}
+    if not folder.is_absolute():
+        wanted[entry.weights] = None
+    if all(cached(repository, patterns) for repository, patterns in wanted.items()):
+        return 0
+    folders = [_cache() / f"models--{name.replace('/', '--')}" / "snapshots" for name in wanted]
+    folders += [folder] if folder.is_absolute() else []
+    files = (path for place in folders for path in place.rglob("*") if path.is_file())
+    return max(0, entry.launch.download_gib - sum(path.stat().st_size for path in files) / GIB)
+
+
+def _cache() -> Path:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE).absolute()
+
+
+def _free_gib() -> float:
+    cache = _cache()
+    disk = next(folder for folder in (cache, *cache.parents) if folder.exists())
+    return shutil.disk_usage(disk).free / GIB

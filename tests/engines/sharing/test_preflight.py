@@ -1,0 +1,207 @@
+"""Described machines that cannot start a model say so before anything is fetched."""
+
+import sys
+
+import psutil
+import pytest
+
+from core.errors import EngineUnavailable
+from core.people import OWNER
+from core.settings import Settings
+from engines.modes import mode_requests
+from engines.pool import open_pool
+from engines.sharing.cards import GIB, read_cards
+from engines.sharing.preflight import faults
+from tests.engines.sharing.described_machine import T4, needs_gcc
+from tests.engines.sharing.test_processes import VISITOR, report, speak
+from tests.support.app import run_command
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Engines run only on Linux.")
+
+SLICED = {"gib": 80, "slices": [20, 10], "capability": (8, 0)}
+
+
+@pytest.fixture(autouse=True)
+def _look_again_at_once(monkeypatch):
+    monkeypatch.setattr(faults, "_BELIEVED_S", 0)
+
+
+async def refusal(machine, hub, name="gepard", **settings):
+    """What the owner is told, everywhere alike. A visitor gets none of it, and nothing starts."""
+    async with open_pool(Settings(**settings), serving=True) as pool:
+        told, [request, *_] = {}, mode_requests(pool.preset(name), Settings()).values()
+        for person in (OWNER, VISITOR):
+            status = await pool.status(name, person)
+            with pytest.raises(EngineUnavailable) as refused:
+                await anext(pool.speak(name, request, person))
+            assert (status.state, status.message) == ("absent", refused.value.message)
+            told[person] = status.message
+        assert (await report(pool, name)).message == told[OWNER]
+        assert told[VISITOR] == f"{pool.title(name)} has no engine here."
+        assert not pool.has_engine(name)
+    assert not hub.asked
+    assert not machine.launches
+    return told[OWNER]
+
+
+@pytest.mark.parametrize(
+    ("cards", "facts", "meant"),
+    [
+        ([T4], {}, "compute capability 8.0, and the Tesla T4 has 7.5. Use a newer card"),
+        ([24], {"driver": ("570.86", 12080)}, "runs CUDA 12.8, and the engine needs 13.0. Install"),
+        ([24], {"complaint": "RM version mismatch."}, "RM version mismatch. See whether"),
+        ([{"gib": 24, "lost": True}], {}, "GPU 0 cannot be read: GPU is lost"),
+        ([{"gib": 80, "slices": []}], {}, "is in MIG mode and has no slice"),
+        ([24], {"disk_gib": 1}, "need about 2.0 GiB, and the disk of"),
+        ([24], {"shm_gib": 1 / 1024}, "/dev/shm has 1 MiB free, which is too little"),
+    ],
+)
+async def test_each_fault_has_its_own_message(machine, hub, cards, facts, meant, caplog):
+    machine.describe(*cards, **facts)
+    assert meant in await refusal(machine, hub)
+    assert meant in caplog.text
+
+
+@needs_gcc
+@pytest.mark.parametrize(
+    ("programs", "variables", "headers", "meant"),
+    [
+        ((), {}, True, "no gcc or clang. Install one: on Debian or Ubuntu, `apt install build-"),
+        (("gcc", "as", "ld"), {}, False, "`apt install python{}.{}-dev`".format(*sys.version_info)),
+        (("gcc", "as", "ld"), {"CC": "ccache gcc"}, True, "CC is 'ccache gcc', which is not one"),
+        (("gcc",), {}, True, "gcc does not work: cannot execute 'as'"),
+    ],
+)
+async def test_so_has_a_compiler_that_cannot_build_for_the_engines_python(
+    machine, hub, monkeypatch, programs, variables, headers, meant
+):
+    machine.give_python(headers=headers)
+    for name, value in {"PATH": machine.path_with(*programs), **variables}.items():
+        monkeypatch.setenv(name, value)
+    assert meant in await refusal(machine, hub)
+
+
+@needs_gcc
+async def test_a_fault_that_is_mended_needs_no_restart(machine, monkeypatch):
+    machine.give_python()
+    machine.describe(24, disk_gib=1)
+    monkeypatch.setenv("PATH", machine.path_with())
+    async with open_pool(Settings(), serving=True) as pool:
+        assert "C compiler" in (await pool.status("gepard", OWNER)).message
+        machine.path_with("gcc", "as", "ld")
+        assert "Free some space" in (await pool.status("gepard", OWNER)).message
+        machine.describe(24)
+        await speak(pool, "gepard")
+
+
+async def test_a_disk_that_has_filled_since_the_start_stops_only_new_downloads(machine, hub):
+    async with open_pool(Settings(), serving=True) as pool:
+        await speak(pool, "gepard")
+        machine.describe(24, disk_gib=0.5)
+        hub.asked.clear()
+        with pytest.raises(EngineUnavailable, match=r"need about 8\.0 GiB.*set HF_HOME"):
+            await speak(pool, "breeze-tts-2")
+        assert (await pool.status("breeze-tts-2", VISITOR)).message.endswith("could not start.")
+        assert not hub.asked
+    async with open_pool(Settings()) as pool:
+        await speak(pool, "gepard")
+
+
+async def test_a_checkpoint_folder_that_lacks_files_names_them(machine, hub, tmp_path):
+    (tmp_path / "step-4000").mkdir()
+    (tmp_path / "step-4000/gpt.pth").touch()
+    told = await refusal(machine, hub, "mine", checkpoint=[f"mine=indextts-2:{tmp_path}/step-4000"])
+    assert "step-4000 lacks s2mel.pth, bpe.model" in told
+
+
+async def test_a_checkpoint_folder_that_has_gone_is_named(machine, tmp_path):
+    (tmp_path / "tuned").mkdir()
+    async with open_pool(Settings(checkpoint=[f"mine=gepard:{tmp_path}/tuned"]), serving=True) as p:
+        (tmp_path / "tuned").rmdir()
+        with pytest.raises(EngineUnavailable, match="tuned has gone"):
+            await speak(p, "mine")
+
+
+async def test_a_model_goes_to_the_card_that_is_new_enough_though_another_has_more_room(machine):
+    machine.describe(T4, {"gib": 24, "lost": True}, 8)
+    async with open_pool(Settings()) as pool:
+        await speak(pool, "gepard")
+    assert machine.launches[0].env["CUDA_VISIBLE_DEVICES"] == "2"
+
+
+async def test_a_gpu_with_no_memory_of_its_own_has_the_machines(machine):
+    machine.describe({"gib": 0, "unified": True, "name": "GB10", "capability": (12, 1)})
+    [card] = read_cards()
+    assert card.total_gib == psutil.virtual_memory().total / GIB
+    assert card.name == "GB10, sharing the machine's memory"
+    async with open_pool(Settings(budget_gib=["gepard=0.5"])) as pool:
+        await speak(pool, "gepard")
+
+
+@pytest.mark.parametrize("chosen", [None, "0", "MIG-0-0"])
+async def test_on_mig_the_slice_is_the_card(machine, monkeypatch, chosen):
+    machine.describe(SLICED)
+    if chosen:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", chosen)
+    async with open_pool(Settings()) as pool:
+        await speak(pool, "gepard")
+        [card] = (await pool.overview(OWNER)).cards
+    assert (card.name, card.total_gib, card.free_gib) == ("Described MIG 20 GB slice", 20, 16.5)
+    assert '"gpu_memory_utilization": 0.2,' in machine.launches[0].flag("--stage-overrides")
+
+
+async def test_a_slice_that_vllm_cannot_start_on_is_named(machine, hub, monkeypatch):
+    machine.describe(SLICED)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "MIG-0-1")
+    assert "MIG-0-1, because it is not its card's first" in await refusal(machine, hub)
+
+
+@pytest.mark.parametrize(
+    ("card", "facts", "variables"),
+    [
+        (24, {"driver": ("570.86", 12080)}, {"VLLM_ENABLE_CUDA_COMPATIBILITY": "1"}),
+        (24, {"shm_gib": 64 / 1024}, {}),
+        (T4, {"disk_gib": 1}, {"VOICEBOOTH_PREFLIGHT": "false"}),
+    ],
+)
+async def test_what_may_work_is_tried(machine, monkeypatch, card, facts, variables):
+    machine.describe(card, **facts)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    async with open_pool(Settings()) as pool:
+        await speak(pool, "gepard")
+
+
+@pytest.mark.parametrize(("given", "sent"), [(None, "0"), ("", "0"), ("1", "1")])
+async def test_flashinfers_sampler_is_off_unless_the_user_set_it(machine, monkeypatch, given, sent):
+    if given is not None:
+        monkeypatch.setenv("VLLM_USE_FLASHINFER_SAMPLER", given)
+    async with open_pool(Settings()) as pool:
+        await speak(pool, "gepard")
+    assert machine.launches[0].env["VLLM_USE_FLASHINFER_SAMPLER"] == sent
+
+
+async def test_a_b200_is_launched_with_an_attention_that_needs_no_nvcc(machine):
+    machine.describe({"gib": 180, "capability": (10, 0)})
+    async with open_pool(Settings()) as pool:
+        await speak(pool, "gepard")
+    assert '"attention_backend": "TRITON_ATTN"' in machine.launches[0].flag("--stage-overrides")
+
+
+def test_the_command_and_doctor_give_the_same_answer(machine, tmp_path):
+    def run(*words):
+        return run_command(tmp_path / "data", *words, **machine.environment)
+
+    machine.describe(16, disk_gib=20)
+    fit = run("preflight")
+    assert fit.returncode == 0
+    assert "All the models together need about 35 GiB" in fit.stdout
+    assert "It needs about 20 GiB of GPU memory, which no card here has" in fit.stdout
+
+    machine.describe(T4)
+    unfit, doctor = run("preflight"), run("doctor", "--model=gepard", "-o", tmp_path / "out")
+    assert unfit.returncode == doctor.returncode == 1
+    assert unfit.stderr.startswith("No GPU model can start on this machine.")
+    for output in (unfit.stdout, doctor.stdout):
+        assert output.count("the Tesla T4 has 7.5") >= 5
+    assert not machine.launches

@@ -2,13 +2,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+# It finds a Python that the engine installs on. ENGINE_PYTHON names one instead.
+ENGINE_ENVIRONMENT = $(BIN)/python -m deploy.engine_python .venv-engine "$(ENGINE_PYTHON)"
 
 .PHONY: run run-gpu space test test-engine test-transcribe test-shipping lint bench soak lock
 
 run: .venv/.app
 	$(BIN)/voicebooth serve $(ARGS)
 
-run-gpu: .venv/.app .venv-engine/.installed
+# The machine is looked at before the engine's gigabytes are fetched.
+run-gpu: .venv/.app
+	@$(ENGINE_ENVIRONMENT)
+	$(BIN)/voicebooth preflight --install-in .venv-engine
+	@$(MAKE) --no-print-directory .venv-engine/.installed
 	$(BIN)/voicebooth serve $(ARGS)
 
 space: .venv/.app
@@ -72,7 +78,7 @@ $(BIN)/uv:
 	@touch $@
 
 # Without dependencies, because the file is complete and overrides some of NeMo's pins.
-.venv-engine/.installed: requirements-gpu.txt | $(BIN)/uv
-	$(BIN)/uv venv --quiet --allow-existing -p $(BIN)/python .venv-engine
+.venv-engine/.installed: requirements-gpu.txt | .venv/.app
+	@$(ENGINE_ENVIRONMENT)
 	$(INSTALL) -p .venv-engine --no-deps -r requirements-gpu.txt
 	@touch $@

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -165,7 +165,7 @@ def remove(
 def _own_store() -> Iterator["Store"]:
     from core.settings import load_settings
     from listening.store import Store
-    from studio.database import Database
+    from studio.bucket.keeper import open_library
 
-    with closing(Database(load_settings().data_dir)) as database:
+    with open_library(load_settings()) as database:
         yield Store(database)

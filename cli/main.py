@@ -6,7 +6,7 @@ import typer
 
 from cli import listening, takes, voices
 from cli.doctor import doctor
-from cli.opening import hold_library
+from cli.preflight import preflight
 from cli.say import say
 from cli.serve import serve
 from cli.space import move_to_local_disk
@@ -23,10 +23,11 @@ def build_command() -> typer.Typer:
     )
     command.command()(serve)
     command.command()(say)
+    command.command()(preflight)
     command.command()(doctor)
     command.add_typer(voices.app, name="voices")
     command.add_typer(takes.app, name="takes")
-    command.add_typer(listening.app, name="listening", callback=hold_library)
+    command.add_typer(listening.app, name="listening")
     return command
 
 

@@ -43,7 +43,9 @@ def error_response(error: VoiceboothError) -> JSONResponse:
 
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(VoiceboothError)
-    async def ours(_: Request, error: VoiceboothError) -> JSONResponse:
+    async def ours(request: Request, error: VoiceboothError) -> JSONResponse:
+        if error.advice:
+            error = error.told_to(request.app.state.gate.presumed(request))
         return error_response(error)
 
     @app.exception_handler(HTTPException)

@@ -24,7 +24,7 @@ async def me(person: Asker, studio: TheStudio) -> dict[str, Any]:
         "owner": person.is_owner,
         "public": studio.settings.is_public,
         "transcribes": transcriber.available,
-        "how_to_transcribe": transcriber.how_to_get,
+        "how_to_transcribe": transcriber.absence.told_to(person).message,
         "max_upload_mb": studio.settings.upload_mb_for(person),
         "closed": studio.settings.closed,
         "expiry_h": studio.settings.visitor_expiry_h,

@@ -2,13 +2,13 @@
 
 import math
 import os
-import re
 import tempfile
 from pathlib import Path
 from statistics import fmean
 
 from pydantic import BaseModel
 
+from core.settings import load_settings
 from listening.assignment import Design
 from listening.methods import (
     ADVISED_ITEMS,
@@ -21,12 +21,12 @@ from listening.methods import (
 )
 from listening.results import ListenerStatus, listener_statuses
 from listening.store import Clip, Status, Store, StoredTest
+from studio.bucket.mounts import is_on_a_volume
 
 _REPLAYS = 1.3
 _SECONDS_PER_SCORE = 3
 _SECONDS_TO_START = 45
 _TIRING_MINUTES = 30
-_MOUNTS = Path("/proc/self/mountinfo")
 _POWER = 0.8
 
 
@@ -65,6 +65,7 @@ def review(store: Store, test: StoredTest) -> Review:
     design = test.design(clips)
     ready = len(tried) == len(clips) and bool(design.items)
     minutes = minutes_to_take(test, everything) if ready else 0
+    lasting = load_settings().bucket_dir or store.root.parent
     return Review(
         id=test.id,
         title=test.plan.title,
@@ -78,7 +79,7 @@ def review(store: Store, test: StoredTest) -> Review:
         flagged=[_flagged(test, clip) for clip in clips if clip.error or clip.doubts],
         problem=test.problem,
         outlook=_outlook(design, minutes) if ready else [],
-        warnings=_warnings(design, minutes) + storage_warnings(store.root.parent),
+        warnings=_warnings(design, minutes) + storage_warnings(lasting),
         listeners=listener_statuses(store, test),
     )
 
@@ -111,16 +112,9 @@ def detectable_difference(design: Design, listeners: int) -> float | None:
     return float(stdtrit(freedom, 1 - ALPHA / 2 / pairs) + stdtrit(freedom, _POWER)) * error
 
 
-def _is_lasting_mount(path: Path) -> bool:
-    """An image's VOLUME with nothing mounted on it is nameless, and goes with the container."""
-    mounts = _MOUNTS.read_text(encoding="utf-8", errors="replace") if _MOUNTS.exists() else ""
-    nameless = re.search(rf"/volumes/[0-9a-f]{{64}}\S* {re.escape(str(path))} ", mounts)
-    return os.path.ismount(path) and not nameless
-
-
 def storage_warnings(data_dir: Path) -> list[str]:
     folder = data_dir.resolve()
-    on_a_volume = any(_is_lasting_mount(path) for path in (folder, *folder.parents[:-1]))
+    on_a_volume = is_on_a_volume(folder)
     if "SPACE_ID" in os.environ and not on_a_volume:
         cause = "This Space has no persistent storage"
     elif folder.is_relative_to(Path(tempfile.gettempdir()).resolve()):

@@ -72,7 +72,7 @@ class Studio:
 
     def require_transcriber(self) -> None:
         if not self.transcriber.available:
-            raise InvalidInput(self.transcriber.how_to_get)
+            raise self.transcriber.absence
 
     def start(self, person: Person, order: Order, *, unattended_s: float | None = None) -> Job:
         """Begin a take. With `unattended_s`, it stops when nobody has followed it for so long."""

@@ -50,13 +50,17 @@ class Transcriber:
         )
 
     @property
+    def absence(self) -> InvalidInput:
+        return InvalidInput("Whisper is not available here.", advice=self.how_to_get)
+
+    @property
     def _is_off(self) -> bool:
         return self._model_name.lower() == "off"
 
     async def transcribe(self, audio: Audio, language: str | None = None) -> str:
         """What is said, or "" for silence. `language` is a code like `en`; None detects it."""
         if not self.available:
-            raise InvalidInput(self.how_to_get)
+            raise self.absence
         if self._waiting >= MOST_WAITING:
             raise Busy("Many clips are waiting for a transcript. Try again soon.", retry_after_s=10)
         self._waiting += 1
@@ -87,8 +91,9 @@ class Transcriber:
         if "not_loaded" in reply:
             self._stop_child()
             raise EngineUnavailable(
-                f"Whisper could not be loaded ({reply['not_loaded']}). Its first use needs a "
-                "connection to Hugging Face; check that, and VOICEBOOTH_WHISPER_MODEL."
+                f"Whisper could not be loaded ({reply['not_loaded']}).",
+                advice="Its first use needs a connection to Hugging Face; check that, and "
+                "VOICEBOOTH_WHISPER_MODEL.",
             )
         if "failed" in reply:
             raise EngineFailed(f"Whisper could not transcribe this clip ({reply['failed']}).")

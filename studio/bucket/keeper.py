@@ -8,19 +8,18 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import psutil
 from filelock import FileLock, Timeout
 
 from core.errors import VoiceboothError
 from core.settings import Settings
 from studio.bucket.mirror import Mirror
+from studio.bucket.mounts import is_on_a_volume
 from studio.bucket.restore import restore
 from studio.database import Database
 
 _log = logging.getLogger(__name__)
 
 _LONGEST_RETRY_S = 60
-_LOCAL_FORMATS = ("btrfs", "ext4", "overlay", "tmpfs", "xfs", "zfs")
 
 
 @contextmanager
@@ -29,7 +28,7 @@ def open_library(settings: Settings) -> Iterator[Database]:
     data_dir, bucket = settings.data_dir, settings.bucket_dir
     if bucket:
         logging.getLogger(__package__).setLevel(logging.INFO)
-        if "SPACE_ID" in os.environ and _is_on_local_disk(bucket):
+        if "SPACE_ID" in os.environ and not is_on_a_volume(bucket):
             _log.warning(
                 "No bucket seems to be mounted at %s, so voices, takes and ratings will be lost "
                 "when this Space restarts. Attach one in the Space's settings.",
@@ -42,12 +41,6 @@ def open_library(settings: Settings) -> Iterator[Database]:
             return
         with closing(_Keeper(data_dir, bucket, settings.bucket_sync_s)):
             yield database
-
-
-def _is_on_local_disk(folder: Path) -> bool:
-    formats = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
-    nearest = next((path for path in (folder, *folder.parents) if path in formats), None)
-    return nearest is not None and formats[nearest] in _LOCAL_FORMATS
 
 
 class _Keeper:

@@ -342,5 +342,5 @@ def test_the_owner_is_warned_on_a_space_with_no_storage(tmp_path, monkeypatch):
     assert storage_warnings(tmp_path / "volume" / "data") == []
     nameless = f"9 1 8:1 /var/lib/docker/volumes/{'a1' * 32}/_data {tmp_path / 'volume'} rw\n"
     (tmp_path / "mountinfo").write_text(nameless)
-    monkeypatch.setattr("listening.review._MOUNTS", tmp_path / "mountinfo")
+    monkeypatch.setattr("studio.bucket.mounts._MOUNTS", tmp_path / "mountinfo")
     assert "no persistent storage" in storage_warnings(tmp_path / "volume" / "data")[0]

@@ -7,7 +7,6 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
-from types import SimpleNamespace
 
 import pytest
 
@@ -17,6 +16,7 @@ from core.settings import Settings, load_settings
 from listening.freezing import freeze
 from listening.making import make_clips
 from listening.plan import Plan
+from listening.review import review
 from listening.store import Store
 from listening.uploads import add_upload, locate_upload
 from presets import example_clip_path, example_voices
@@ -311,16 +311,17 @@ async def test_a_new_library_never_replaces_one_that_was_mounted_late(start, buc
     assert contents(bucket) == before
 
 
-@pytest.mark.parametrize(("mount", "is_warned"), [("fuse.hf-mount", False), ("ext4", True)])
-async def test_a_space_with_no_bucket_is_warned(
-    start, bucket, caplog, monkeypatch, mount, is_warned
+@pytest.mark.parametrize("is_mounted", [True, False])
+async def test_a_space_is_warned_only_if_it_has_no_bucket(
+    start, bucket, caplog, monkeypatch, is_mounted
 ):
-    mounts = [("/", "overlay"), (str(bucket.parent), mount)]
-    listed = [SimpleNamespace(mountpoint=path, fstype=kind) for path, kind in mounts]
-    monkeypatch.setattr("psutil.disk_partitions", lambda all: listed)
+    monkeypatch.setattr("os.path.ismount", lambda path: is_mounted and path == bucket.parent)
     monkeypatch.setenv("SPACE_ID", "you/booth")
-    async with start():
-        assert ("No bucket seems to be mounted" in caplog.text) == is_warned
+    monkeypatch.setenv("VOICEBOOTH_BUCKET_DIR", str(bucket))
+    async with start() as studio:
+        warnings = review(Store(studio.database), draft_test(studio)).warnings
+    assert ("No bucket seems to be mounted" in caplog.text) != is_mounted
+    assert any("no persistent storage" in warning for warning in warnings) != is_mounted
 
 
 def test_the_data_folder_cannot_be_in_the_bucket(bucket):

@@ -1,5 +1,6 @@
 """Plain file operations, the only kind that a bucket is trusted with. Every function blocks."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable
@@ -15,13 +16,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 KEY_FILE = "api-key"
+# In a data folder: the digest of the database that it was restored from.
+ORIGIN_FILE = "restored-from"
 # Each operation on a bucket is a request over the network.
 _AT_ONCE = 16
 _AUDIO_FOLDERS = ("takes", "clips", "listening")
 _SQLITE = b"SQLite format 3\0"
 _HEADER_BYTES = 100
-# Stands for any library that ran in the bucket itself, before libraries had ids.
-UNNUMBERED = 1
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,12 @@ def read_header(folder: Path) -> Header | None:
         return None
     if len(start) < _HEADER_BYTES or not start.startswith(_SQLITE):
         return None
-    return Header(int.from_bytes(start[68:72]) or UNNUMBERED, uses_wal=start[18] == 2)
+    return Header(int.from_bytes(start[68:72]), uses_wal=start[18] == 2)
+
+
+def digest(folder: Path) -> str:
+    with (folder / DATABASE_FILE).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def each(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -11,9 +11,10 @@ from core.errors import VoiceboothError
 from studio.bucket.contents import loose_files, named_files
 from studio.bucket.files import (
     KEY_FILE,
-    UNNUMBERED,
+    ORIGIN_FILE,
     Header,
     copy,
+    digest,
     each,
     is_audio,
     list_library,
@@ -52,10 +53,10 @@ class Mirror:
         state = self._db.execute("PRAGMA data_version").fetchone()[0], loose
         if state != self._synced:
             header = read_header(self._bucket)
-            if header and header.library_id != library_id:
+            if header and header.library_id != library_id and not self._holds_our_origin():
                 raise VoiceboothError(
-                    "it holds another library, which is left alone. To use that one, start again "
-                    "with an empty data folder"
+                    "it holds another library, or a later state of this one, which is left alone. "
+                    "To use that one, start again with an empty data folder"
                 )
             self._ran_in_bucket |= bool(header and header.uses_wal)
             self._send(header, loose)
@@ -72,11 +73,15 @@ class Mirror:
         self._db.close()
 
     def _library_id(self) -> int:
-        """It tells this library from another, so that a new one never replaces an old one."""
+        """Each data folder draws its own, so that none replaces what another has written."""
         if not (library_id := self._db.execute("PRAGMA application_id").fetchone()[0]):
-            library_id = UNNUMBERED + 1 + secrets.randbelow(2**30)
+            library_id = 1 + secrets.randbelow(2**30)
             self._db.execute(f"PRAGMA application_id = {library_id}")
         return int(library_id)
+
+    def _holds_our_origin(self) -> bool:
+        origin = self._data_dir / ORIGIN_FILE
+        return origin.exists() and origin.read_text() == digest(self._bucket)
 
     def _send(self, header: Header | None, loose: dict[str, str]) -> None:
         snapshot = self._data_dir / "snapshot.db"

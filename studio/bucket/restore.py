@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from core.errors import VoiceboothError, writing_to_disk
 from studio.bucket.contents import UPLOADS, is_loose, named_files
-from studio.bucket.files import copy, each, is_audio, list_library, read_header
+from studio.bucket.files import ORIGIN_FILE, copy, digest, each, is_audio, list_library, read_header
 from studio.bucket.repair import repair
 from studio.database import DATABASE_FILE, Database, require_known_format
 
@@ -88,6 +88,7 @@ def _stage_database(bucket: Path, staging: Path, *, has_wal: bool) -> None:
     if not (header := read_header(bucket)):
         raise _refusal(bucket, "is damaged (it is not a database)")
     copy(bucket / DATABASE_FILE, staging / DATABASE_FILE)
+    (staging.parent / ORIGIN_FILE).write_text(digest(staging))
     # Our copies have no log. One that lies beside them is older, and would corrupt them.
     if has_wal and header.uses_wal:
         copy(bucket / _WAL, staging / _WAL)
@@ -98,7 +99,7 @@ def _stage_database(bucket: Path, staging: Path, *, has_wal: bool) -> None:
             require_known_format(db, bucket / DATABASE_FILE)
             # A database that has lost its log may be sound, and have no tables.
             db.execute("SELECT count(*) FROM takes").fetchall()
-            db.execute(f"PRAGMA application_id = {header.library_id}")
+            db.execute("PRAGMA application_id = 0")
     except sqlite3.DatabaseError as error:
         raise _refusal(bucket, f"is damaged ({error})") from error
 

@@ -327,3 +327,17 @@ async def test_a_space_is_warned_only_if_it_has_no_bucket(
 def test_the_data_folder_cannot_be_in_the_bucket(bucket):
     with pytest.raises(InvalidInput, match="must be on a local disk"):
         load_settings(data_dir=bucket, bucket_dir=bucket)
+
+
+async def test_an_older_disk_never_replaces_what_was_saved_since(start, bucket, tmp_path, caplog):
+    older = {"data_dir": tmp_path / "older"}
+    async with start(**older) as studio:
+        await say(studio)
+    async with start() as studio:
+        await say(studio, "Said on the newer disk.")
+    before = contents(bucket)
+    async with start(**older):
+        pass
+    assert "or a later state of this one" in caplog.text
+    assert contents(bucket) == before
+    assert holds(bucket, "Said on the newer disk.")

@@ -4,6 +4,7 @@ import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Self
 
 from pydantic import ValidationError
@@ -39,7 +40,9 @@ class VoiceboothError(Exception):
         """A visitor learns what happened, and gets none of the advice."""
         if person.is_owner or not self.advice:
             return self
-        return type(self)(self.reason, param=self.param, retry_after_s=self.retry_after_s)
+        told = copy(self)
+        told.message, told.advice, told.args = self.reason, "", (self.reason,)
+        return told
 
 
 class InvalidInput(VoiceboothError):

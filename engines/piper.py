@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 from core.audio import Audio
 from core.errors import EngineError, EngineFailed
 from engines.base import EngineStatus, Finished, SpeechEvent
-from engines.piper_voices import PiperVoices, why_piper_cannot_load
+from engines.piper_voices import PiperVoices, piper_problem
 from engines.request import Number, SpeechRequest, slider
 
 if TYPE_CHECKING:
@@ -79,10 +79,8 @@ class PiperEngine:
                 return  # `status` and the next request say why.
 
     async def status(self) -> EngineStatus:
-        if problem := await asyncio.to_thread(why_piper_cannot_load):
-            return EngineStatus("failed", problem)
-        if self._voices.problem:
-            return EngineStatus("failed", self._voices.problem)
+        if problem := await asyncio.to_thread(piper_problem) or self._voices.problem:
+            return EngineStatus.of("failed", problem)
         return EngineStatus("ready", "Ready on the CPU. A voice downloads when it is first used.")
 
     async def close(self) -> None:

@@ -22,6 +22,11 @@ def why_piper_cannot_load() -> str | None:
     return None
 
 
+def piper_problem() -> EngineUnavailable | None:
+    why = why_piper_cannot_load()
+    return EngineUnavailable("Piper is not working.", advice=why) if why else None
+
+
 def _hub_path(name: str) -> str:
     locale, speaker, quality = name.split("-")
     return f"{locale.partition('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
@@ -44,8 +49,8 @@ class Loading:
         return Waiting(f"Downloading {self._name}: {size}", self._bytes_done / self._bytes_total)
 
     def _load(self) -> "PiperVoice":
-        if problem := why_piper_cannot_load():
-            raise EngineUnavailable(problem)
+        if problem := piper_problem():
+            raise problem
         from huggingface_hub.errors import RemoteEntryNotFoundError
         from piper import PiperVoice
 
@@ -61,8 +66,8 @@ class Loading:
         except Exception as error:
             raise EngineUnavailable(
                 f"The Piper voice {self._name} could not be fetched or loaded "
-                f"({type(error).__name__}). Its first use needs a connection to huggingface.co; "
-                "check that and the voice's name, then try again."
+                f"({type(error).__name__}). Check its name, then try again.",
+                advice="Its first use needs a connection to huggingface.co.",
             ) from error
 
     def _fetch(self, path: str) -> str:
@@ -91,7 +96,7 @@ class PiperVoices:
         self._repository = repository
         self._recent: dict[str, Loading] = {}
         # Why the last load failed, while no voice is loaded.
-        self.problem: str | None = None
+        self.problem: EngineUnavailable | None = None
 
     def load(self, name: str) -> Loading:
         loading = self._recent.pop(name, None)
@@ -113,4 +118,4 @@ class PiperVoices:
         if not task.cancelled() and (error := task.exception()):
             self._recent.pop(name, None)
             if isinstance(error, EngineUnavailable) and not self._recent:
-                self.problem = error.message
+                self.problem = error

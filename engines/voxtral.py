@@ -9,9 +9,10 @@ from core.errors import InvalidInput
 from engines.request import Clip, Number, OmniRequest, slider
 
 WHY_NO_CLONING = (
-    "Voxtral's open checkpoint comes without the encoder that cloning needs. If yours has it, "
-    "start Voicebooth with VOICEBOOTH_VOXTRAL_ENCODER=true. Breeze and IndexTTS can clone."
+    "Voxtral's open checkpoint comes without the encoder that cloning needs. Breeze and "
+    "IndexTTS can clone."
 )
+_HOW_TO_CLONE = "If your checkpoint has it, start Voicebooth with VOICEBOOTH_VOXTRAL_ENCODER=true."
 
 
 class VoxtralRequest(OmniRequest):
@@ -48,7 +49,7 @@ class VoxtralRequest(OmniRequest):
     @model_validator(mode="after")
     def _clip_can_be_used(self, info: ValidationInfo) -> Self:
         if self.ref_audio and not (info.context and self.clones(info.context)):
-            raise InvalidInput(WHY_NO_CLONING, param="ref_audio")
+            raise InvalidInput(WHY_NO_CLONING, param="ref_audio", advice=_HOW_TO_CLONE)
         if self.ref_audio and self.voice:
             raise InvalidInput(
                 "With a `voice`, Voxtral would ignore the clip (`ref_audio`). Keep only one.",

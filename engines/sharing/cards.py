@@ -59,9 +59,10 @@ def read_gpus() -> Gpus:
         with ExitStack() as stack:
             pynvml.nvmlInit()
             stack.callback(pynvml.nvmlShutdown)
-            gpus.driver = pynvml.nvmlSystemGetDriverVersion()
-            major, minor = divmod(pynvml.nvmlSystemGetCudaDriverVersion() // 10, 100)
-            gpus.cuda = major + minor / 10
+            with suppress(pynvml.NVMLError):
+                gpus.driver = pynvml.nvmlSystemGetDriverVersion()
+                major, minor = divmod(pynvml.nvmlSystemGetCudaDriverVersion() // 10, 100)
+                gpus.cuda = major + minor / 10
             for card_id in _visible(pynvml):
                 _add_card(pynvml, card_id, gpus)
     except (pynvml.NVMLError_LibraryNotFound, pynvml.NVMLError_DriverNotLoaded):
@@ -105,7 +106,7 @@ def _card_or_first_slice(nvml: Any, index: str) -> tuple[Any, Any]:
     whole = nvml.nvmlDeviceGetHandleByIndex(int(index))
     try:
         is_sliced = nvml.nvmlDeviceGetMigMode(whole)[0] == nvml.NVML_DEVICE_MIG_ENABLE
-    except nvml.NVMLError_NotSupported:
+    except nvml.NVMLError:
         is_sliced = False
     if not is_sliced:
         return whole, whole
@@ -145,8 +146,11 @@ def _describe(nvml: Any, card_id: str, handle: Any, whole: Any) -> Card:
             if process.pid and process.usedGpuMemory and hasattr(os, "getsid"):
                 with suppress(OSError):
                     used[os.getsid(process.pid)] += process.usedGpuMemory / GIB
-    major, minor = nvml.nvmlDeviceGetCudaComputeCapability(whole)
-    return Card(card_id, name, total / GIB, free / GIB, dict(used), major + minor / 10)
+    capability = None
+    with suppress(nvml.NVMLError):
+        major, minor = nvml.nvmlDeviceGetCudaComputeCapability(whole)
+        capability = major + minor / 10
+    return Card(card_id, name, total / GIB, free / GIB, dict(used), capability)
 
 
 def _unreadable(what: str, error: Exception) -> EngineUnavailable:

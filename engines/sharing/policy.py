@@ -73,7 +73,7 @@ class Policy:
         return [room for room in self.rooms if room.card.reaches(lowest)]
 
     def _may_stop(self, slot: Slot, person: Person | None) -> bool:
-        if slot.leaving and not slot.pinned:
+        if slot.leaving and not slot.pinned and not (slot.unloading and slot.in_use):
             return True
         if slot.pinned or person is None:
             return False

@@ -106,12 +106,12 @@ class Slot:
     def in_use(self) -> bool:
         if self.phase != "ready" or self.granted:
             return True
-        if self.unloading and not self.making_room:
+        if self.unloading:
             return bool(self._takes_under_way())
         return self.is_open and now() - self.last_used < LINGER_S
 
     def admits(self, claim: Claim) -> bool:
-        if self.phase == "ready" and self.unloading and not self.making_room:
+        if self.phase == "ready" and self.unloading:
             return claim.take_id in self._takes_under_way()
         return self.is_open
 

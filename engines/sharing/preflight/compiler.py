@@ -10,11 +10,10 @@ from engines.sharing.causes import GET_COMPILER
 from engines.sharing.preflight.check import Check
 
 _WAIT_S = 60
-# Where Triton looks for the headers. Debian's own scheme would name a folder in /usr/local.
+# Where Triton looks for the headers. Debian's default scheme would name /usr/local.
 _ABOUT_PYTHON = """
 import sysconfig
-scheme = sysconfig.get_default_scheme().replace("posix_local", "posix_prefix")
-print(sysconfig.get_python_version(), sysconfig.get_path("include", scheme))
+print(sysconfig.get_python_version(), sysconfig.get_path("include", "posix_prefix"))
 """
 
 

@@ -1,8 +1,10 @@
 """Checks of the engine's environment: the one that is there, or the one to be installed."""
 
 import platform
+import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -28,7 +30,7 @@ def check_engine(settings: EngineSettings) -> Iterator[Check]:
             why = "VOICEBOOTH_VLLM_COMMAND names no program that can be run."
         yield Check("Engine", f"There is a GPU, but {why}", "missing")
         return
-    yield Check("Engine", ", ".join([vllm, *_versions(Path(vllm).parents[1])]))
+    yield Check("Engine", ", ".join([vllm, *_versions(Path(vllm).parent.parent)]))
     if python := _python_of(Path(vllm)):
         yield check_compiler(python)
     else:
@@ -79,9 +81,9 @@ def _versions(environment: Path) -> list[str]:
 def _python_of(vllm: Path) -> Path | None:
     """None for somebody's own wrapper, which may run the engine anywhere."""
     script = vllm.resolve()
-    if (script.parents[1] / "pyvenv.cfg").exists():
+    if (script.parent.parent / "pyvenv.cfg").exists():
         return script.with_name("python")
-    with script.open(errors="replace") as file:
-        first_line = file.readline(_LONGEST_FIRST_LINE).strip()
-    named = Path(first_line.removeprefix("#!"))
-    return named if named.is_absolute() and named.name.startswith("python") else None
+    with suppress(OSError), script.open(errors="replace") as file:
+        if named := re.match(r"#! *(/\S*/python[\d.]*)\s", file.readline(_LONGEST_FIRST_LINE)):
+            return Path(named[1])
+    return None

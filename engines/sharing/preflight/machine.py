@@ -21,7 +21,8 @@ def check_gpus(gpus: Gpus) -> Iterator[Check]:
     for card in gpus.cards:
         memory = f"{card.free_gib:.1f} of {card.total_gib:.1f} GiB free"
         yield Check(
-            f"GPU {card.id}", f"{card.name}, {memory}, compute capability {card.capability}"
+            f"GPU {card.id}",
+            f"{card.name}, {memory}, compute capability {card.capability or 'unknown'}",
         )
     for trouble in gpus.troubles:
         yield Check("GPU", trouble.message, "warning" if gpus.cards else "missing")
@@ -38,7 +39,9 @@ def _no_gpu() -> str:
 
 
 def _check_driver(gpus: Gpus) -> Check:
-    if gpus.cuda is None or gpus.cuda >= _CUDA:
+    if gpus.cuda is None:
+        return Check("Driver", "NVML does not say which CUDA it runs.", "warning")
+    if gpus.cuda >= _CUDA:
         return Check("Driver", f"{gpus.driver}, for CUDA {gpus.cuda}")
     found = f"The driver, {gpus.driver}, runs CUDA {gpus.cuda}, and the engine needs {_CUDA}."
     if _has_forward_compatibility():

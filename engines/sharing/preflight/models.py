@@ -13,6 +13,17 @@ from engines.sharing.preflight.check import Check
 
 
 def check_model(entry: Entry, cards: Collection[Card]) -> Check:
+    try:
+        return _check_model(entry, cards)
+    except OSError as error:
+        return Check(entry.name, _unreadable(error), "fault")
+
+
+def _unreadable(error: OSError) -> str:
+    return f"{error.filename} cannot be read: {error.strerror}. Let this user in, or move it."
+
+
+def _check_model(entry: Entry, cards: Collection[Card]) -> Check:
     lowest = entry.launch.lowest_capability
     if cards and not any(card.reaches(lowest) for card in cards):
         best = max(cards, key=lambda card: card.capability or 0)
@@ -44,7 +55,10 @@ def check_model(entry: Entry, cards: Collection[Card]) -> Check:
 
 
 def check_weights_disk(entries: Collection[Entry]) -> Check:
-    needed_gib, free_gib = sum(map(_to_download_gib, entries)), _free_gib()
+    try:
+        needed_gib, free_gib = sum(map(_to_download_gib, entries)), _free_gib()
+    except OSError as error:
+        return Check("Weights", _unreadable(error), "warning")
     found = f"{_cache()}, {free_gib:.1f} GiB free"
     if needed_gib <= free_gib:
         return Check("Weights", found)

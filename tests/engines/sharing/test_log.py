@@ -1,5 +1,6 @@
 import pytest
 
+from core.people import Person
 from engines.sharing.causes import OUT_OF_MEMORY, explain
 from engines.sharing.log import EngineLog
 
@@ -72,3 +73,4 @@ def test_each_known_line_has_its_reason_and_its_advice(line, reason, advice):
     failure = explain("Gepard", "its page", log.causes, "it ended")
     assert reason in failure.reason
     assert advice in failure.advice
+    assert failure.told_to(Person("visitor")).message == failure.reason

@@ -302,6 +302,24 @@ async def test_a_take_begun_after_unload_waits_for_the_next_load_and_so_cannot_p
     assert "to finish its takes and load again" in second[0].waits[0]
 
 
+@pytest.mark.parametrize("speaker", [OWNER, ANN])
+def test_a_take_outlasts_its_models_unload_though_another_model_is_wanted(speaker):
+    async def story(world):
+        await world.speak(BREEZE)
+        take, _, visitor, _ = await asyncio.gather(
+            world.take(BREEZE, speaker, segments=80),
+            world.later(7, world.supervisor.control(BREEZE, "unload")),
+            world.later(8, world.speak(VOXTRAL, BOB)),
+            world.later(9, world.supervisor.control(VOXTRAL, "load")),
+        )
+        await asyncio.sleep(200)
+        assert all(segment.spoke for segment in take)
+        assert isinstance(visitor.error, Busy)
+        assert world.machine.events("start") == [BREEZE, VOXTRAL]
+
+    simulate(story)
+
+
 @pytest.mark.parametrize("action", ["load", "pin"])
 def test_an_unload_can_be_taken_back(action):
     async def story(world):

@@ -11,7 +11,7 @@ from core.settings import Settings
 from engines.modes import mode_requests
 from engines.pool import open_pool
 from engines.sharing.cards import GIB, read_cards
-from engines.sharing.preflight import faults
+from engines.sharing.preflight import Preflight, faults
 from tests.engines.sharing.described_machine import T4, needs_gcc
 from tests.engines.sharing.test_processes import VISITOR, report, speak
 from tests.support.app import run_command
@@ -120,6 +120,21 @@ async def test_a_checkpoint_folder_that_has_gone_is_named(machine, tmp_path):
         (tmp_path / "tuned").rmdir()
         with pytest.raises(EngineUnavailable, match="tuned has gone"):
             await speak(p, "mine")
+
+
+async def test_a_cache_that_cannot_be_read_stops_the_gpu_models_and_not_the_app(
+    machine, hub, monkeypatch
+):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", f"/{'x' * 300}/hub")
+    assert "cannot be read: File name too long" in await refusal(machine, hub)
+
+
+@needs_gcc
+def test_the_engines_python_is_found_behind_a_first_line_with_a_flag(machine, tmp_path):
+    (vllm := tmp_path / "vllm").write_text(f"#!{sys.executable} -s\n")
+    vllm.chmod(0o755)
+    checks = {one.subject: one for one in Preflight(Settings(vllm_command=str(vllm))).machine}
+    assert checks["Compiler"].verdict == "ok"
 
 
 async def test_a_model_goes_to_the_card_that_is_new_enough_though_another_has_more_room(machine):

@@ -1,1 +1,5 @@
 """The HTTP routes."""
+
+from core.moved import keep_old_paths
+
+keep_old_paths()

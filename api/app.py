@@ -2,18 +2,29 @@
 
 from fastapi import FastAPI
 
-from api import clips, compare, engines, library, listener, listening, metrics, status, takes, texts
 from api.access import Gate, LoopbackOnly
-from api.bodies import BodyLimits
 from api.errors import handle_errors
 from api.links import Links
-from api.logs import RequestLog, log_take
-from api.proxies import BehindProxy
-from api.reference import add_reference
+from api.middleware.bodies import BodyLimits
+from api.middleware.logs import RequestLog, log_take
+from api.middleware.proxies import BehindProxy
+from api.middleware.throttle import Throttle
+from api.middleware.turnstile import Turnstile
+from api.routes import (
+    clips,
+    compare,
+    engines,
+    library,
+    listener,
+    listening,
+    metrics,
+    status,
+    takes,
+    texts,
+)
 from api.speech import routes as speech
+from api.speech.openapi import add_reference
 from api.speech.ordering import Ordering
-from api.throttle import Throttle
-from api.turnstile import Turnstile
 from core.settings import Settings
 from studio.studio import Studio
 

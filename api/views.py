@@ -5,9 +5,9 @@ from typing import Any
 
 from core.people import Person
 from presets import get_preset
-from studio.clip_store import Clip
-from studio.export import speaker_title
-from studio.take import Part, Take
+from studio.takes.export import speaker_title
+from studio.takes.take import Part, Take
+from studio.voices.clip_store import Clip
 
 
 def take_heading(take: Take) -> dict[str, Any]:

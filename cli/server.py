@@ -14,7 +14,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from api.app import create_app
-from api.logs import start_logging
+from api.middleware.logs import start_logging
 from core.errors import VoiceboothError
 from core.settings import Settings
 from studio.expiry import expire

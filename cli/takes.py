@@ -51,7 +51,7 @@ def resume(
     checkpoint: Checkpoints = None,
 ) -> None:
     """Finish a take that was stopped, without remaking the segments that it has."""
-    from cli.recording import Destination, record
+    from cli.say.recording import Destination, record
 
     destination = Destination(output, captions)
 
@@ -65,7 +65,7 @@ def resume(
 @app.command()
 def export(take_id: TakeId, output: Output, captions: Captions = None) -> None:
     """Write a take to a file, as far as it has been made."""
-    from cli.recording import Destination
+    from cli.say.recording import Destination
     from cli.terminal import tell
 
     destination = Destination(output, captions)

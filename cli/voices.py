@@ -19,7 +19,7 @@ def add(
     transcript: Annotated[str, Option(help="What is said in it. Breeze needs this.")] = "",
 ) -> None:
     """Save a recording as a voice, for every model that clones."""
-    from cli.ordering import add_clip
+    from cli.say.ordering import add_clip
     from cli.terminal import tell
 
     async def run() -> None:

@@ -22,7 +22,7 @@ from engines.announcement import announcing, with_announced
 from engines.base import Engine, EngineStatus, SpeechEvent
 from engines.catalog import Entry, read_catalog, resolve, resolve_all
 from engines.client import OmniClient
-from engines.piper import PiperEngine
+from engines.models.piper import PiperEngine
 from engines.queue import FairQueue
 from engines.reports import Action, Counters, ModelReport, Overview
 from engines.request import SpeechRequest

@@ -10,9 +10,9 @@ from core.audio import Audio
 from core.errors import Conflict
 from listening.levels import loudness_lufs, match_loudness
 from listening.limits import MAX_CLIP_S
-from studio.take import Take
-from studio.take_store import TakeStore
-from studio.timeline import Timeline
+from studio.takes.take import Take
+from studio.takes.take_store import TakeStore
+from studio.takes.timeline import Timeline
 
 FEWEST_SYSTEMS = 2
 MOST_SYSTEMS = 6

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from core.errors import Conflict
-from listening.assignment import CHECKS, MOST_CHECKS_FAILED, passes_check
 from listening.methods import EXCLUDED, Method, counted
-from listening.report import Report
+from listening.plans.assignment import CHECKS, MOST_CHECKS_FAILED, passes_check
+from listening.reports.report import Report
 from listening.store import Status, Store, StoredTest
 from listening.tables import write_csv
 
@@ -66,8 +66,8 @@ def export_csv(store: Store, test: StoredTest) -> bytes:
 def report_of(store: Store, test: StoredTest) -> Report:
     import pandas as pd
 
-    from listening.analysis import analyse
-    from listening.ratings import Ratings
+    from listening.reports.analysis import analyse
+    from listening.reports.ratings import Ratings
 
     rows, inattentive = _collect(store, test)
     if not rows:
@@ -79,8 +79,8 @@ def report_of(store: Store, test: StoredTest) -> Report:
 
 
 def report_on_file(data: bytes, title: str, method: Method | None) -> Report:
-    from listening.analysis import analyse
-    from listening.ratings import read_ratings
+    from listening.reports.analysis import analyse
+    from listening.reports.ratings import read_ratings
 
     return analyse(read_ratings(data, method), title)
 

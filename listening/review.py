@@ -9,7 +9,6 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from core.settings import load_settings
-from listening.assignment import Design
 from listening.methods import (
     ADVISED_ITEMS,
     ADVISED_LISTENERS,
@@ -19,9 +18,10 @@ from listening.methods import (
     Method,
     counted,
 )
+from listening.plans.assignment import Design
 from listening.results import ListenerStatus, listener_statuses
 from listening.store import Clip, Status, Store, StoredTest
-from studio.bucket.mounts import is_on_a_volume
+from studio.storage.bucket.mounts import is_on_a_volume
 
 _REPLAYS = 1.3
 _SECONDS_PER_SCORE = 3

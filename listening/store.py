@@ -15,9 +15,9 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from core.errors import Conflict, NotFound
-from listening.assignment import Design
-from listening.plan import Plan
-from studio.database import Database
+from listening.plans.assignment import Design
+from listening.plans.plan import Plan
+from studio.storage.database import Database
 
 Status = Literal["draft", "open", "closed"]
 

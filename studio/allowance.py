@@ -3,18 +3,15 @@
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from core.audio import SAMPLE_BYTES
 from core.errors import Busy, StorageFull, TooLarge
 from core.limits import MEGABYTE
 from core.people import Person
 from core.settings import Settings
-from studio.disk_use import DiskUse
 from studio.script import Script
-
-if TYPE_CHECKING:
-    from studio.job import Job
+from studio.storage.disk_use import DiskUse
 
 _TAKE_RETRY_S = 5
 _STORAGE_RETRY_S = 600
@@ -23,8 +20,20 @@ _KEPT_FREE_BYTES = 256 * MEGABYTE
 _SECONDS_PER_CHARACTER = 0.08
 
 
+class Running(Protocol):
+    """As much of a job as the allowance counts."""
+
+    person: Person
+
+    @property
+    def letters(self) -> int: ...
+
+    @property
+    def rate_hz(self) -> int: ...
+
+
 class Allowance:
-    def __init__(self, settings: Settings, disk: DiskUse, jobs: Mapping[str, "Job"]) -> None:
+    def __init__(self, settings: Settings, disk: DiskUse, jobs: Mapping[str, Running]) -> None:
         self.disk = disk
         self._settings = settings
         self._jobs = jobs
@@ -82,7 +91,7 @@ class Allowance:
         if not person.is_owner:
             self.disk.measure(person)
 
-    def _running(self, person: Person) -> tuple[list["Job"], list["Job"], list["Job"]]:
+    def _running(self, person: Person) -> tuple[list[Running], list[Running], list[Running]]:
         """The jobs of this visitor, of their address, and of all visitors."""
         jobs = [job for job in self._jobs.values() if not job.person.is_owner]
         return (
@@ -122,7 +131,7 @@ class Allowance:
             )
 
 
-def _still_to_come(jobs: list["Job"]) -> float:
+def _still_to_come(jobs: list[Running]) -> float:
     """Roughly the bytes that these takes will have when they end."""
-    samples = sum(len(job.take.text) * _SECONDS_PER_CHARACTER * job.take.rate_hz for job in jobs)
+    samples = sum(job.letters * _SECONDS_PER_CHARACTER * job.rate_hz for job in jobs)
     return samples * SAMPLE_BYTES

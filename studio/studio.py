@@ -14,22 +14,22 @@ from engines.models import REQUEST_TYPES
 from engines.pool import EnginePool, open_pool
 from engines.request import MAX_SEED
 from studio.allowance import Allowance
-from studio.bucket.keeper import open_library
-from studio.cast import Cast
 from studio.checks import check_reading
-from studio.clip_store import Clip, ClipStore
-from studio.database import Database
-from studio.designed_voice import opening, reference_from
-from studio.disk_use import DiskUse
-from studio.export import speaker_title
-from studio.job import Job, Work
-from studio.ledger import Ledger
+from studio.checks.transcribe import Transcriber
 from studio.order import Order
 from studio.script import Script
-from studio.take import Part, Take, new_id
-from studio.take_store import TakeStore
-from studio.transcribe import Transcriber
+from studio.storage.bucket.keeper import open_library
+from studio.storage.database import Database, new_id
+from studio.storage.disk_use import DiskUse
+from studio.takes.cast import Cast
+from studio.takes.designed_voice import opening, reference_from
+from studio.takes.export import speaker_title
+from studio.takes.job import Job, Work
+from studio.takes.ledger import Ledger
+from studio.takes.take import Part, Take
+from studio.takes.take_store import TakeStore
 from studio.voices import Voices
+from studio.voices.clip_store import Clip, ClipStore
 
 # Short enough to read out and type again.
 _DRAWN_SEEDS = 1_000_000_000

@@ -13,10 +13,10 @@ from core.errors import InvalidInput
 from core.people import Person
 from engines.models import REQUEST_TYPES
 from engines.request import SpeechRequest
-from studio.clip_store import Clip
 from studio.order import Order
 from studio.studio import Studio
 from studio.voices import LONGEST_NAME
+from studio.voices.clip_store import Clip
 
 _CLIPS_REMEMBERED = 256
 

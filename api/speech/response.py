@@ -10,16 +10,16 @@ from fastapi import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from api.errors import error_body
-from api.library import take_as_file
+from api.routes.library import take_as_file
 from api.speech.body import SpeechBody
 from api.streaming import EVENT_STREAM, UNBUFFERED, server_event
 from core.audio import Audio
 from core.errors import EngineUnavailable, VoiceboothError
-from studio.encode import FORMATS, StreamEncoder
+from studio.audio.encode import FORMATS, StreamEncoder
 from studio.expiry import forget
-from studio.export import tags_of
-from studio.job import Job
 from studio.studio import Studio
+from studio.takes.export import tags_of
+from studio.takes.job import Job
 
 
 class SpeechResponse(Response):

@@ -13,7 +13,7 @@ from api.speech.response import SpeechResponse
 from api.streaming import EVENT_STREAM
 from core.errors import VoiceboothError
 from engines.models import REQUEST_TYPES
-from studio.encode import FORMATS
+from studio.audio.encode import FORMATS
 from studio.studio import Studio
 
 _FAILURE = {"model": ErrorResponse, "description": "What went wrong, and what to do."}

@@ -21,14 +21,14 @@ from engines.catalog import Entry
 from engines.client import OmniClient
 from engines.reports import Counters
 from engines.request import SpeechRequest
-from engines.sharing.budgets import Budgets
-from engines.sharing.command import find_vllm
-from engines.sharing.guard import STOP_GRACE_S
-from engines.sharing.guest import Guest, HostGone
-from engines.sharing.host import FINISH_S, hosting
+from engines.sharing.lending.guest import Guest, HostGone
+from engines.sharing.lending.host import FINISH_S, hosting
 from engines.sharing.machine import Address
+from engines.sharing.policy.budgets import Budgets
+from engines.sharing.policy.supervisor import Supervisor
 from engines.sharing.preflight.faults import Faults
-from engines.sharing.supervisor import Supervisor
+from engines.sharing.process.command import find_vllm
+from engines.sharing.process.guard import STOP_GRACE_S
 from engines.sharing.vllm_machine import VllmMachine
 
 _ELECTION_TRIES = 20

@@ -18,13 +18,13 @@ from core.errors import EngineError
 from engines.catalog import Entry
 from engines.client import OmniClient
 from engines.modes import mode_requests
-from engines.sharing import command, download
 from engines.sharing.cards import Card, read_cards
 from engines.sharing.causes import StartFailed, explain
-from engines.sharing.child import Child, running
 from engines.sharing.log import EngineLog
 from engines.sharing.machine import Address
 from engines.sharing.preflight import check_model, fault_in
+from engines.sharing.process import command, download
+from engines.sharing.process.child import Child, running
 
 _STARTING_POLL_S = 0.25
 _HEALTH_EVERY_S = 5

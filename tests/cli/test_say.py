@@ -13,10 +13,10 @@ from huggingface_hub import snapshot_download
 from core.people import OWNER
 from core.settings import Settings
 from presets import example_clip_path, example_voices
+from studio.audio.decode import decode_recording
 from studio.checks import word_error_rate
-from studio.decode import decode_recording
+from studio.checks.transcribe import Transcriber
 from studio.studio import open_studio
-from studio.transcribe import Transcriber
 from tests.support.app import COMMAND, ROOT, attached, environment, run_command
 from tests.support.stand_in import Fault
 from tests.support.texts import story

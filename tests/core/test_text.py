@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.text import detect_language, expected_duration_s, spoken_length, spoken_weights
-from engines.spelling import spell_out
+from engines.reading.spelling import spell_out
 from presets import languages
 
 

@@ -6,7 +6,7 @@ import pytest
 from core.audio import Audio
 from core.errors import EngineUnavailable, InvalidInput
 from engines.base import Waiting
-from engines.piper import PiperEngine, PiperRequest
+from engines.models.piper import PiperEngine, PiperRequest
 
 
 async def events_of(engine, text, **settings):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engines.spelling import spell_out
+from engines.reading.spelling import spell_out
 
 ENGLISH = {
     "It costs $1,250.75 and arrives on 3 May 2027.": (

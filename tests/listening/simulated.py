@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from listening.assignment import Design
 from listening.methods import Method
-from listening.ratings import Ratings
+from listening.plans.assignment import Design
+from listening.reports.ratings import Ratings
 
 # The centre of the scale, and the spread of a listener's, a sentence's and one rating's effect.
 SCALES = {

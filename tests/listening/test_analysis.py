@@ -8,13 +8,13 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from listening import statistics
-from listening.analysis import analyse
 from listening.methods import PAIRED, SINGLE, Method
-from listening.ratings import Ratings
-from listening.report_html import render_html
-from listening.screening import screen
-from listening.statistics import Sample
+from listening.reports import statistics
+from listening.reports.analysis import analyse
+from listening.reports.ratings import Ratings
+from listening.reports.report_html import render_html
+from listening.reports.screening import screen
+from listening.reports.statistics import Sample
 from tests.listening import simulated
 
 

@@ -4,9 +4,9 @@ import zipfile
 import pytest
 
 from core.errors import InvalidInput, TooLarge
-from listening.folders import Folder
-from listening.items import SETS, read_sentences, sentence_set
-from listening.plan_input import load_plan
+from listening.plans.folders import Folder
+from listening.plans.items import SETS, read_sentences, sentence_set
+from listening.plans.plan_input import load_plan
 
 SYSTEMS = "systems: [{name: x, model: piper}, {name: y, model: piper}]\n"
 PLAN = f"sentences: everyday\n{SYSTEMS}"

@@ -1,9 +1,9 @@
 import pytest
 
 from core.errors import InvalidInput, TooLarge
-from listening import ratings
 from listening.methods import SINGLE, Method
-from listening.ratings import read_ratings
+from listening.reports import ratings
+from listening.reports.ratings import read_ratings
 from listening.tables import write_csv
 
 CLEAN = "listener,item,system,score\nZoë,s1,Old,3\nZoë,s1,New,4.5\nJosé,s2,New,5\n"

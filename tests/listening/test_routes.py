@@ -15,7 +15,7 @@ import soundfile
 from api import listening as owner_routes
 from api.app import create_app
 from core.settings import Settings
-from listening import listeners
+from listening.panel import listeners
 from listening.results import report_of, report_on_file
 from listening.review import storage_warnings
 from listening.store import Store
@@ -342,5 +342,5 @@ def test_the_owner_is_warned_on_a_space_with_no_storage(tmp_path, monkeypatch):
     assert storage_warnings(tmp_path / "volume" / "data") == []
     nameless = f"9 1 8:1 /var/lib/docker/volumes/{'a1' * 32}/_data {tmp_path / 'volume'} rw\n"
     (tmp_path / "mountinfo").write_text(nameless)
-    monkeypatch.setattr("studio.bucket.mounts._MOUNTS", tmp_path / "mountinfo")
+    monkeypatch.setattr("studio.storage.bucket.mounts._MOUNTS", tmp_path / "mountinfo")
     assert "no persistent storage" in storage_warnings(tmp_path / "volume" / "data")[0]

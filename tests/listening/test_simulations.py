@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from listening import statistics
-from listening.analysis import analyse
 from listening.methods import Method
-from listening.statistics import Sample
+from listening.reports import statistics
+from listening.reports.analysis import analyse
+from listening.reports.statistics import Sample
 from tests.listening import simulated
 
 RUNS = 800

@@ -17,10 +17,10 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from listening.assignment import NOISE
-from listening.listeners import clip_path
+from listening.panel.listeners import clip_path
+from listening.plans.assignment import NOISE
 from listening.store import Store
-from studio.database import Database
+from studio.storage.database import Database
 from tests.listening import rig
 from tests.listening.browsing import Listener
 from tests.support.app import App, run_command

@@ -10,8 +10,8 @@ import pytest
 
 from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
-from engines.sharing import command
 from engines.sharing.cards import Card
+from engines.sharing.process import command
 from tests.support.real_engine.launch import ENGINE_PYTHON
 
 pytestmark = pytest.mark.engine
@@ -59,7 +59,7 @@ def test_the_sound_is_the_same_without_the_speaker_encoders_weights(report):
 
 
 def test_left_alone_nemo_fetches_its_speaker_encoder(report):
-    """When a newer NeMo fails this, engines/sharing/engine_site has no more work to do."""
+    """When a newer NeMo fails this, engines/sharing/process/engine_site has no more work to do."""
     assert report["fetches_left_alone"] == [
         "https://huggingface.co/Edresson/Speaker_Encoder_H_ASP/resolve/main/pytorch_model.bin"
     ]

@@ -10,7 +10,7 @@ import pytest
 from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
 from engines.sharing.cards import Card
-from engines.sharing.command import arguments, environment
+from engines.sharing.process.command import arguments, environment
 from tests.support.real_engine.launch import ENGINE_PYTHON, VLLM_COMMAND
 from tests.support.served_models import MODELS
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.audio import Audio
 from presets import example_clip_path, example_voices
-from studio.decode import decode_recording
+from studio.audio.decode import decode_recording
 
 RATE_HZ = 24000
 # Model-labelled with whisper-base.

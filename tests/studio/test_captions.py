@@ -5,7 +5,7 @@ import av
 import pytest
 
 from core.errors import InvalidInput
-from studio.captions import Cue, captions
+from studio.takes.captions import Cue, captions
 
 LONG = (
     "The ferry was late again, and nobody on the quay seemed to mind. A boy sold oranges. When it "

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.audio import Audio
-from engines.piper import PiperEngine, PiperRequest
+from engines.models.piper import PiperEngine, PiperRequest
 from studio.checks import check_reading, check_segment, word_error_rate
 from tests.studio.sounds import (
     SPEAKERS,

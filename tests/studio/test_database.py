@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from core.errors import VoiceboothError
-from studio.database import Database
+from studio.storage.database import Database
 
 
 def test_a_library_from_a_newer_release_is_refused_untouched(tmp_path):

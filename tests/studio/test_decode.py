@@ -9,8 +9,8 @@ import soundfile
 
 from core.audio import Audio
 from core.errors import InvalidInput, TooLarge
-from studio.decode import decode_recording
-from studio.encode import StreamEncoder
+from studio.audio.decode import decode_recording
+from studio.audio.encode import StreamEncoder
 from tests.studio.sounds import RATE_HZ, joined, level_db, speech
 
 

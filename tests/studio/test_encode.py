@@ -12,8 +12,8 @@ import soundfile
 
 from core.audio import Audio
 from core.errors import InvalidInput, StorageFull
-from studio.decode import decode_recording
-from studio.encode import FORMATS, StreamEncoder, synthetic_speech_tags, write_audio
+from studio.audio.decode import decode_recording
+from studio.audio.encode import FORMATS, StreamEncoder, synthetic_speech_tags, write_audio
 from tests.studio.sounds import level_db, speech
 
 TAGS = synthetic_speech_tags("Modèle 语音", "CC BY-NC 4.0")

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from core.audio import Audio
 from core.errors import InvalidInput
-from studio.reference import fit_reference, prepare_reference
+from studio.voices.reference import fit_reference, prepare_reference
 from tests.studio.sounds import (
     SPEAKERS,
     example,

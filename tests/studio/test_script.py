@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from core.errors import InvalidInput
 from core.text import detect_language, expected_duration_s, spoken_length
-from engines.spelling import spell_out
+from engines.reading.spelling import spell_out
 from presets import all_presets, get_preset, languages
 from studio.script import LONGEST_PAUSE_S, read_script, reading
-from studio.text_files import read_text_file
+from studio.script.text_files import read_text_file
 
 MODELS = list(all_presets())
 PROSE = (

@@ -9,9 +9,9 @@ from core.audio import Audio
 from core.errors import Conflict, EngineFailed, EngineUnavailable, InvalidInput, NotFound, TooLarge
 from core.people import OWNER, Person
 from core.settings import Settings
-from studio.export import export_captions, file_stem
 from studio.order import Order
 from studio.studio import open_studio
+from studio.takes.export import export_captions, file_stem
 from tests.support.stand_in import Fault
 from tests.support.takes import make, samples_of, start
 from tests.support.texts import story

@@ -7,9 +7,8 @@ import psutil
 import pytest
 
 from core.errors import Busy, EngineUnavailable, InvalidInput
-from studio import transcribe
-from studio.checks import check_reading, word_error_rate
-from studio.transcribe import MOST_WAITING, Transcriber
+from studio.checks import check_reading, transcribe, word_error_rate
+from studio.checks.transcribe import MOST_WAITING, Transcriber
 from tests.studio.sounds import SPEAKERS, example, joined, load, speech, stretch
 from tests.support.waiting import wait_until
 

@@ -6,7 +6,7 @@ import pytest
 from core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from core.people import OWNER, Person
 from presets import example_clip_path, example_voices
-from studio import clip_store
+from studio.voices import clip_store
 from tests.support.takes import make, samples_of, sent_clip, start
 from tests.support.texts import story
 

@@ -8,7 +8,7 @@ import soundfile
 
 from core.people import OWNER
 from studio.order import Order
-from studio.timeline import Timeline
+from studio.takes.timeline import Timeline
 
 
 def start(studio, model, text, seed=None, person=OWNER, **settings):

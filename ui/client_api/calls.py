@@ -11,16 +11,16 @@ from typing import IO, Any
 
 from fastapi import Response
 
-from api.library import take_as_file
+from api.routes.library import take_as_file
 from api.speech.body import SpeechBody
 from api.speech.ordering import Ordering
 from api.speech.response import wait_until_whole
 from core.errors import InvalidInput, NotFound, VoiceboothError
 from core.people import Person
 from engines.request import SpeechRequest
-from studio.export import file_stem
 from studio.order import Order
 from studio.studio import Studio
+from studio.takes.export import file_stem
 from ui.client_api.shelf import Shelf
 
 _log = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from engines.breeze import GUIDED_SCALE, PLAIN_SCALE, BreezeRequest
+from engines.models.breeze import GUIDED_SCALE, PLAIN_SCALE, BreezeRequest
 from presets import example_voices
 from studio.studio import Studio
 from ui.form import Form

@@ -1,6 +1,6 @@
 """The Gepard tab."""
 
-from engines.gepard import GepardRequest
+from engines.models.gepard import GepardRequest
 from studio.studio import Studio
 from ui.form import Form
 from ui.model_tab import model_tab, seed_box

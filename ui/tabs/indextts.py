@@ -2,8 +2,8 @@
 
 import gradio as gr
 
-from engines import indextts
-from engines.indextts import IndexTTS2Request, IndexTTS25Request
+from engines.models import indextts
+from engines.models.indextts import IndexTTS2Request, IndexTTS25Request
 from presets import emotions, languages
 from studio.studio import Studio
 from ui.elements import element

@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from engines.piper import PiperRequest
+from engines.models.piper import PiperRequest
 from studio.studio import Studio
 from ui.form import Form
 from ui.model_tab import model_tab

@@ -4,7 +4,7 @@ from html import escape
 
 import gradio as gr
 
-from engines.voxtral import WHY_NO_CLONING, VoxtralRequest
+from engines.models.voxtral import WHY_NO_CLONING, VoxtralRequest
 from presets import languages
 from studio.studio import Studio
 from ui.elements import element, html

@@ -11,9 +11,9 @@ from pathlib import Path
 from core.engine_settings import EngineSettings
 from engines.sharing.cards import GIB
 from engines.sharing.causes import GET_ENGINE
-from engines.sharing.command import find_vllm
 from engines.sharing.preflight.check import Check
 from engines.sharing.preflight.compiler import check_compiler
+from engines.sharing.process.command import find_vllm
 
 _PACKAGES = ("vllm", "vllm-omni", "nemo-toolkit", "torch")
 _INSTALLED_GIB = 13

@@ -7,9 +7,9 @@ from pathlib import Path
 from engines.catalog import Entry
 from engines.sharing.cards import GIB, Card
 from engines.sharing.causes import GET_DISK
-from engines.sharing.checkpoint_folder import missing_files
-from engines.sharing.download import cached
 from engines.sharing.preflight.check import Check
+from engines.sharing.process.checkpoint_folder import missing_files
+from engines.sharing.process.download import cached
 
 
 def check_model(entry: Entry, cards: Collection[Card]) -> Check:

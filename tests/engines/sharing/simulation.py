@@ -11,11 +11,11 @@ from core.errors import VoiceboothError
 from core.people import OWNER
 from engines.base import Waiting
 from engines.catalog import read_catalog
-from engines.sharing.budgets import Budgets
 from engines.sharing.cards import Card
 from engines.sharing.causes import StartFailed
 from engines.sharing.machine import Address
-from engines.sharing.supervisor import Supervisor
+from engines.sharing.policy.budgets import Budgets
+from engines.sharing.policy.supervisor import Supervisor
 
 BREEZE, INDEX2, INDEX25, VOXTRAL, GEPARD = MODELS = (
     "breeze-tts-2",

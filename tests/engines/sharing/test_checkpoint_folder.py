@@ -7,8 +7,8 @@ import pytest
 
 from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
-from engines.sharing.checkpoint_folder import missing_files
-from engines.sharing.command import arguments
+from engines.sharing.process.checkpoint_folder import missing_files
+from engines.sharing.process.command import arguments
 from tests.support.indextts_files import MAKERS_FILES, download, snapshot_in, write_indextts_files
 
 

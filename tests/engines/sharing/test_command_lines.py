@@ -6,7 +6,7 @@ import yaml
 
 from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
-from engines.sharing.command import arguments
+from engines.sharing.process.command import arguments
 from tests.engines.sharing.described_machine import ROOT
 from tests.support.indextts_files import download, write_indextts_files
 from tests.support.real_engine.launch import resolve

@@ -5,7 +5,7 @@ import { FormWidget } from "./form.js";
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-/** As `balanced` in engines/indextts.py, which makes what is sent. */
+/** As `balanced` in engines/models/indextts.py, which makes what is sent. */
 function balanced(vector, { axes, largest_sum }) {
   const weighted = Object.values(axes).map((weight, place) => weight * vector[place]);
   return weighted.map((value) => (value * largest_sum) / Math.max(sum(weighted), largest_sum));

@@ -1,0 +1,99 @@
+"""The library's routes: finding, starring, deleting and exporting takes."""
+
+import asyncio
+import shutil
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Body, Query, Response
+from fastapi.responses import FileResponse
+from starlette.types import Receive, Scope, Send
+
+from api.dependencies import Asker, TheLinks, TheStudio
+from core.errors import writing_to_disk
+from presets import get_preset
+from studio.audio.encode import FORMATS
+from studio.takes.export import export_audio, export_captions, file_stem
+from studio.takes.take import Take
+from studio.takes.take_store import TakeStore
+
+router = APIRouter(prefix="/api", include_in_schema=False)
+
+_CAPTION_TYPES = {"srt": "application/x-subrip", "vtt": "text/vtt"}
+
+Format = Literal["wav", "flac", "mp3", "opus", "srt", "vtt"]
+
+
+@router.get("/takes")
+def find(
+    person: Asker,
+    studio: TheStudio,
+    search: Annotated[str, Query(max_length=200)] = "",
+    starred: bool = False,
+    before: float = float("inf"),
+    limit: Annotated[int, Query(ge=1, le=200)] = 30,
+) -> list[dict[str, Any]]:
+    found = studio.takes.find(person, search=search, starred=starred, before=before, limit=limit)
+    return [asdict(take) | {"title": get_preset(take.model).title} for take in found]
+
+
+@router.put("/takes/{take_id}/starred", status_code=204)
+def star(
+    take_id: str, starred: Annotated[bool, Body(embed=True)], person: Asker, studio: TheStudio
+) -> None:
+    studio.takes.star(person, take_id, starred)
+
+
+@router.delete("/takes/{take_id}", status_code=204)
+async def delete(take_id: str, person: Asker, studio: TheStudio) -> None:
+    await studio.delete(person, take_id)
+
+
+@router.post("/takes/{take_id}/export")
+async def export(
+    take_id: str,
+    format: Annotated[Format, Body(embed=True)],
+    person: Asker,
+    studio: TheStudio,
+    links: TheLinks,
+) -> dict[str, str]:
+    studio.take(person, take_id)
+
+    async def respond() -> Response:
+        return await take_as_file(studio.take(person, take_id), studio.takes, format)
+
+    return {"url": links.issue(respond)}
+
+
+@router.get("/links/{token}")
+async def open_link(token: str, links: TheLinks) -> Response:
+    return await links.open(token)
+
+
+async def take_as_file(take: Take, store: TakeStore, file_format: str) -> Response:
+    name = f"{file_stem(take)}.{file_format}"
+    if file_format in _CAPTION_TYPES:
+        text = export_captions(take, file_format)
+        disposition = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}
+        return Response(text, media_type=_CAPTION_TYPES[file_format], headers=disposition)
+    with writing_to_disk():
+        folder = Path(tempfile.mkdtemp(prefix="voicebooth-"))
+        try:
+            await asyncio.to_thread(export_audio, take, store, folder / "take", file_format)
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+    return _SentOnce(folder / "take", filename=name, media_type=FORMATS[file_format].media_type)
+
+
+class _SentOnce(FileResponse):
+    """Its folder goes when the response ends, however it ends."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            shutil.rmtree(Path(self.path).parent, ignore_errors=True)

@@ -1,0 +1,159 @@
+"""The owner's routes for making, running and reading listening tests."""
+
+import asyncio
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+from api.dependencies import TheStudio, require_owner
+from api.routes.listener import TheStore
+from api.routes.listening_form import form_choices
+from api.uploads import uploaded_file
+from core.errors import NotFound
+from listening import results
+from listening.limits import MAX_RATINGS_FILE_MB, MAX_TEXT_FILE_MB, MAX_ZIP_MB
+from listening.making.background import Background
+from listening.making.freezing import freeze, read_clip
+from listening.making.sources import check_sources
+from listening.making.uploads import add_upload, locate_upload, sweep_uploads
+from listening.methods import Method
+from listening.panel import listeners
+from listening.plans.items import Item, read_sentences
+from listening.plans.plan_input import parse_form
+from listening.reports.report_html import render_html
+from listening.review import review
+from listening.store import StoredTest
+
+router = APIRouter(
+    prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
+)
+
+
+async def _background(request: Request, studio: TheStudio) -> Background:
+    if not hasattr(request.app.state, "listening"):
+        request.app.state.listening = Background(studio)
+    background: Background = request.app.state.listening
+    return background
+
+
+def _test(test_id: str, store: TheStore) -> StoredTest:
+    return store.get(test_id)
+
+
+Making = Annotated[Background, Depends(_background)]
+TheTest = Annotated[StoredTest, Depends(_test)]
+
+
+@router.get("/choices")
+def choices(studio: TheStudio) -> dict[str, Any]:
+    return form_choices(studio)
+
+
+@router.post("/sentences")
+async def upload_sentences(request: Request) -> list[Item]:
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        return await asyncio.to_thread(lambda: read_sentences(file.read()))
+
+
+@router.post("/uploads")
+async def upload_zip(request: Request, store: TheStore) -> dict[str, Any]:
+    async with uploaded_file(request, MAX_ZIP_MB) as file:
+        folder, names = await asyncio.to_thread(add_upload, store, file)
+    return {"folder": folder, "names": names}
+
+
+@router.post("/report")
+async def report_on_file(
+    request: Request, title: Annotated[str, Query(max_length=255)], method: Method | None = None
+) -> dict[str, Any]:
+    async with uploaded_file(request, MAX_RATINGS_FILE_MB) as file:
+        report = await asyncio.to_thread(lambda: results.report_on_file(file.read(), title, method))
+    return {"html": await asyncio.to_thread(render_html, report)}
+
+
+@router.get("/tests")
+def list_tests(store: TheStore) -> list[results.Summary]:
+    sweep_uploads(store)
+    return results.summaries(store)
+
+
+@router.post("/tests")
+async def create(
+    request: Request,
+    studio: TheStudio,
+    store: TheStore,
+    making: Making,
+) -> dict[str, str]:
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        form = file.read()
+
+    def add() -> StoredTest:
+        plan = parse_form(form, partial(locate_upload, store))
+        check_sources(studio, plan)
+        return store.add(plan)
+
+    test = await asyncio.to_thread(add)
+    making.begin(test)
+    return {"id": test.id}
+
+
+@router.get("/tests/{test_id}")
+def show(test_id: str, store: TheStore, making: Making) -> dict[str, Any]:
+    # Read first: if the work ends meanwhile, the page only asks once more.
+    waiting = making.waits.get(test_id)
+    found = review(store, store.get(test_id))
+    return found.model_dump() | {"making": waiting is not None, "waiting": waiting}
+
+
+@router.post("/tests/{test_id}/make")
+async def make(test: TheTest, making: Making, again: Literal["all"] | int | None = None) -> None:
+    """Carry on, and with `again` also remake one flagged clip or all of them."""
+    making.begin(test, lambda clip: again in ("all", clip.number))
+
+
+@router.post("/tests/{test_id}/stop")
+async def stop(test: TheTest, making: Making) -> None:
+    await making.stop(test)
+
+
+@router.get("/tests/{test_id}/clips/{number}")
+def draft_clip(number: int, test: TheTest) -> Response:
+    if not test.draft_path(number).exists():
+        raise NotFound("This draft has no such clip.")
+    return Response(read_clip(test.draft_path(number)).wav(), media_type="audio/wav")
+
+
+@router.post("/tests/{test_id}/open")
+def open_test(test: TheTest, store: TheStore, leave_out_failed: bool = False) -> None:
+    if test.status == "draft":
+        freeze(store, test, leave_out_failed)
+    else:
+        store.set_closed(test, False)
+
+
+@router.post("/tests/{test_id}/close")
+def close_test(test: TheTest, store: TheStore) -> None:
+    store.set_closed(test, True)
+
+
+@router.post("/tests/{test_id}/preview")
+def preview(test: TheTest, store: TheStore) -> dict[str, str]:
+    return {"link": listeners.preview_link(store, test)}
+
+
+@router.get("/tests/{test_id}/report")
+def report(test: TheTest, store: TheStore) -> dict[str, str]:
+    found = results.report_of(store, test)
+    return {"html": render_html(found, partial(store.frozen_clip, test))}
+
+
+@router.get("/tests/{test_id}/ratings")
+def ratings(test: TheTest, store: TheStore) -> Response:
+    return Response(results.export_csv(store, test), media_type="text/csv")
+
+
+@router.delete("/tests/{test_id}")
+async def delete(test: TheTest, store: TheStore, making: Making) -> None:
+    await making.stop(test)
+    await asyncio.to_thread(store.delete, test)

@@ -1,0 +1,94 @@
+"""The player's routes: making a take, following it, and working on its segments."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Query, Response
+
+from api.dependencies import Asker, TheStudio
+from api.routes.player_stream import live_events, progress_events, stored_events
+from api.streaming import EVENT_STREAM, LiveResponse
+from api.views import clip_view, part_view, take_view
+from core.audio import SAMPLE_BYTES
+from studio.order import Order
+from studio.takes.timeline import Timeline
+
+router = APIRouter(prefix="/api/takes", include_in_schema=False)
+
+_MOST_SAMPLES = 1_000_000
+
+Sample = Annotated[int, Query(ge=0)]
+
+
+@router.post("")
+async def speak(order: Order, person: Asker, studio: TheStudio) -> Response:
+    job = studio.start(person, order, unattended_s=studio.settings.unattended_s)
+    return LiveResponse(live_events(job, 0), EVENT_STREAM)
+
+
+@router.get("/{take_id}")
+async def show(take_id: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
+    return take_view(studio.take(person, take_id))
+
+
+@router.get("/{take_id}/stream")
+async def follow(take_id: str, person: Asker, studio: TheStudio, start: Sample = 0) -> Response:
+    if job := studio.job(person, take_id):
+        return LiveResponse(live_events(job, start), EVENT_STREAM)
+    take = studio.take(person, take_id)
+    return LiveResponse(stored_events(take, studio.takes, start), EVENT_STREAM)
+
+
+@router.get("/{take_id}/samples")
+def samples(
+    take_id: str,
+    person: Asker,
+    studio: TheStudio,
+    start: Sample,
+    count: Annotated[int, Query(gt=0, le=_MOST_SAMPLES)],
+) -> Response:
+    pcm = bytearray()
+    for audio in Timeline(studio.take(person, take_id), studio.takes).audio(start):
+        pcm += audio.pcm16()
+        if len(pcm) >= count * SAMPLE_BYTES:
+            break
+    return Response(bytes(pcm[: count * SAMPLE_BYTES]), media_type="application/octet-stream")
+
+
+@router.post("/{take_id}/stop", status_code=204)
+async def stop(take_id: str, person: Asker, studio: TheStudio) -> None:
+    await studio.stop(person, take_id)
+
+
+@router.post("/{take_id}/resume", status_code=204)
+async def resume(take_id: str, person: Asker, studio: TheStudio) -> None:
+    studio.resume(person, take_id, unattended_s=studio.settings.unattended_s)
+
+
+@router.post("/{take_id}/segments/{position}/remake")
+async def remake(take_id: str, position: int, person: Asker, studio: TheStudio) -> Response:
+    """Streams only the waits and the end: the new version is heard once it is whole."""
+    job = studio.remake(person, take_id, position, unattended_s=studio.settings.unattended_s)
+    return LiveResponse(progress_events(job), EVENT_STREAM)
+
+
+@router.put("/{take_id}/segments/{position}/chosen")
+async def choose(
+    take_id: str,
+    position: int,
+    version: Annotated[int, Body(embed=True)],
+    person: Asker,
+    studio: TheStudio,
+) -> dict[str, Any]:
+    return take_view(await studio.choose(person, take_id, position, version))
+
+
+@router.post("/{take_id}/segments/{position}/proofread")
+async def proofread(
+    take_id: str, position: int, person: Asker, studio: TheStudio
+) -> dict[str, Any]:
+    return part_view(await studio.proofread(person, take_id, position))
+
+
+@router.post("/{take_id}/clip")
+async def as_clip(take_id: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
+    return clip_view(await studio.clip_from_take(person, take_id), person)

@@ -1,0 +1,125 @@
+"""One run of `doctor`, from looking at the machine to the report."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cli.doctor.machine import describe_machine
+from cli.doctor.trials import Examiner, Trial
+from cli.terminal import print_table, tell
+from core.errors import EngineUnavailable
+from core.people import OWNER
+from core.settings import Settings
+from engines.catalog import resolve_all
+from engines.pool import open_pool
+from engines.sharing.cards import read_gpus
+from studio.checks.transcribe import Transcriber
+
+_HEADINGS = (
+    "Model",
+    "Mode",
+    "First audio",
+    "Real-time factor",
+    "GPU memory",
+    "Word errors",
+    "Result",
+)
+_MACHINE_HEADINGS = ("Machine", "Found")
+
+
+@dataclass
+class Findings:
+    machine: list[tuple[str, str]]
+    trials: list[Trial] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    logs: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"{one.name}, {one.mode}: {text}" for one in self.trials for text in one.problems]
+
+
+async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
+    with closing(Transcriber(settings.whisper_model)) as transcriber:
+        async with open_pool(settings) as pool:
+            names = resolve_all(wanted, pool.names())
+            if not names:
+                # With a GPU every model is meant to work, so a missing engine is a failure.
+                has_gpu = (await asyncio.to_thread(read_gpus)).found
+                names = [name for name in pool.names() if has_gpu or pool.has_engine(name)]
+            folder.mkdir(parents=True, exist_ok=True)
+            findings = Findings(await asyncio.to_thread(describe_machine, settings, transcriber))
+            if not wanted and (skipped := [name for name in pool.names() if name not in names]):
+                findings.notes.append(f"Not checked, for want of a GPU: {', '.join(skipped)}.")
+            print_table(_MACHINE_HEADINGS, findings.machine)
+            examiner = Examiner(settings, pool, transcriber)
+            for name in names:
+                tell(f"Checking {pool.title(name)}")
+                async for trial in examiner.examine(name):
+                    findings.trials.append(trial)
+                    _save_clip(trial, folder)
+                models = (await pool.overview(OWNER)).models
+                findings.logs |= {one.name: one.log for one in models if one.name == name}
+                # Written as it goes, since the next model may hang the machine.
+                _write_report(findings, folder)
+            findings.notes += filter(None, [examiner.whisper_problem])
+    _write_report(findings, folder)
+    _conclude(findings, folder)
+
+
+def _conclude(findings: Findings, folder: Path) -> None:
+    print()
+    print_table(_HEADINGS, map(_row, findings.trials))
+    print("", *findings.problems, *findings.notes, sep="\n")
+    print(f"The clips and report.md are in {folder}")
+    if failed := dict.fromkeys(trial.name for trial in findings.trials if not trial.audio):
+        raise EngineUnavailable(
+            f"These could not speak: {', '.join(failed)}. {folder / 'report.md'} says why."
+        )
+
+
+def _row(trial: Trial) -> list[str]:
+    def shown(value: float | None, form: str) -> str:
+        return "-" if value is None else form.format(value)
+
+    return [
+        trial.name,
+        trial.mode,
+        shown(trial.first_audio_s and trial.first_audio_s * 1000, "{:.0f} ms"),
+        shown(trial.real_time_factor, "{:.2f}"),
+        shown(trial.gpu_gib, "{:.1f} GiB"),
+        trial.word_errors or "-",
+        "failed" if not trial.audio else "listen to it" if trial.problems else "ok",
+    ]
+
+
+def _save_clip(trial: Trial, folder: Path) -> None:
+    if trial.audio:
+        (folder / f"{trial.name}-{trial.mode.replace(' ', '-')}.wav").write_bytes(trial.audio.wav())
+
+
+def _write_report(findings: Findings, folder: Path) -> None:
+    parts = [
+        "# Voicebooth doctor",
+        _table(_MACHINE_HEADINGS, findings.machine),
+        _table(_HEADINGS, [_row(trial) for trial in findings.trials]),
+        *findings.notes,
+        _section("Problems", "\n".join(findings.problems).splitlines()),
+        *(_section(f"Log of {name}", lines) for name, lines in findings.logs.items()),
+    ]
+    report = "\n\n".join(filter(None, parts)) + "\n"
+    if (home := Path.home()).name:
+        # It is made to be posted in public.
+        report = report.replace(str(home), "~")
+    (folder / "report.md").write_text(report, encoding="utf-8")
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = (headings, ["---"] * len(headings), *rows)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _section(title: str, lines: list[str]) -> str:
+    return "\n".join([f"## {title}\n", *(f"    {line}" for line in lines)]) if lines else ""

@@ -1,0 +1,171 @@
+"""`voicebooth listening`."""
+
+import asyncio
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer, confirm
+
+from cli.options import Checkpoints, Engines
+from core.errors import InvalidInput
+from listening.methods import Method
+
+if TYPE_CHECKING:
+    from listening.store import Store
+
+app = Typer(help="Make blind listening tests, and report on them.", no_args_is_help=True)
+
+TestId = Annotated[str, Argument(metavar="TEST", help="The test's id, as `list` shows it.")]
+
+
+@app.command()
+def example() -> None:
+    """Print a plan that compares two Piper voices, to run as it is or to edit."""
+    from listening.plans.plan_input import EXAMPLE_PLAN
+
+    print(EXAMPLE_PLAN.read_text(encoding="utf-8"), end="")
+
+
+@app.command()
+def create(
+    plan: Annotated[Path, Argument(help="A YAML plan; see `example`.")],
+    again: Annotated[bool, Option("--again", help="Remake failed and doubtful clips.")] = False,
+    engine: Engines = None,
+    checkpoint: Checkpoints = None,
+) -> None:
+    """Make a plan's clips and, if all are sound, open the test. Run it again to resume."""
+    from cli.listening.making import create_test
+
+    asyncio.run(create_test(plan, again, engine=engine, checkpoint=checkpoint))
+
+
+@app.command("open")
+def open_test(
+    test: TestId,
+    leave_out_failed: Annotated[
+        bool, Option("--leave-out-failed", help="Drop, for all, sentences that a system failed on.")
+    ] = False,
+) -> None:
+    """Freeze a draft and open it to listeners, or reopen a closed test."""
+    from cli.listening.output import print_link
+    from listening.making.freezing import freeze
+
+    with _own_store() as store:
+        found = store.get(test)
+        if found.status == "draft":
+            freeze(store, found, leave_out_failed)
+        else:
+            store.set_closed(found, False)
+        print_link(found)
+
+
+@app.command()
+def close(test: TestId) -> None:
+    """Take no more ratings."""
+    with _own_store() as store:
+        store.set_closed(store.get(test), True)
+
+
+@app.command("list")
+def list_tests() -> None:
+    """List the tests."""
+    from cli.terminal import print_table
+    from listening.results import summaries
+
+    with _own_store() as store:
+        rows = [
+            (test.id, test.method, test.status, f"{test.finished} of {test.listeners}", test.title)
+            for test in summaries(store)
+        ]
+    print_table(("Test", "Method", "Status", "Finished", "Title"), rows)
+
+
+@app.command()
+def show(test: TestId) -> None:
+    """Show a test's link, its flagged clips, and who has finished."""
+    from cli.listening.output import print_link, print_review
+    from listening.review import review
+
+    with _own_store() as store:
+        found = store.get(test)
+        print_review(found, review(store, found))
+        if found.status != "draft":
+            print_link(found)
+
+
+@app.command()
+def export(
+    test: TestId,
+    output: Annotated[Path | None, Option("--output", "-o", help="Instead of stdout.")] = None,
+) -> None:
+    """Write every rating as CSV."""
+    from cli.listening.output import write_whole
+    from listening.results import export_csv
+
+    with _own_store() as store:
+        table = export_csv(store, store.get(test))
+    if output:
+        write_whole(output, table)
+    else:
+        sys.stdout.buffer.write(table)
+
+
+@app.command()
+def report(
+    test: Annotated[str | None, Argument(metavar="[TEST]", help="The test's id.")] = None,
+    ratings: Annotated[Path | None, Option(help="A CSV in our format or webMUSHRA's.")] = None,
+    method: Annotated[
+        Method | None, Option(case_sensitive=False, help="How the file's ratings were given.")
+    ] = None,
+    json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
+    html: Annotated[Path | None, Option(help="Also write the report to this HTML file.")] = None,
+) -> None:
+    """Give the verdict on a test, or on ratings that were collected elsewhere."""
+    from cli.listening.output import print_report, write_whole
+    from listening import results
+    from listening.limits import MAX_RATINGS_FILE_MB
+    from listening.reports.report_html import render_html
+    from listening.tables import read_file
+
+    if test and not (ratings or method):
+        with _own_store() as store:
+            found = store.get(test)
+            result = results.report_of(store, found)
+            page = html and render_html(result, partial(store.frozen_clip, found))
+    elif ratings and not test:
+        data = read_file(ratings, MAX_RATINGS_FILE_MB)
+        result = results.report_on_file(data, ratings.stem, method)
+        page = html and render_html(result)
+    else:
+        raise InvalidInput("Give either a test's id, or --ratings FILE with its --method.")
+    if html:
+        write_whole(html, str(page).encode())
+    if json:
+        print(result.model_dump_json(indent=2, ensure_ascii=True))
+    else:
+        print_report(result)
+
+
+@app.command()
+def remove(
+    test: TestId, yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False
+) -> None:
+    """Delete a test, with its clips and ratings."""
+    with _own_store() as store:
+        found = store.get(test)
+        if yes or confirm("Delete this test and all its ratings?", abort=True):
+            store.delete(found)
+
+
+@contextmanager
+def _own_store() -> Iterator["Store"]:
+    from core.settings import load_settings
+    from listening.store import Store
+    from studio.storage.bucket.keeper import open_library
+
+    with open_library(load_settings()) as database:
+        yield Store(database)

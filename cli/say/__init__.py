@@ -1,0 +1,46 @@
+"""`voicebooth say`."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cli.opening import own_studio
+from cli.options import Captions, Checkpoints, Engines, Output
+from core.people import OWNER
+
+
+def say(
+    output: Output,
+    text: Annotated[str | None, Argument(help="What to say.")] = None,
+    file: Annotated[Path | None, Option(help="Read the text from a .txt or .md file.")] = None,
+    model: Annotated[str, Option(help="A model's id, or a checkpoint's name.")] = "piper",
+    voice: Annotated[str | None, Option(help="A saved voice, or one of the model's own.")] = None,
+    reference: Annotated[Path | None, Option(help="A recording of the voice to clone.")] = None,
+    transcript: Annotated[str, Option(help="What is said in that recording.")] = "",
+    seed: Annotated[int | None, Option(help="Repeat an earlier take.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="One of the model's own settings. Repeatable."),
+    ] = None,
+    captions: Captions = None,
+    check: Annotated[bool, Option("--check", help="Have Whisper look for misread words.")] = False,
+    engine: Engines = None,
+    checkpoint: Checkpoints = None,
+) -> None:
+    """Speak a text into a file. The take is also kept in the library."""
+    from cli.say.ordering import Wish, order_for, read_text
+    from cli.say.recording import Destination, record
+
+    destination = Destination(output, captions)
+    wish = Wish(model, read_text(text, file), voice, reference, transcript, seed, settings or [])
+
+    async def run() -> None:
+        async with own_studio(engine=engine, checkpoint=checkpoint) as studio:
+            if check:
+                studio.require_transcriber()
+            job = studio.start(OWNER, await order_for(studio, wish))
+            await record(studio, job, destination, proofread=check)
+
+    asyncio.run(run())

@@ -1,0 +1,172 @@
+"""Seeing a take through in the terminal: progress, retries, and the files at the end."""
+
+import asyncio
+import os
+import shlex
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from cli.terminal import tell
+from core.errors import EngineError, InvalidInput, VoiceboothError
+from core.people import OWNER
+from engines.base import Waiting
+from studio.studio import Studio
+from studio.takes.export import AUDIO_FORMATS, CAPTION_FORMATS, export_audio, export_captions
+from studio.takes.job import Job
+from studio.takes.take import Part, Take, Version
+from studio.takes.timeline import Entered
+
+_RETRIES = 2
+_LINES_IN_A_LOG = 10
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Checked when it is made, so that no work is done for a file that cannot be written."""
+
+    audio: Path
+    captions: Path | None
+
+    def __post_init__(self) -> None:
+        _check_writable(self.audio, AUDIO_FORMATS)
+        if self.captions:
+            _check_writable(self.captions, CAPTION_FORMATS)
+
+    def write(self, studio: Studio, take: Take) -> None:
+        export_audio(take, studio.takes, self.audio, _format_of(self.audio))
+        if self.captions:
+            text = export_captions(take, _format_of(self.captions))
+            self.captions.write_text(text, encoding="utf-8")
+
+
+@dataclass
+class _Proofreader:
+    """Whisper's failure is noted and ends the checking, so that the speech is still written."""
+
+    studio: Studio
+    is_wanted: bool
+    problem: str | None = None
+
+    async def mark(self, take_id: str, part: Part) -> Part:
+        if self.is_wanted and not self.problem:
+            try:
+                return await self.studio.proofread(OWNER, take_id, part.position)
+            except EngineError as error:
+                self.problem = error.message
+        return part
+
+
+async def record(studio: Studio, job: Job, destination: Destination, *, proofread: bool) -> None:
+    take = job.take
+    made_before = {part.position for part in take.parts if part.is_made}
+    for warning in take.warnings:
+        tell(warning)
+    try:
+        await _show_progress(job)
+        await job.wait()
+    except VoiceboothError as error:
+        raise VoiceboothError(
+            f"{error.message}{_how_to_resume(studio, take, destination)}"
+        ) from error
+    except asyncio.CancelledError:
+        tell(f"Stopped.{_how_to_resume(studio, take, destination)}")
+        raise
+    proofreader = _Proofreader(studio, is_wanted=proofread)
+    for part in take.parts:
+        if part.position not in made_before:
+            await _retry_if_doubtful(studio, take.id, part, proofreader)
+    take = studio.take(OWNER, take.id)
+    await asyncio.to_thread(destination.write, studio, take)
+    seed = "" if take.seed is None else f", seed {take.seed}"
+    tell(f"Wrote {destination.audio}: {take.duration_s:.1f} s by {take.engine}{seed}.")
+    if proofreader.problem:
+        raise VoiceboothError(f"Its words were not all checked. {proofreader.problem}")
+
+
+async def _show_progress(job: Job) -> None:
+    """A bar on a terminal. In a log, a few plain lines, and only for a long text or wait."""
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    logged: object = None
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        row = bar.add_task("Speaking", total=None)
+        async with aclosing(job.follow()) as events:
+            async for event in events:
+                stage: object = logged
+                if isinstance(event, Waiting):
+                    message, share = event.message, event.progress
+                    stage = logged if share is None else message.split()[0]
+                elif isinstance(event, Entered) and job.is_planned:
+                    done, total = event.part.position, len(job.take.parts)
+                    message, share = f"Segment {done + 1} of {total}", done / total
+                    stage = int(share * _LINES_IN_A_LOG) if total > _LINES_IN_A_LOG else logged
+                else:
+                    continue
+                bar.update(row, description=message, completed=share or 0, total=1)
+                if stage != logged and not console.is_terminal:
+                    logged = stage
+                    tell(message)
+
+
+async def _retry_if_doubtful(
+    studio: Studio, take_id: str, part: Part, proofreader: _Proofreader
+) -> None:
+    """Remake a marked segment, and keep the version with the fewest marks."""
+    position = part.position
+    for attempt in range(_RETRIES + 1):
+        part = await proofreader.mark(take_id, part)
+        if not part.findings or attempt == _RETRIES:
+            break
+        tell(f"Segment {position + 1}: {_doubts(part)} Trying it again.")
+        try:
+            part = (await studio.remake(OWNER, take_id, position).wait()).parts[position]
+        except VoiceboothError as error:
+            tell(error.message)
+            break
+    if part.findings:
+        best = min(part.versions, key=lambda version: (_is_cut_off(version), len(version.findings)))
+        part = (await studio.choose(OWNER, take_id, position, best.number)).parts[position]
+        if _is_cut_off(best):
+            raise VoiceboothError(
+                f"Segment {position + 1} was cut off on every try, so no file was written. "
+                f"Reword it, or get what there is with: voicebooth takes export {take_id} -o FILE"
+            )
+        tell(f"Segment {position + 1} is still doubtful, so listen to it. {_doubts(part)}")
+
+
+def _is_cut_off(version: Version) -> bool:
+    return any(finding.kind == "cut_off" for finding in version.findings)
+
+
+def _doubts(part: Part) -> str:
+    return " ".join(finding.message for finding in part.findings)
+
+
+def _how_to_resume(studio: Studio, take: Take, destination: Destination) -> str:
+    if not (made := sum(part.is_made for part in take.parts)):
+        return ""
+    command = ["voicebooth", "takes", "resume", take.id, "-o", str(destination.audio)]
+    command += [f"--captions={destination.captions}"] if destination.captions else []
+    command += [f"--engine={entry}" for entry in studio.settings.engine]
+    command += [f"--checkpoint={entry}" for entry in studio.settings.checkpoint]
+    return f" {made} of {len(take.parts)} segments are kept. To go on: {shlex.join(command)}"
+
+
+def _format_of(path: Path) -> str:
+    return path.suffix.lower().removeprefix(".")
+
+
+def _check_writable(path: Path, formats: tuple[str, ...]) -> None:
+    if _format_of(path) not in formats:
+        endings = ", ".join(f".{name}" for name in formats)
+        raise InvalidInput(
+            f"Cannot tell what to write from the name {path}. End it with {endings}."
+        )
+    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise InvalidInput(f"Cannot write {path}. Check that its folder exists and is writable.")

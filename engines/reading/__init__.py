@@ -1,0 +1,1 @@
+"""From typed text to the words that a model is sent."""

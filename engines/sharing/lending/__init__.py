@@ -1,0 +1,1 @@
+"""Lending one process's engines to the others on the machine."""

@@ -1,0 +1,1 @@
+"""Downloading for an engine, launching it, and ending it."""

@@ -1,0 +1,1 @@
+"""The listeners, and the plain page on which they rate."""

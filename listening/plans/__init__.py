@@ -1,0 +1,1 @@
+"""What a test is: its plan, its sentences, and who hears what."""

@@ -1,0 +1,144 @@
+"""A test as its owner describes it. It is checked once, here, and stored as it is."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, model_validator
+
+from listening.limits import MAX_ITEMS, MAX_NAME_CHARS, MAX_TRIALS
+from listening.methods import HIDDEN_REFERENCE, Method, counted, role_of
+from listening.plans.items import Item, item_key
+from listening.tables import folded
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARS)
+]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+QUESTIONS = {
+    "naturalness": {
+        Method.CMOS: "Which version sounds more natural?",
+        Method.MOS: "How natural does this speech sound?",
+        Method.MUSHRA: "How natural does each version sound, next to the reference?",
+    },
+    "likeness": {
+        Method.CMOS: "Which version sounds more like the speaker in the reference?",
+        Method.MOS: "How well does this voice match the speaker in the reference?",
+        Method.MUSHRA: "How well does each version match the speaker in the reference?",
+    },
+    "emotion": {
+        Method.CMOS: "Which version better conveys the feeling in the words?",
+        Method.MOS: "How well does the voice convey the feeling in the words?",
+        Method.MUSHRA: "How well does each version convey the feeling of the reference?",
+    },
+}
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class System(_Part):
+    """One of our models with its settings, or a folder or zip of clips made elsewhere."""
+
+    name: Name
+    model: str | None = None
+    settings: dict[str, JsonValue] = {}
+    seed: Seed | None = None
+    folder: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.model) == bool(self.folder):
+            raise ValueError(f"give “{self.name}” either a model or a folder")
+        if self.folder and (self.settings or self.seed is not None):
+            raise ValueError(f"“{self.name}” is a folder, which takes no settings or seed")
+        if role_of(self.name) != "system":
+            raise ValueError(
+                f"the name “{self.name}” would mark a reference or an anchor. Choose another"
+            )
+        return self
+
+
+class Reference(_Part):
+    """A recording of each sentence, or one saved voice for them all."""
+
+    folder: str | None = None
+    voice: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.folder) == bool(self.voice):
+            raise ValueError("give it either a folder or a voice")
+        return self
+
+
+class Plan(_Part):
+    """`question` is a key of QUESTIONS or the owner's own words. Listeners never see `title`."""
+
+    title: Line = "Listening test"
+    method: Method = Method.CMOS
+    question: Line = "naturalness"
+    sentences: list[Item]
+    systems: list[System]
+    reference: Reference | None = None
+    trials: Annotated[int, Field(ge=1, le=MAX_TRIALS)] | None = None
+    seed: Seed | None = None
+
+    @property
+    def asked(self) -> str:
+        return QUESTIONS.get(self.question.casefold(), {}).get(self.method, self.question)
+
+    @property
+    def sources(self) -> list[str]:
+        """The names under which clips are made: the systems, and the reference if there is one."""
+        return [system.name for system in self.systems] + [HIDDEN_REFERENCE] * bool(self.reference)
+
+    @model_validator(mode="after")
+    def _sentences_are_usable(self) -> Self:
+        if not 1 <= len(self.sentences) <= MAX_ITEMS:
+            raise ValueError(f"it has {len(self.sentences)} sentences; give 1 to {MAX_ITEMS}")
+        if twice := _repeated(item_key(item.id) for item in self.sentences):
+            raise ValueError(f"two sentences have the id “{twice}”. Give each its own")
+        if twice := _repeated(item.text for item in self.sentences if item.text):
+            raise ValueError(f"the sentence “{twice[:60]}” is there twice. Remove one")
+        return self
+
+    @model_validator(mode="after")
+    def _systems_suit_the_method(self) -> Self:
+        facts = self.method.facts
+        if not facts.min_systems <= len(self.systems) <= facts.max_systems:
+            raise ValueError(
+                f"{self.method} takes {facts.min_systems} to {facts.max_systems} systems, "
+                f"and this has {counted(len(self.systems), 'system')}"
+            )
+        if twice := _repeated(folded(system.name) for system in self.systems):
+            raise ValueError(f"two systems are named “{twice}”. Give each its own name")
+        return self
+
+    @model_validator(mode="after")
+    def _has_the_reference_it_needs(self) -> Self:
+        if self.method is Method.MUSHRA and not (self.reference and self.reference.folder):
+            raise ValueError(
+                "mushra needs a true recording of every sentence as its reference. "
+                "Give a folder of them, or use cmos or mos"
+            )
+        if self.question.casefold() == "likeness" and not self.reference:
+            raise ValueError("a test of likeness needs a reference: a saved voice or a folder")
+        return self
+
+    @model_validator(mode="after")
+    def _asks_a_question(self) -> Self:
+        one_word = self.question.isascii() and self.question.isalpha()
+        if one_word and self.question.casefold() not in QUESTIONS:
+            raise ValueError(
+                f"the question “{self.question}” is not one of {', '.join(QUESTIONS)}. "
+                "Choose one, or write out your own question in full"
+            )
+        return self
+
+
+def _repeated(values: Iterable[str]) -> str | None:
+    return next((value for value, count in Counter(values).items() if count > 1), None)

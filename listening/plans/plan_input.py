@@ -1,0 +1,167 @@
+"""From what the owner wrote, in a YAML file or on the page, to a Plan."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+
+from core.errors import InvalidInput, TooLarge, explain_invalid
+from listening.limits import MAX_PLAN_DEPTH, MAX_PLAN_VALUES, MAX_TEXT_FILE_MB
+from listening.plans.folders import Folder
+from listening.plans.items import (
+    SETS,
+    Item,
+    named,
+    numbered,
+    parse_sentences,
+    read_sentences,
+    sentence_set,
+)
+from listening.plans.plan import Plan
+from listening.tables import read_file, read_text
+
+EXAMPLE_PLAN = Path(__file__).with_name("example.yaml")
+
+Locator = Callable[[str], Path]
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves `no`, `007` and `12:30` as they were typed; the plan's own types convert them."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        start: [(tag, rule) for tag, rule in rules if tag.endswith((":null", ":merge"))]
+        for start, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+def load_plan(path: Path) -> Plan:
+    """Files and folders that the plan names are looked for beside it."""
+    text = read_text(read_file(path, MAX_TEXT_FILE_MB), f"The plan {path}")
+    try:
+        _check_shape(text)
+        written = yaml.load(text, _TextLoader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InvalidInput(
+            f"The plan is not valid YAML{f' at line {mark.line + 1}' if mark else ''}: "
+            f"{getattr(error, 'problem', 'it holds a control character')}. "
+            "Indent with spaces, and put quotes round text that has a colon in it."
+        ) from error
+    return _parse(
+        written, lambda name: (path.parent / Path(name.replace("\\", "/")).expanduser()).resolve()
+    )
+
+
+def parse_form(body: bytes, locate: Locator) -> Plan:
+    """A plan as JSON, in which `sentences` is the text that was typed into the page's box."""
+    try:
+        fields = TypeAdapter(dict[str, Any]).validate_json(body)
+    except ValidationError as error:
+        raise explain_invalid(error, "The plan") from error
+    if isinstance(pasted := fields.get("sentences"), str):
+        fields["sentences"] = parse_sentences(pasted) or None
+    return _parse(fields, locate)
+
+
+def _parse(written: object, locate: Locator) -> Plan:
+    """`locate` turns the name of a file or folder into the place where it is."""
+    if not isinstance(written, dict):
+        raise InvalidInput("A plan is a list of keys and values, with `sentences` and `systems`.")
+    fields = _tidied(written)
+    if isinstance(fields.get("method"), str):
+        fields["method"] = fields["method"].strip().lower()
+    if isinstance(fields.get("systems"), list):
+        fields["systems"] = [_located(system, locate) for system in fields["systems"]]
+    if "reference" in fields:
+        fields["reference"] = _located(fields["reference"], locate)
+    if "sentences" in fields:
+        fields["sentences"] = _items(fields["sentences"], locate)
+    elif from_folders := _items_in_folders(fields.get("systems")):
+        fields["sentences"] = from_folders
+    try:
+        return Plan.model_validate(fields)
+    except ValidationError as error:
+        raise explain_invalid(error, "The plan") from error
+
+
+def _tidied(part: dict[Any, Any]) -> dict[str, Any]:
+    return {str(key).strip().lower(): value for key, value in part.items() if value is not None}
+
+
+def _located(part: object, locate: Locator) -> object:
+    if not isinstance(part, dict):
+        return part
+    fields = _tidied(part)
+    if isinstance(fields.get("folder"), str) and fields["folder"]:
+        fields["folder"] = str(locate(fields["folder"]))
+    return fields
+
+
+def _items(written: object, locate: Locator) -> list[Item]:
+    if isinstance(written, str):
+        if written.strip().lower() in SETS:
+            return sentence_set(written.strip().lower())
+        if "\n" in written or not Path(written).suffix:
+            raise InvalidInput(
+                f"`sentences` is a list, a file's name, or one of the sets {', '.join(SETS)}."
+            )
+        return read_sentences(read_file(locate(written), MAX_TEXT_FILE_MB))
+    if isinstance(written, list) and all(isinstance(item, Item) for item in written):
+        return written
+    if isinstance(written, list) and all(isinstance(text, str) for text in written):
+        return numbered(written)
+    if isinstance(written, dict) and all(isinstance(text, str) for text in written.values()):
+        return named((str(name), text) for name, text in written.items())
+    raise InvalidInput(
+        "Each of the `sentences` must be plain text. Put quotes round any that has a colon in it "
+        "or starts with a bracket.",
+        param="sentences",
+    )
+
+
+def _items_in_folders(systems: object) -> list[Item]:
+    """With no model to speak them, sentences need no text: the files' names are the items."""
+    if not isinstance(systems, list):
+        return []
+    folders = [system.get("folder") if isinstance(system, dict) else None for system in systems]
+    names: dict[str, str] = {}
+    for folder in folders:
+        if not isinstance(folder, str):
+            return []
+        names = Folder(Path(folder)).stems() | names
+    return [Item(id=name, text="") for name in sorted(names.values())]
+
+
+def _check_shape(text: str) -> None:
+    """Refuse deep nesting, aliases that multiply, and a key that would silently replace another."""
+    too_much = TooLarge(
+        f"A plan may be {MAX_PLAN_DEPTH} levels deep and hold {MAX_PLAN_VALUES:,} values."
+    )
+    depth = 0
+    for count, event in enumerate(yaml.parse(text, _TextLoader)):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_PLAN_DEPTH or count > MAX_PLAN_VALUES:
+            raise too_much
+    nodes = [yaml.compose(text, _TextLoader)]
+    for node in nodes:
+        if isinstance(node, yaml.MappingNode):
+            _check_keys(node)
+            nodes += [part for pair in node.value for part in pair]
+        elif isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        if len(nodes) > MAX_PLAN_VALUES:
+            raise too_much
+
+
+def _check_keys(mapping: yaml.MappingNode) -> None:
+    seen = set()
+    for key, _ in mapping.value:
+        if isinstance(key, yaml.ScalarNode):
+            if key.value.lower() in seen:
+                raise InvalidInput(
+                    f"Line {key.start_mark.line + 1} of the plan repeats `{key.value}`. Keep one."
+                )
+            seen.add(key.value.lower())

@@ -1,0 +1,1 @@
+"""From ratings to statistics, a verdict and a report."""

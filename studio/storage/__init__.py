@@ -1,0 +1,1 @@
+"""The database, and the disk that it and the audio lie on."""

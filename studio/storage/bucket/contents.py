@@ -1,0 +1,43 @@
+"""Which files make up a library. Each has a stamp, which changes when its bytes do."""
+
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from studio.storage.bucket.files import KEY_FILE
+
+VERSION_FILE = "printf('takes/%s/%d-%d.pcm', take_id, position, number)"
+CLIP_FILE = "printf('clips/%s.flac', id)"
+LISTENING_FILE = (
+    "printf('listening/%s/%s/%d.wav', test_id, iif(status = 'draft', 'draft', 'clips'), number)"
+)
+# Freezing leaves out an item on which any system failed.
+LISTENING_CLIPS = """listening_clips JOIN listening_tests ON id = test_id
+    WHERE duration_s IS NOT NULL AND (status = 'draft' OR (test_id, item) NOT IN
+        (SELECT test_id, item FROM listening_clips WHERE error IS NOT NULL))"""
+_NAMED = f"""
+    SELECT {VERSION_FILE}, samples || ' ' || working_s FROM versions
+    UNION ALL SELECT {CLIP_FILE}, '' FROM clips
+    UNION ALL SELECT {LISTENING_FILE}, duration_s || setbacks FROM {LISTENING_CLIPS}
+"""
+UPLOADS = "listening/uploads"
+_LOOSE = (KEY_FILE, "clips/recordings/*.flac", f"{UPLOADS}/*.zip")
+
+
+def named_files(db: sqlite3.Connection) -> dict[str, str]:
+    """Those that rows name. They are finished, and listing them costs no look at the disk."""
+    return dict(db.execute(_NAMED))
+
+
+def loose_files(folder: Path) -> dict[str, str]:
+    """The few that come and go while the database stays as it is."""
+    stamps = {}
+    for path in (path for pattern in _LOOSE for path in folder.glob(pattern)):
+        with suppress(FileNotFoundError):
+            stat = path.stat()
+            stamps[path.relative_to(folder).as_posix()] = f"{stat.st_size} {stat.st_mtime_ns}"
+    return stamps
+
+
+def is_loose(name: str) -> bool:
+    return any(map(Path(name).match, _LOOSE))

@@ -1,0 +1,79 @@
+"""Bringing a restored database in line with the audio that reached the bucket.
+
+A bucket stores files late and in any order, so after a sudden stop a row may have no file.
+"""
+
+import sqlite3
+from collections.abc import Mapping
+from pathlib import Path
+
+from core.audio import SAMPLE_BYTES
+from studio.storage.bucket.contents import CLIP_FILE, LISTENING_CLIPS, LISTENING_FILE, VERSION_FILE
+
+_SEGMENT = "take_id = :take_id AND position = :position"
+_CLIPS_LOST = "Some of its clips were lost when the server stopped. Make a new test to go on."
+
+
+def repair(db: sqlite3.Connection, folder: Path, sizes: Mapping[str, int]) -> int:
+    """`sizes` has the bytes of each file that is in `folder`. Returns how many are lacking."""
+    return _takes(db, folder, sizes) + _voices(db, sizes) + _listening_tests(db, sizes)
+
+
+def _takes(db: sqlite3.Connection, folder: Path, sizes: Mapping[str, int]) -> int:
+    # Last first, so that no version is renumbered before its turn.
+    rows = db.execute(f"SELECT {VERSION_FILE} AS file, * FROM versions ORDER BY number DESC")
+    lost = [row for row in rows if sizes.get(row["file"], 0) < row["samples"] * SAMPLE_BYTES]
+    for row in lost:
+        _drop_version(db, folder, dict(row))
+    return len(lost)
+
+
+def _drop_version(db: sqlite3.Connection, folder: Path, lost: dict[str, object]) -> None:
+    """Later versions close the gap. With none left, the take can be resumed."""
+    db.execute(f"DELETE FROM versions WHERE {_SEGMENT} AND number = :number", lost)
+    later = f"SELECT number, {VERSION_FILE} FROM versions WHERE {_SEGMENT} AND number > :number"
+    gap = folder / str(lost["file"])
+    for number, file in db.execute(f"{later} ORDER BY number", lost).fetchall():
+        db.execute(
+            f"UPDATE versions SET number = number - 1 WHERE {_SEGMENT} AND number = :number",
+            lost | {"number": number},
+        )
+        # Touched, so that it is not taken for the file that the bucket has under that name.
+        (folder / file).replace(gap).touch()
+        gap = folder / file
+    db.execute(
+        f"UPDATE segments SET chosen = (SELECT max(number) FROM versions WHERE {_SEGMENT}"
+        f" AND number <= max(0, chosen - (chosen >= :number))) WHERE {_SEGMENT}",
+        lost,
+    )
+    db.execute(
+        "UPDATE takes SET status = 'interrupted', duration_s = (SELECT total(samples) FROM versions"
+        " WHERE take_id = id AND number = 0 AND position < :position) / rate_hz"
+        f" WHERE id = :take_id AND NOT EXISTS (SELECT 1 FROM versions WHERE {_SEGMENT})",
+        lost,
+    )
+
+
+def _voices(db: sqlite3.Connection, sizes: Mapping[str, int]) -> int:
+    rows = db.execute(f"SELECT {CLIP_FILE}, id FROM clips")
+    lost = [(clip_id,) for file, clip_id in rows if not sizes.get(file)]
+    db.executemany("DELETE FROM clips WHERE id = ?", lost)
+    return len(lost)
+
+
+def _listening_tests(db: sqlite3.Connection, sizes: Mapping[str, int]) -> int:
+    """A draft's clip can be made again. A frozen test is closed, and keeps its ratings."""
+    rows = db.execute(f"SELECT {LISTENING_FILE}, test_id, number, status FROM {LISTENING_CLIPS}")
+    lost = [clip for file, *clip in rows if not sizes.get(file)]
+    for test_id, number, status in lost:
+        if status == "draft":
+            db.execute(
+                "UPDATE listening_clips SET duration_s = NULL WHERE test_id = ? AND number = ?",
+                (test_id, number),
+            )
+        else:
+            db.execute(
+                "UPDATE listening_tests SET status = 'closed', problem = ? WHERE id = ?",
+                (_CLIPS_LOST, test_id),
+            )
+    return len(lost)

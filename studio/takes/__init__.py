@@ -1,0 +1,1 @@
+"""A take: making it, keeping it, and reading it back."""

@@ -1,0 +1,159 @@
+"""From an order's settings to the request for each segment, with names and ids looked up."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from core.errors import Forbidden, InvalidInput, TooLarge
+from core.people import Person
+from core.settings import Settings
+from engines.request import SpeechRequest
+from studio.script import Script, Segment, read_script
+from studio.voices.clip_store import Clip, ClipStore
+
+_MOST_SWITCHES = 100
+_WHO_SPEAKS = ("voice", "ref_audio", "ref_text")
+_DESIGN = ("instructions", "guidance_scale")
+_VOICES_NAMED_IN_ERRORS = 24
+
+Switch = tuple[str | None, str | None]
+
+
+class Cast:
+    """Who speaks, and how, for every `[voice]` and `[emotion]` in one text."""
+
+    def __init__(
+        self,
+        kind: type[SpeechRequest],
+        settings: Mapping[str, Any],
+        person: Person,
+        clips: ClipStore,
+        app_settings: Settings,
+    ) -> None:
+        self._kind = kind
+        self._preset = kind.preset()
+        self._person = person
+        self._clips = clips
+        self._app_settings = app_settings
+        self._used: dict[str, Clip] = {}
+        self._fields: dict[Switch, dict[str, Any]] = {}
+        for name in settings.keys() & {"text", "seed"}:
+            raise InvalidInput(f"`{name}` is not a setting. Give it on its own.", param=name)
+        # As stored with the take: a clip is its id, whatever name it was asked for by.
+        self.settings = self._looked_up(settings)
+
+    @property
+    def clip_ids(self) -> list[str]:
+        return list(self._used)
+
+    def read(self, text: str, seed: int | None) -> Script:
+        """Check the text, and the settings under each of its switches, before anything is sent."""
+        self.settings = self._kind.settled(self.settings, text)
+        languages, pace = self._preset.languages, 1.0
+        # A dialogue may name all its voices, and so need none in the settings.
+        with suppress(InvalidInput):
+            plain = self._probe((None, None), seed)
+            languages, pace = plain.languages, plain.pace
+        script = read_script(text, self._preset, languages=languages, pace=pace)
+        if len(script.switches) > _MOST_SWITCHES:
+            raise TooLarge(
+                f"One text can use {_MOST_SWITCHES} different voices and emotions.", param="text"
+            )
+        for switch in script.switches:
+            self._probe(switch, seed)
+        return script
+
+    def request(self, segment: Segment, seed: int | None) -> SpeechRequest:
+        switch = (segment.voice, segment.emotion)
+        if switch not in self._fields:
+            self._fields[switch] = self._with_audio(self._switched(*switch))
+        fields = self._fields[switch] | {"text": segment.text, "seed": seed}
+        return self._kind.parse(fields, self._app_settings)
+
+    def _probe(self, switch: Switch, seed: int | None) -> SpeechRequest:
+        return self.request(Segment("a", 0, 0, *switch), seed)
+
+    def _switched(self, voice: str | None, emotion: str | None) -> dict[str, Any]:
+        fields = self.settings
+        if voice:
+            # A description that made up the first voice says nothing about this one.
+            dropped = _WHO_SPEAKS if "ref_audio" in fields else _WHO_SPEAKS + _DESIGN
+            kept = {name: value for name, value in fields.items() if name not in dropped}
+            fields = self._looked_up(kept | {"voice": voice})
+        return self._kind.with_emotion(fields, emotion) if emotion else fields
+
+    def _looked_up(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        fields = {name: value for name, value in settings.items() if value not in (None, "")}
+        if "voice" in fields and not self._kind.preset_voice(str(fields["voice"])):
+            voice = self._saved_voice(str(fields.pop("voice")))
+            if fields.setdefault("ref_audio", voice.id) != voice.id:
+                raise InvalidInput(
+                    "Give a `voice` or a clip (`ref_audio`), not both.", param="voice"
+                )
+        elif "voice" in fields and not self._person.is_owner:
+            self._require_listed(str(fields["voice"]))
+        for name in fields.keys() & self._kind.clip_fields:
+            if self._kind.accepts(name):
+                fields[name] = self._clip(name, fields[name]).id
+        if "ref_audio" in fields and self._kind.accepts("ref_text") and "ref_text" not in fields:
+            fields["ref_text"] = self._transcript(self._used[fields["ref_audio"]])
+        return fields
+
+    def _require_listed(self, voice: str) -> None:
+        """Any other would be downloaded, and no visitor may make the app fetch or keep that."""
+        listed = [known.name for known in self._preset.voices]
+        if listed and self._kind.preset_voice(voice) not in listed:
+            raise Forbidden(
+                f"Only the owner can fetch another voice. Choose from {', '.join(listed)}.",
+                param="voice",
+            )
+
+    def _with_audio(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if not (limits := self._preset.reference):
+            return fields
+        return fields | {
+            name: self._clips.audio(self._used[fields[name]], limits.longest_s)
+            for name in fields.keys() & self._kind.clip_fields
+            if self._kind.accepts(name)
+        }
+
+    def _clip(self, field: str, id_or_name: object) -> Clip:
+        clip = self._clips.find(self._person, id_or_name) if isinstance(id_or_name, str) else None
+        if clip is None:
+            raise InvalidInput(
+                f"The clip for `{field}` is not in your library. It may have been deleted, or have "
+                "expired. Add it again.",
+                param=field,
+            )
+        self._used[clip.id] = clip
+        return clip
+
+    def _saved_voice(self, name: str) -> Clip:
+        clones = self._kind.clones(self._app_settings)
+        clip = self._clips.find(self._person, name)
+        # A model that could clone with another checkpoint gives its own reason, later.
+        if clip and self._kind.accepts("ref_audio"):
+            return clip
+        title = self._preset.title
+        if clip:
+            raise InvalidInput(
+                f"{title} cannot clone, so it cannot use the voice {name!r}. "
+                "Breeze and IndexTTS can.",
+                param="voice",
+            )
+        known = [voice.name for voice in self._preset.voices]
+        known += [str(voice.name) for voice in self._clips.voices(self._person) if clones]
+        choice = ", ".join(known[:_VOICES_NAMED_IN_ERRORS])
+        advice = f"Choose from {choice}." if known else "It has only its one voice."
+        raise InvalidInput(f"{title} has no `voice` called {name[:80]!r}. {advice}", param="voice")
+
+    def _transcript(self, clip: Clip) -> str:
+        if clip.transcript:
+            return clip.transcript
+        stretch = f"{clip.start_s:.1f} to {clip.start_s + clip.duration_s:.1f} s"
+        cut = f" The recording was cut to {stretch}, so give that stretch's words alone."
+        raise InvalidInput(
+            f"{self._preset.title} needs a transcript (`ref_text`) of {clip.name or 'the clip'}."
+            f"{cut if clip.cut else ' Type exactly what is said in it.'}",
+            param="ref_text",
+        )

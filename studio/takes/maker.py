@@ -1,0 +1,93 @@
+"""Making one version of one segment: from the engine to its file, then its checks."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.audio import Audio
+from core.errors import EngineFailed, writing_to_disk
+from core.people import Person
+from engines.base import Finished, Waiting
+from engines.pool import EnginePool
+from engines.request import SpeechRequest
+from studio.checks import Finding, check_segment
+from studio.takes.take import INCOMPLETE, Part, Take, Version
+from studio.takes.take_store import TakeStore
+
+
+@dataclass(frozen=True)
+class Maker:
+    """Audio goes to disk as it comes, so no reader can hold up an engine."""
+
+    take: Take
+    person: Person
+    pool: EnginePool
+    store: TakeStore
+    # Called with each chunk's arrival and each new reason to wait.
+    on_event: Callable[[Audio | Waiting], None]
+
+    async def make(self, part: Part, request: SpeechRequest, seed: int | None) -> None:
+        """Add a version. A remake is heard only once it is whole; a first one as it grows."""
+        version = Version(len(part.versions), seed, growing=True)
+        part.versions.append(version)
+        is_first = part.chosen is None
+        if is_first:
+            part.chosen = version.number
+        try:
+            cut_off = await self._record(part, version, request)
+            version.findings = await asyncio.to_thread(self._check, part, version, request, cut_off)
+            part.chosen = version.number
+        except BaseException:
+            version.findings = [INCOMPLETE]
+            if not (is_first and version.samples):
+                part.versions.pop()
+                part.chosen = None if is_first else part.chosen
+            raise
+        finally:
+            version.growing = False
+            part.waiting = None
+
+    async def _record(self, part: Part, version: Version, request: SpeechRequest) -> bool:
+        began, cut_off = time.monotonic(), False
+        path = self.store.path(self.take, part, version)
+        events = self.pool.speak(self.take.engine, request, self.person, take_id=self.take.id)
+        async with aclosing(events):
+            async for event in events:
+                if isinstance(event, Finished):
+                    cut_off = event.cut_off
+                    continue
+                if isinstance(event, Waiting):
+                    part.waiting, began = event, time.monotonic()
+                else:
+                    _append(path, event, first=not version.samples)
+                    part.waiting = None
+                    version.samples += len(event.samples)
+                    version.working_s = time.monotonic() - began
+                self.on_event(event)
+        if not version.samples:
+            raise EngineFailed(
+                f"{request.preset().title} returned no audio for “{part.segment.text[:60]}”. "
+                "Try again, or reword it."
+            )
+        return cut_off
+
+    def _check(
+        self, part: Part, version: Version, request: SpeechRequest, cut_off: bool
+    ) -> list[Finding]:
+        with writing_to_disk(), self.store.path(self.take, part, version).open("ab") as file:
+            os.fsync(file.fileno())
+        audio = self.store.audio(self.take, part, version)
+        return check_segment(audio, part.segment.text, cut_off=cut_off, pace=request.pace)
+
+
+def _append(path: Path, audio: Audio, *, first: bool) -> None:
+    with writing_to_disk():
+        if first:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        # A file with this name may be left from a process that was killed.
+        with path.open("wb" if first else "ab") as file:
+            file.write(audio.pcm16())

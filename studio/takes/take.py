@@ -1,0 +1,129 @@
+"""A take: a text, its segments, and every version that was made of each."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from engines.base import Waiting
+from studio.checks import Finding
+from studio.script import Segment
+
+# `interrupted`: the process that was making it ended.
+Status = Literal["running", "finished", "stopped", "failed", "interrupted"]
+
+INCOMPLETE = Finding("incomplete", "This segment was not finished.")
+
+
+@dataclass
+class Version:
+    """One attempt at a segment. While it is `growing`, so is its file."""
+
+    number: int
+    seed: int | None
+    samples: int = 0
+    working_s: float = 0
+    findings: list[Finding] = field(default_factory=list)
+    growing: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.growing and INCOMPLETE not in self.findings
+
+
+@dataclass
+class Part:
+    """A segment in its place in a take."""
+
+    position: int
+    segment: Segment
+    versions: list[Version] = field(default_factory=list)
+    chosen: int | None = None
+    waiting: Waiting | None = None
+    # What was heard of it before, while a resumed take has nothing yet to put in its place.
+    _fragment: Version | None = None
+
+    def set_fragment_aside(self) -> None:
+        if self.heard and not self.is_made:
+            self._fragment, self.versions, self.chosen = self.heard, [], None
+
+    def restore_fragment(self) -> None:
+        if self._fragment and not self.versions:
+            self.versions, self.chosen = [self._fragment], self._fragment.number
+        self._fragment = None
+
+    @property
+    def heard(self) -> Version | None:
+        return None if self.chosen is None else self.versions[self.chosen]
+
+    @property
+    def is_made(self) -> bool:
+        return self.heard is not None and self.heard.is_whole
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.heard.findings if self.heard else []
+
+
+@dataclass
+class Take:
+    """`engine` is the name that was asked for, and `model` the id of the model behind it."""
+
+    id: str
+    person: str
+    created_at: float
+    engine: str
+    model: str
+    licence: str
+    rate_hz: int
+    seed: int | None
+    text: str
+    settings: dict[str, Any]
+    warnings: list[str]
+    status: Status = "running"
+    error: str | None = None
+    starred: bool = False
+    first_audio_ms: float | None = None
+    working_s: float = 0
+    parts: list[Part] = field(default_factory=list)
+
+    def samples_in(self, pause_ms: int) -> int:
+        return round(pause_ms * self.rate_hz / 1000)
+
+    def spans(self) -> list[tuple[Part, int, int]]:
+        """Each part that can be heard, with its first sample and the one after its last."""
+        spans, cursor = [], 0
+        for part in self.parts:
+            if not part.heard:
+                break
+            cursor += self.samples_in(part.segment.pause_before_ms)
+            spans.append((part, cursor, cursor + part.heard.samples))
+            if not part.is_made:
+                break
+            cursor += part.heard.samples + self.samples_in(part.segment.pause_after_ms)
+        return spans
+
+    @property
+    def duration_s(self) -> float:
+        if not (spans := self.spans()):
+            return 0
+        last, _, end = spans[-1]
+        return end / self.rate_hz + (last.segment.pause_after_ms / 1000 if last.is_made else 0)
+
+    @property
+    def real_time_factor(self) -> float | None:
+        """Seconds of work for each second of speech, counting every version."""
+        samples = sum(version.samples for part in self.parts for version in part.versions)
+        return self.working_s * self.rate_hz / samples if samples and self.working_s else None
+
+
+@dataclass(frozen=True)
+class TakeSummary:
+    """A row of the library."""
+
+    id: str
+    created_at: float
+    engine: str
+    model: str
+    status: Status
+    starred: bool
+    duration_s: float
+    opening: str

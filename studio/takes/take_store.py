@@ -1,0 +1,199 @@
+"""Takes in the database, and their audio on disk. Every method blocks."""
+
+import json
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from core.audio import Audio
+from core.errors import NotFound
+from core.people import Person
+from studio.checks import Finding
+from studio.script import Segment
+from studio.storage.database import Database
+from studio.takes.take import Part, Status, Take, TakeSummary, Version
+
+_OPENING_CHARS = 240
+_PLAIN = ("id", "person", "created_at", "engine", "model", "licence", "rate_hz", "seed", "text")
+# The column is written when a take ends. Until then, add up what has been made.
+_DURATION = """CASE status WHEN 'running'
+    THEN (SELECT total(samples) FROM versions WHERE take_id = takes.id AND number = 0) / rate_hz
+    ELSE duration_s END"""
+_OUTCOME = ("error", "first_audio_ms", "working_s")
+
+
+def no_such_take() -> NotFound:
+    return NotFound("There is no such take. It may have been deleted, or have expired.")
+
+
+class TakeStore:
+    """A version's audio is one file of 16-bit samples, which is on disk before its row is."""
+
+    def __init__(self, database: Database, folder: Path, is_live: Callable[[str], bool]) -> None:
+        self._database = database
+        self._folder = folder
+        self._is_live = is_live
+
+    def path(self, take: Take, part: Part, version: Version) -> Path:
+        return self._folder / take.id / f"{part.position}-{version.number}.pcm"
+
+    def audio(self, take: Take, part: Part, version: Version) -> Audio:
+        try:
+            return Audio.from_pcm16(self.path(take, part, version).read_bytes(), take.rate_hz)
+        except FileNotFoundError:
+            raise no_such_take() from None
+
+    def add(self, take: Take, clip_ids: Iterable[str]) -> None:
+        row = {name: getattr(take, name) for name in _PLAIN} | {
+            "status": take.status,
+            **_this_process(),
+            "settings": json.dumps(take.settings),
+            "warnings": json.dumps(take.warnings),
+        }
+        with self._database.writing() as db:
+            db.execute(f"INSERT INTO takes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+            db.executemany(
+                "INSERT INTO take_clips VALUES (?, ?)", [(take.id, clip) for clip in clip_ids]
+            )
+            db.executemany(
+                "INSERT INTO segments VALUES (:take, :position, :text, :pause_before_ms,"
+                " :pause_after_ms, :voice, :emotion, NULL)",
+                [asdict(p.segment) | {"take": take.id, "position": p.position} for p in take.parts],
+            )
+
+    def save_part(self, take: Take, part: Part) -> None:
+        key = (take.id, part.position)
+        rows = [
+            (*key, v.number, v.seed, v.samples, v.working_s, json.dumps([*map(asdict, v.findings)]))
+            for v in part.versions
+            if not v.growing
+        ]
+        with self._database.writing() as db:
+            db.execute("DELETE FROM versions WHERE take_id = ? AND position = ?", key)
+            db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            db.execute(
+                "UPDATE segments SET chosen = ? WHERE take_id = ? AND position = ?",
+                (part.chosen, *key),
+            )
+
+    def save_status(self, take: Take, status: Status) -> None:
+        row = {name: getattr(take, name) for name in (*_OUTCOME, "duration_s")}
+        row |= {"status": status, **_this_process()}
+        changes = ", ".join(f"{name} = :{name}" for name in row)
+        with self._database.writing() as db:
+            db.execute(f"UPDATE takes SET {changes} WHERE id = :id", row | {"id": take.id})
+
+    def get(self, person: Person, take_id: str) -> Take:
+        with self._database.reading() as db:
+            db.execute("BEGIN")
+            row = db.execute(
+                "SELECT * FROM takes WHERE id = ? AND person = ?", (take_id, person.id)
+            ).fetchone()
+            if row is None:
+                raise no_such_take()
+            return Take(
+                **{name: row[name] for name in _PLAIN + _OUTCOME},
+                settings=json.loads(row["settings"]),
+                warnings=json.loads(row["warnings"]),
+                status=self._status(row),
+                starred=bool(row["starred"]),
+                parts=_parts(db, take_id),
+            )
+
+    def find(
+        self,
+        person: Person,
+        *,
+        search: str = "",
+        starred: bool = False,
+        before: float = float("inf"),
+        limit: int = 30,
+    ) -> list[TakeSummary]:
+        """Newest first. `before` is the `created_at` of the last row already seen."""
+        words = search.casefold().split()
+        conditions = " AND starred" * starred
+        conditions += " AND instr(casefold(text || ' ' || engine), ?)" * len(words)
+        with self._database.reading() as db:
+            db.create_function("casefold", 1, str.casefold, deterministic=True)
+            rows = db.execute(
+                "SELECT id, created_at, engine, model, status, pid, pid_started_at, starred,"
+                f" {_DURATION} AS duration_s,"
+                f" substr(text, 1, {_OPENING_CHARS}) AS opening FROM takes"
+                f" WHERE person = ? AND created_at < ?{conditions}"
+                " ORDER BY created_at DESC LIMIT ?",
+                (person.id, before, *words, limit),
+            ).fetchall()
+        return [self._summary(row) for row in rows]
+
+    def star(self, person: Person, take_id: str, starred: bool) -> None:
+        self._change("UPDATE takes SET starred = ?", (starred,), person, take_id)
+
+    def delete(self, person: Person, take_id: str) -> None:
+        self._change("DELETE FROM takes", (), person, take_id)
+        self.delete_audio(take_id)
+
+    def delete_audio(self, take_id: str) -> None:
+        shutil.rmtree(self._folder / take_id, ignore_errors=True)
+
+    def _change(self, sql: str, values: tuple[object, ...], person: Person, take_id: str) -> None:
+        with self._database.writing() as db:
+            changed = db.execute(
+                f"{sql} WHERE id = ? AND person = ?", (*values, take_id, person.id)
+            )
+            if not changed.rowcount:
+                raise no_such_take()
+
+    def _summary(self, row: sqlite3.Row) -> TakeSummary:
+        fields = dict(row)
+        fields.update(status=self._status(row), starred=bool(row["starred"]))
+        del fields["pid"], fields["pid_started_at"]
+        return TakeSummary(**fields)
+
+    def _status(self, row: sqlite3.Row) -> Status:
+        """A row that says `running` is believed only while the process that wrote it is at it."""
+        status: Status = row["status"]
+        if status != "running":
+            return status
+        ours = row["pid"] == os.getpid()
+        alive = self._is_live(row["id"]) if ours else _still_runs(row["pid"], row["pid_started_at"])
+        return status if alive else "interrupted"
+
+
+def _this_process() -> dict[str, float]:
+    return {"pid": os.getpid(), "pid_started_at": _started_at(os.getpid())}
+
+
+@cache
+def _started_at(own_pid: int) -> float:
+    return psutil.Process(own_pid).create_time()
+
+
+def _still_runs(pid: int, started_at: float) -> bool:
+    try:
+        # Two processes can work out one start time a little differently.
+        return abs(psutil.Process(pid).create_time() - started_at) < 2
+    except psutil.Error:
+        return False
+
+
+def _parts(db: sqlite3.Connection, take_id: str) -> list[Part]:
+    parts = [
+        Part(position, Segment(*segment), chosen=chosen)
+        for position, chosen, *segment in db.execute(
+            "SELECT position, chosen, text, pause_before_ms, pause_after_ms, voice, emotion"
+            " FROM segments WHERE take_id = ? ORDER BY position",
+            (take_id,),
+        )
+    ]
+    for row in db.execute("SELECT * FROM versions WHERE take_id = ? ORDER BY number", (take_id,)):
+        findings = [Finding(**finding) for finding in json.loads(row["findings"])]
+        parts[row["position"]].versions.append(
+            Version(row["number"], row["seed"], row["samples"], row["working_s"], findings)
+        )
+    return parts

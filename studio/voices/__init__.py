@@ -1,0 +1,204 @@
+"""From any recording to a reference clip, and from a clip to a saved voice."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import regex
+
+from core.audio import Audio
+from core.errors import Forbidden, InvalidInput
+from core.people import Person
+from engines.models import REQUEST_TYPES
+from presets import all_presets, example_voices
+from studio.allowance import Allowance
+from studio.audio.decode import decode_recording
+from studio.checks.transcribe import Transcriber
+from studio.storage.database import new_id
+from studio.voices.clip_store import Clip, ClipStore, name_key
+from studio.voices.reference import Reference, prepare_reference
+
+LONGEST_NAME = 60
+LONGEST_TRANSCRIPT = 1000
+_LONGEST_LABEL = 120
+# Decoding takes a core and, for the longest recording, hundreds of megabytes.
+_DECODED_AT_ONCE = 2
+_TRANSCRIPT_DROPPED = (
+    "The recording was cut, so the transcript that came with it no longer matches and is not used."
+)
+
+T = TypeVar("T")
+
+
+def longest_reference_s() -> float:
+    return max(preset.reference.longest_s for preset in all_presets().values() if preset.reference)
+
+
+class Voices:
+    def __init__(self, store: ClipStore, transcriber: Transcriber, allowance: Allowance) -> None:
+        self.store = store
+        self._transcriber = transcriber
+        self._allowance = allowance
+        self._threads = ThreadPoolExecutor(_DECODED_AT_ONCE, thread_name_prefix="voices")
+
+    async def add_recording(
+        self,
+        person: Person,
+        source: Path | BinaryIO,
+        *,
+        label: str,
+        max_recording_s: float,
+        longest_s: float | None = None,
+        transcript: str = "",
+    ) -> Clip:
+        """Prepare a clip of at most `longest_s`. `transcript` is of the whole recording."""
+
+        def prepare() -> Clip:
+            recording = decode_recording(source, longest_s=max_recording_s)
+            return self._add(person, recording, label, longest_s, transcript)
+
+        return await self._stored(person, prepare)
+
+    async def add_audio(self, person: Person, audio: Audio, label: str, transcript: str) -> Clip:
+        return await self._stored(person, lambda: self._add(person, audio, label, None, transcript))
+
+    async def recut(
+        self, person: Person, clip_id: str, start_s: float, end_s: float | None, longest_s: float
+    ) -> Clip:
+        """A new clip from another stretch of the same recording."""
+
+        def cut() -> Clip:
+            old = self._own(person, clip_id)
+            recording = self.store.recording(old)
+            reference = prepare_reference(
+                recording, longest_s=longest_s, start_s=start_s, end_s=end_s
+            )
+            clip = replace(old, name=None, shared=False, transcript="", **_facts(reference))
+            self.store.add(clip, reference.audio)
+            return clip
+
+        return await self._stored(person, cut)
+
+    async def transcribe(self, person: Person, clip_id: str) -> Clip:
+        """The clip with a transcript, by Whisper if it had none."""
+        clip = self.store.get(person, clip_id)
+        if clip.transcript:
+            return clip
+        audio = await self._in_thread(lambda: self.store.audio(clip, longest_reference_s()))
+        transcript = (await self._transcriber.transcribe(audio))[:LONGEST_TRANSCRIPT]
+        if clip.person == person.id:
+            await asyncio.to_thread(self.store.set_transcript, clip, transcript)
+        return replace(clip, transcript=transcript)
+
+    async def save(self, person: Person, clip_id: str, name: str, transcript: str | None) -> Clip:
+        """Keep a copy of a clip as a named voice."""
+        name = _checked_name(name)
+
+        def copy() -> Clip:
+            saved = sum(voice.person == person.id for voice in self.store.voices(person))
+            self._allowance.check_voices(person, saved)
+            clip = self.store.get(person, clip_id)
+            voice = replace(
+                clip,
+                id=new_id(),
+                person=person.id,
+                created_at=time.time(),
+                name=name,
+                shared=False,
+                recording_id=clip.recording_id if clip.person == person.id else None,
+                transcript=_checked_transcript(
+                    clip.transcript if transcript is None else transcript
+                ),
+            )
+            self.store.add(voice, self.store.audio(clip, longest_reference_s()))
+            return voice
+
+        return await self._stored(person, copy)
+
+    def edit(
+        self, person: Person, voice: str, *, transcript: str | None, shared: bool | None
+    ) -> Clip:
+        clip = self._own(person, voice)
+        if shared is not None and not person.is_owner:
+            raise Forbidden("Only the owner can share a voice with visitors.")
+        if transcript is not None:
+            self.store.set_transcript(clip, _checked_transcript(transcript))
+        if shared is not None:
+            self.store.set_shared(clip, shared)
+        return self.store.get(person, clip.id)
+
+    def remove(self, person: Person, voice: str) -> None:
+        self.store.delete(self._own(person, voice))
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+
+    def _own(self, person: Person, id_or_name: str) -> Clip:
+        clip = self.store.get(person, id_or_name)
+        if clip.person != person.id:
+            raise Forbidden(f"{clip.name} is not your voice, so you cannot change or delete it.")
+        return clip
+
+    def _add(
+        self, person: Person, recording: Audio, label: str, longest_s: float | None, transcript: str
+    ) -> Clip:
+        reference = prepare_reference(recording, longest_s=longest_s or longest_reference_s())
+        clip = Clip(
+            person=person.id,
+            label=label[:_LONGEST_LABEL],
+            recording_s=recording.duration_s,
+            recording_id=new_id(),
+            transcript="" if reference.cut else _checked_transcript(transcript),
+            **_facts(reference),
+        )
+        if reference.cut and transcript.strip():
+            clip = replace(clip, notes=(*clip.notes, _TRANSCRIPT_DROPPED))
+        self.store.add_recording(str(clip.recording_id), recording)
+        self.store.add(clip, reference.audio)
+        return clip
+
+    async def _stored(self, person: Person, make: Callable[[], Clip]) -> Clip:
+        with self._allowance.storing(person):
+            return await self._in_thread(make)
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+
+def _facts(reference: Reference) -> dict[str, Any]:
+    """The fields of a new clip that come from its reference."""
+    return {
+        "id": new_id(),
+        "created_at": time.time(),
+        "duration_s": reference.audio.duration_s,
+        "start_s": reference.start_s,
+        "cut": reference.cut,
+        "notes": reference.notes,
+    }
+
+
+def _checked_transcript(transcript: str) -> str:
+    if len(transcript) > LONGEST_TRANSCRIPT:
+        raise InvalidInput(
+            f"A transcript holds {LONGEST_TRANSCRIPT} characters at most. "
+            "Type only what is said in the clip.",
+            param="ref_text",
+        )
+    return transcript.strip()
+
+
+def _checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME or regex.search(r"[\[\]\p{Cc}\p{Cs}]", name):
+        raise InvalidInput(
+            f"A voice's name has 1 to {LONGEST_NAME} characters, and no square brackets.",
+            param="name",
+        )
+    key = name_key(name)
+    if key in example_voices() or any(kind.preset_voice(name) for kind in REQUEST_TYPES.values()):
+        raise InvalidInput(f"{name!r} is a built-in voice. Choose another name.", param="name")
+    return name

@@ -1,0 +1,213 @@
+"""Reference clips in the database, and their audio on disk. Every method blocks."""
+
+import io
+import json
+import os
+import sqlite3
+import time
+import unicodedata
+from dataclasses import asdict, dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import soundfile
+
+from core.audio import Audio
+from core.errors import Conflict, NotFound, writing_to_disk
+from core.people import OWNER, Person
+from presets import example_clip_path, example_voices
+from studio.storage.database import Database
+from studio.voices.reference import fit_reference
+
+# How long an upload is kept for choosing another stretch, and a clip that nothing refers to.
+UNSAVED_KEPT_S = 24 * 3600
+_CLIPS_IN_MEMORY = 16
+_UNNEEDED = "name IS NULL AND id NOT IN (SELECT clip_id FROM take_clips)"
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A prepared stretch of a recording. With a `name` it is a saved voice.
+
+    Its audio never changes. `cut` says that speech in the recording was left out.
+    """
+
+    id: str
+    person: str
+    created_at: float
+    label: str
+    duration_s: float
+    recording_s: float
+    recording_id: str | None = None
+    start_s: float = 0
+    cut: bool = False
+    notes: tuple[str, ...] = ()
+    transcript: str = ""
+    name: str | None = None
+    shared: bool = False
+
+    @property
+    def is_example(self) -> bool:
+        return self.id in example_voices()
+
+
+def name_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+class ClipStore:
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database = database
+        self._folder = folder
+        self._fitted = lru_cache(_CLIPS_IN_MEMORY)(self._read_fitted)
+
+    def find(self, person: Person, id_or_name: str) -> Clip | None:
+        """The person's own clip or voice, or else a shared or example voice."""
+        key = name_key(id_or_name)
+        if key in _examples():
+            return _examples()[key]
+        with self._database.reading() as db:
+            row = db.execute(
+                "SELECT * FROM clips WHERE (id = :key AND (person = :me OR shared))"
+                " OR (name_key = :key AND (person = :me OR (person = :owner AND shared)))"
+                " ORDER BY person = :me DESC",
+                {"key": key, "me": person.id, "owner": OWNER.id},
+            ).fetchone()
+        if row:
+            return _clip(row)
+        return next((c for c in _examples().values() if name_key(c.label) == key), None)
+
+    def get(self, person: Person, id_or_name: str) -> Clip:
+        if clip := self.find(person, id_or_name):
+            return clip
+        raise NotFound("There is no such voice or clip. It may have been deleted, or have expired.")
+
+    def voices(self, person: Person) -> list[Clip]:
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT * FROM clips WHERE name IS NOT NULL"
+                " AND (person = ? OR (person = ? AND shared)) ORDER BY name_key",
+                (person.id, OWNER.id),
+            ).fetchall()
+        return [*map(_clip, rows), *_examples().values()]
+
+    def audio(self, clip: Clip, longest_s: float) -> Audio:
+        """Exactly what a model that uses `longest_s` seconds is sent."""
+        return self._fitted(self._path(clip.id), longest_s)
+
+    def recording(self, clip: Clip) -> Audio:
+        if clip.recording_id and (path := self._recording_path(clip.recording_id)).exists():
+            return _read(path)
+        raise NotFound("The whole recording is no longer kept. Upload it again to cut it anew.")
+
+    def add_recording(self, recording_id: str, recording: Audio) -> None:
+        _write(self._recording_path(recording_id), recording)
+
+    def add(self, clip: Clip, audio: Audio) -> None:
+        row = asdict(clip) | {
+            "notes": json.dumps(clip.notes),
+            "name_key": clip.name and name_key(clip.name),
+        }
+        path = self._path(clip.id)
+        try:
+            _write(path, audio)
+            with self._database.writing() as db:
+                db.execute(f"INSERT INTO clips ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+        except BaseException as error:
+            path.unlink(missing_ok=True)
+            if isinstance(error, sqlite3.IntegrityError):
+                raise Conflict(
+                    f"You already have a voice called {clip.name!r}. "
+                    "Choose another name, or remove that one first.",
+                    param="name",
+                ) from error
+            raise
+
+    def set_transcript(self, clip: Clip, transcript: str) -> None:
+        with self._database.writing() as db:
+            db.execute("UPDATE clips SET transcript = ? WHERE id = ?", (transcript, clip.id))
+
+    def set_shared(self, clip: Clip, shared: bool) -> None:
+        with self._database.writing() as db:
+            db.execute("UPDATE clips SET shared = ? WHERE id = ?", (shared, clip.id))
+
+    def delete(self, clip: Clip) -> None:
+        """Delete the clip, its recording, and any other cut of that which nothing needs."""
+        with self._database.writing() as db:
+            deleted = db.execute(
+                f"DELETE FROM clips WHERE id = ? OR (recording_id = ? AND {_UNNEEDED})"
+                " RETURNING id",
+                (clip.id, clip.recording_id),
+            ).fetchall()
+        for row in deleted:
+            self._path(row["id"]).unlink(missing_ok=True)
+        if clip.recording_id:
+            self._recording_path(clip.recording_id).unlink(missing_ok=True)
+        self._fitted.cache_clear()
+
+    def sweep(self) -> None:
+        """Delete old uploads, and old clips that were not saved and that no take needs."""
+        cutoff = time.time() - UNSAVED_KEPT_S
+        with self._database.reading() as db:
+            rows = db.execute(
+                f"SELECT * FROM clips WHERE created_at < ? AND {_UNNEEDED}", (cutoff,)
+            ).fetchall()
+        for row in rows:
+            self.delete(_clip(row))
+        for path in self._folder.glob("recordings/*"):
+            if path.stat().st_mtime < cutoff:
+                path.unlink()
+
+    def _path(self, clip_id: str) -> Path:
+        if example := example_voices().get(clip_id):
+            return example_clip_path(example)
+        return self._folder / f"{clip_id}.flac"
+
+    def _recording_path(self, recording_id: str) -> Path:
+        return self._folder / "recordings" / f"{recording_id}.flac"
+
+    @staticmethod
+    def _read_fitted(path: Path, longest_s: float) -> Audio:
+        return fit_reference(_read(path), longest_s)
+
+
+@cache
+def _examples() -> dict[str, Clip]:
+    clips = {}
+    for voice in example_voices().values():
+        length_s = soundfile.info(example_clip_path(voice)).duration
+        clips[voice.id] = Clip(
+            voice.id,
+            "",
+            0,
+            voice.name,
+            length_s,
+            length_s,
+            transcript=voice.transcript,
+            name=voice.name,
+        )
+    return clips
+
+
+def _clip(row: sqlite3.Row) -> Clip:
+    fields = dict(row)
+    del fields["name_key"]
+    fields.update(cut=bool(row["cut"]), shared=bool(row["shared"]))
+    fields.update(notes=tuple(json.loads(row["notes"])))
+    return Clip(**fields)
+
+
+def _read(path: Path) -> Audio:
+    return Audio(*soundfile.read(path, dtype="float32"))
+
+
+def _write(path: Path, audio: Audio) -> None:
+    # Through memory, because libsndfile reports a full disk without saying that it is one.
+    buffer = io.BytesIO()
+    soundfile.write(buffer, audio.samples.clip(-1, 1), audio.rate_hz, format="FLAC")
+    with writing_to_disk():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            file.write(buffer.getbuffer())
+            file.flush()
+            os.fsync(file.fileno())

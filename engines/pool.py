@@ -22,6 +22,7 @@ from engines.announcement import announcing, with_announced
 from engines.base import Engine, EngineStatus, SpeechEvent
 from engines.catalog import Entry, read_catalog, resolve, resolve_all
 from engines.client import OmniClient
+from engines.models import discover_models
 from engines.models.piper import PiperEngine
 from engines.queue import FairQueue
 from engines.reports import Action, Counters, ModelReport, Overview
@@ -256,6 +257,8 @@ class EnginePool:
 @asynccontextmanager
 async def open_pool(settings: Settings, *, serving: bool = False) -> AsyncIterator[EnginePool]:
     """A server offers its engines to commands that run beside it, and a command takes them up."""
+    # A model whose files do not agree stops the start, and not its first request.
+    discover_models()
     entries = read_catalog(settings)
     if not serving:
         entries = with_announced(settings.data_dir, entries)

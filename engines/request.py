@@ -18,7 +18,7 @@ from core.audio import Audio
 from core.engine_settings import EngineSettings
 from core.errors import InvalidInput, explain_invalid
 from core.text import expected_duration_s, spoken_length
-from presets import get_preset
+from presets import all_presets, get_preset
 from presets.schema import Preset
 
 # The largest whole number that survives JavaScript.
@@ -69,6 +69,12 @@ class SpeechRequest(BaseModel):
     clip_fields: ClassVar[tuple[str, ...]] = ("ref_audio", "emo_audio")
     # Whether the same seed gives the same take.
     repeatable: ClassVar[bool] = False
+    # Whether a clip is of no use without its words. A model may take `ref_text` and not need it.
+    needs_transcript: ClassVar[bool] = False
+    # The fields that say who speaks.
+    voice_fields: ClassVar[tuple[str, ...]] = ("voice", "ref_audio", "ref_text")
+    # Those that make a voice up when there is no clip, and so go when another voice is chosen.
+    design_fields: ClassVar[tuple[str, ...]] = ()
 
     text: str
 
@@ -96,11 +102,43 @@ class SpeechRequest(BaseModel):
         return cls.accepts("ref_audio")
 
     @classmethod
+    def switches_emotion(cls) -> bool:
+        return any(
+            "with_emotion" in vars(kind) for kind in cls.__mro__ if kind is not SpeechRequest
+        )
+
+    @classmethod
+    def without_voice(cls, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """What is kept when another voice takes over."""
+        dropped = cls.voice_fields + (() if "ref_audio" in fields else cls.design_fields)
+        return {name: value for name, value in fields.items() if name not in dropped}
+
+    @classmethod
+    def disagreement(cls) -> str | None:
+        """What this class and its preset say differently, if anything."""
+        if not (preset := all_presets().get(cls.model)):
+            return f"there is no preset with the id {cls.model!r} in presets/models/"
+        if any(map(cls.accepts, cls.clip_fields)) != bool(preset.reference):
+            return "a model takes a clip if, and only if, its preset has `reference`"
+        if preset.voices and not cls.accepts("voice"):
+            return "the preset lists `voices`, and the class has no field `voice`"
+        if cls.needs_transcript and not cls.accepts("ref_text"):
+            return "it needs a transcript, and has no field `ref_text`"
+        modes = preset.launch.modes.values() if preset.launch else ()
+        used = {
+            name
+            for settings in (*modes, *(e.settings for e in preset.examples))
+            for name in settings
+        }
+        if unknown := sorted(used - cls.model_fields.keys()):
+            return f"an example or a mode sets `{unknown[0]}`, which is not one of its fields"
+        return None
+
+    @classmethod
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
         """The fields for a segment marked `[emotion NAME]`."""
         raise InvalidInput(
-            f"{cls.preset().title} cannot switch emotion, so remove [emotion {emotion}] "
-            "or use IndexTTS or Breeze.",
+            f"{cls.preset().title} cannot switch emotion, so remove [emotion {emotion}].",
             param="text",
         )
 
@@ -174,6 +212,16 @@ class OmniRequest(SpeechRequest):
 
     seed: Whole = Field(ge=0, le=MAX_SEED)
     max_new_tokens: Whole | None = Field(None, ge=1)
+
+    @classmethod
+    def disagreement(cls) -> str | None:
+        if fault := super().disagreement():
+            return fault
+        if not hasattr(cls, "context_tokens"):
+            return "the class does not set `context_tokens`"
+        needed = ("launch", "samples_per_token", "max_tokens")
+        missing = next((name for name in needed if not getattr(cls.preset(), name)), None)
+        return missing and f"a model that vLLM-Omni serves needs `{missing}` in its preset"
 
     @property
     def prompt_tokens(self) -> int:

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
-from core.errors import NotFound
+from core.errors import NotFound, explain_invalid
+from core.extensions import BadExtension, outside_folders
 from presets.schema import Emotions, ExampleVoice, Language, Preset
 
 _FOLDER = Path(__file__).parent
@@ -18,8 +20,22 @@ def _read(path: Path) -> Any:
 
 @cache
 def all_presets() -> dict[str, Preset]:
-    presets = [Preset(**_read(path)) for path in sorted((_FOLDER / "models").glob("*.yaml"))]
-    return {preset.id: preset for preset in sorted(presets, key=lambda preset: preset.id)}
+    presets: dict[str, Preset] = {}
+    for folder in (_FOLDER / "models", *outside_folders("presets/models")):
+        for path in sorted(folder.glob("[!.]*.y*ml")):
+            preset = _read_preset(path)
+            if presets.setdefault(preset.id, preset) is not preset:
+                raise BadExtension(f"{path} has the id {preset.id}, which another preset has.")
+    return dict(sorted(presets.items()))
+
+
+def _read_preset(path: Path) -> Preset:
+    try:
+        return Preset.model_validate(_read(path))
+    except yaml.YAMLError as error:
+        raise BadExtension(f"The preset {path} is not YAML: {error}") from error
+    except ValidationError as error:
+        raise BadExtension(explain_invalid(error, f"The preset {path}").message) from error
 
 
 def get_preset(model: str) -> Preset:
@@ -32,6 +48,11 @@ def get_preset(model: str) -> Preset:
 @cache
 def languages() -> dict[str, Language]:
     return {code: Language(**facts) for code, facts in _read(_FOLDER / "languages.yaml").items()}
+
+
+def language_name(code: str) -> str:
+    """A new model may speak a language that is not listed."""
+    return languages()[code].name if code in languages() else code
 
 
 @cache

@@ -1,20 +1,58 @@
-"""The request type of each model."""
+"""The request type of each model, found in the modules of this folder and of extensions."""
 
-from engines.models.breeze import BreezeRequest
-from engines.models.gepard import GepardRequest
-from engines.models.indextts import IndexTTS2Request, IndexTTS25Request
-from engines.models.piper import PiperRequest
-from engines.models.voxtral import VoxtralRequest
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+
+from core.extensions import BadExtension, modules_in
 from engines.request import SpeechRequest
+from presets import all_presets
 
-REQUEST_TYPES: dict[str, type[SpeechRequest]] = {
-    kind.model: kind
-    for kind in (
-        BreezeRequest,
-        IndexTTS2Request,
-        IndexTTS25Request,
-        VoxtralRequest,
-        GepardRequest,
-        PiperRequest,
-    )
-}
+Kind = type[SpeechRequest]
+
+
+@cache
+def discover_models() -> dict[str, Kind]:
+    """Raises unless every preset has one request type, and every request type its preset."""
+    kinds: dict[str, Kind] = {}
+    for module in modules_in(__name__):
+        for kind in vars(module).values():
+            is_request = isinstance(kind, type) and issubclass(kind, SpeechRequest)
+            if not (is_request and kind.__module__ == module.__name__ and "model" in vars(kind)):
+                continue
+            if (rival := kinds.setdefault(kind.model, kind)) is not kind:
+                raise BadExtension(
+                    f"{rival.__name__} and {kind.__name__} are both for {kind.model}. Keep one."
+                )
+    for model in sorted(all_presets().keys() - kinds.keys()):
+        raise BadExtension(
+            f"The preset {model} has no request type. Add a class to engines/models/ whose "
+            f"`model` is {model!r}."
+        )
+    for kind in kinds.values():
+        if fault := kind.disagreement():
+            raise BadExtension(f"{kind.__name__} does not agree with its preset: {fault}.")
+    return kinds
+
+
+class _RequestTypes(Mapping[str, Kind]):
+    """By model id. Nothing is looked for until the first use."""
+
+    def __getitem__(self, model: str) -> Kind:
+        return discover_models()[model]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(discover_models())
+
+    def __len__(self) -> int:
+        return len(discover_models())
+
+
+REQUEST_TYPES: Mapping[str, Kind] = _RequestTypes()
+
+
+def models_that(can: Callable[[Kind], bool]) -> str:
+    """Their titles for a piece of advice, as in "A, B or C"."""
+    *others, last = [kind.preset().title for kind in REQUEST_TYPES.values() if can(kind)] or [
+        "none"
+    ]
+    return f"{', '.join(others)} or {last}" if others else last

@@ -19,6 +19,8 @@ _SAMPLING = {"temperature", "top_k", "top_p", "repetition_penalty"}
 class BreezeRequest(OmniRequest):
     model = "breeze-tts-2"
     context_tokens = 2048
+    needs_transcript = True
+    design_fields = ("instructions", "guidance_scale")
 
     instructions: str | None = Field(None, max_length=600)
     ref_audio: Clip | None = None

@@ -8,10 +8,7 @@ from core.engine_settings import EngineSettings
 from core.errors import InvalidInput
 from engines.request import Clip, Number, OmniRequest, slider
 
-WHY_NO_CLONING = (
-    "Voxtral's open checkpoint comes without the encoder that cloning needs. Breeze and "
-    "IndexTTS can clone."
-)
+WHY_NO_CLONING = "Voxtral's open checkpoint comes without the encoder that cloning needs."
 _HOW_TO_CLONE = "If your checkpoint has it, start Voicebooth with VOICEBOOTH_VOXTRAL_ENCODER=true."
 
 

@@ -7,13 +7,12 @@ from typing import Any
 from core.errors import Forbidden, InvalidInput, TooLarge
 from core.people import Person
 from core.settings import Settings
+from engines.models import models_that
 from engines.request import SpeechRequest
 from studio.script import Script, Segment, read_script
 from studio.voices.clip_store import Clip, ClipStore
 
 _MOST_SWITCHES = 100
-_WHO_SPEAKS = ("voice", "ref_audio", "ref_text")
-_DESIGN = ("instructions", "guidance_scale")
 _VOICES_NAMED_IN_ERRORS = 24
 
 Switch = tuple[str | None, str | None]
@@ -76,10 +75,13 @@ class Cast:
     def _switched(self, voice: str | None, emotion: str | None) -> dict[str, Any]:
         fields = self.settings
         if voice:
-            # A description that made up the first voice says nothing about this one.
-            dropped = _WHO_SPEAKS if "ref_audio" in fields else _WHO_SPEAKS + _DESIGN
-            kept = {name: value for name, value in fields.items() if name not in dropped}
-            fields = self._looked_up(kept | {"voice": voice})
+            fields = self._looked_up(self._kind.without_voice(fields) | {"voice": voice})
+        if emotion and not self._kind.switches_emotion():
+            raise InvalidInput(
+                f"{self._preset.title} cannot switch emotion, so remove [emotion {emotion}] "
+                f"or use {models_that(lambda kind: kind.switches_emotion())}.",
+                param="text",
+            )
         return self._kind.with_emotion(fields, emotion) if emotion else fields
 
     def _looked_up(self, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -96,7 +98,9 @@ class Cast:
             if self._kind.accepts(name):
                 fields[name] = self._clip(name, fields[name]).id
         if "ref_audio" in fields and self._kind.accepts("ref_text") and "ref_text" not in fields:
-            fields["ref_text"] = self._transcript(self._used[fields["ref_audio"]])
+            clip = self._used[fields["ref_audio"]]
+            if clip.transcript or self._kind.needs_transcript:
+                fields["ref_text"] = self._transcript(clip)
         return fields
 
     def _require_listed(self, voice: str) -> None:
@@ -138,7 +142,7 @@ class Cast:
         if clip:
             raise InvalidInput(
                 f"{title} cannot clone, so it cannot use the voice {name!r}. "
-                "Breeze and IndexTTS can.",
+                f"Use {models_that(lambda kind: kind.clones(self._app_settings))}.",
                 param="voice",
             )
         known = [voice.name for voice in self._preset.voices]

@@ -1,4 +1,4 @@
-# Voicebooth with every model. See docs/docker.md.
+# Voicebooth with every model. See docs/guides/docker.md.
 FROM vllm/vllm-omni:v0.30.0
 
 ENV PIP_NO_CACHE_DIR=1 \

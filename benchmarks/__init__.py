@@ -1,1 +1,1 @@
-"""Speed, memory and endurance, measured on paced stand-in engines. See docs/performance.md."""
+"""Speed, memory and endurance on paced stand-in engines. See docs/developing/performance.md."""

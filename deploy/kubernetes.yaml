@@ -1,4 +1,4 @@
-# Replicas of one engine behind a Service, and the app attached to it. See docs/kubernetes.md.
+# Replicas of one engine behind a Service, and the app attached to it. See docs/guides/kubernetes.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: breeze}

@@ -44,7 +44,7 @@ def proxy(_public, tmp_path_factory):
     if not (nginx := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
         pytest.skip("nginx is not installed.")
     folder, port = tmp_path_factory.mktemp("nginx"), free_port()
-    docs = (ROOT / "docs" / "public.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs" / "guides" / "public.md").read_text(encoding="utf-8")
     location = docs.partition("```nginx")[2].partition("```")[0]
     config = CONFIG.replace("DOCUMENTED", location.replace("http://127.0.0.1:7860", "UPSTREAM"))
     config = config.replace("PORT", str(port)).replace("UPSTREAM", _public.url)

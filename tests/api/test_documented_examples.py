@@ -9,7 +9,7 @@ import pytest
 from tests.api.asking import decoded
 from tests.support.app import ROOT
 
-PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "reference" / "api.md").read_text(encoding="utf-8")
 ADDRESS = "http://127.0.0.1:7860"
 EXAMPLES = [found for found in re.findall(r"(?s)```(\w+)\n(.*?)```", PAGE) if ADDRESS in found[1]]
 

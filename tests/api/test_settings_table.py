@@ -1,4 +1,4 @@
-"""docs/settings.md stays in step with the code. A failure shows the row to paste."""
+"""docs/reference/settings.md stays in step with the code. A failure shows the row to paste."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from core.limits import DEEPEST_JSON, MOST_JSON_MARKS, READS_PER_WORK
 from core.settings import Settings
 from tests.support.app import ROOT
 
-PAGE = ROOT / "docs" / "settings.md"
+PAGE = ROOT / "docs" / "reference" / "settings.md"
 
 
 def row_of(name):

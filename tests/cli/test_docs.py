@@ -8,17 +8,33 @@ from engines.models import REQUEST_TYPES
 from presets import example_clip_path, example_voices
 from tests.support.app import ROOT, run_command
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def prose_of(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+
+
+def anchors_of(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_to_a_file(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_every_link_leads_to_a_file_and_its_heading(page):
+    links = re.findall(r"\]\((?!http)([^)]+)", prose_of(page))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
 
 
 def test_the_models_page_names_every_setting():
-    page = (ROOT / "docs/models.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/models.md").read_text(encoding="utf-8")
     settings = {name for kind in REQUEST_TYPES.values() for name in kind.model_fields} - {"text"}
     assert [name for name in settings if f"`{name}`" not in page] == []
 
@@ -27,7 +43,7 @@ def test_the_command_line_page_runs_as_written(engines, tmp_path):
     (tmp_path / "chapter.md").write_text("# One\n\nIt was late.")
     shutil.copy(example_clip_path(example_voices()["piper-lj"]), tmp_path / "memo.m4a")
     attached = ",".join(f"{model}={engine.url}" for model, engine in engines.items())
-    page = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/command-line.md").read_text(encoding="utf-8")
     newest = None
     for line in re.findall(r"(?m)^voicebooth (.*)", page):
         arguments = [newest if word == "ID" else word for word in shlex.split(line)]

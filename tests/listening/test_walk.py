@@ -1,4 +1,4 @@
-"""The walk in docs/listening-tests.md, with real Piper voices and simulated listeners.
+"""The walk in docs/guides/listening-tests.md, with real Piper voices and simulated listeners.
 
 With RETAKE_PICTURES=1, the page's pictures are taken again.
 """
@@ -28,7 +28,7 @@ from tests.support.browser import Booth
 from tests.support.waiting import free_port
 
 DOCS = Path(__file__).parents[2] / "docs"
-WALK = (DOCS / "listening-tests.md").read_text(encoding="utf-8")
+WALK = (DOCS / "guides" / "listening-tests.md").read_text(encoding="utf-8")
 SCREEN = {"viewport": {"width": 1100, "height": 800}}
 VERDICT = "John was rated clearly above LJ Speech."
 

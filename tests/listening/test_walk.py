@@ -34,7 +34,7 @@ VERDICT = "John was rated clearly above LJ Speech."
 
 
 def picture(element, name):
-    assert f"(images/{name}.png)" in WALK
+    assert f"(../images/{name}.png)" in WALK
     if os.environ.get("RETAKE_PICTURES"):
         element.screenshot(path=DOCS / "images" / f"{name}.png")
 

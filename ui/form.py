@@ -97,6 +97,14 @@ class Form:
         fill = gr.Button(visible="hidden", elem_id=f"vb-{self.name}-fill")
         fill.click(None, None, inputs, js=call("pendingUpdates"))
 
+    def settings_for(self, engine: str) -> list[str]:
+        """Every setting that the form can send to that engine."""
+        return [
+            field["setting"]
+            for field in self._fields
+            if "setting" in field and engine in field["when"].get("model", [engine])
+        ]
+
     def description(self) -> dict[str, Any]:
         return {
             "name": self.name,

@@ -1,5 +1,6 @@
 """What every model's tab has: its heading, the text, Speak and Stop, the player and examples."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -16,7 +17,8 @@ from ui.form import Form
 def model_tab(label: str, models: Sequence[str], pool: EnginePool) -> Iterator[Form]:
     """The block fills the panel of settings beside the text."""
     engines = {n: model for model in models for n in pool.names() if pool.preset(n).id == model}
-    form = Form(label.lower(), engines)
+    # The name goes into ids, classes and the address of an endpoint.
+    form = Form(re.sub(r"\W+", "_", label.lower()), engines)
     presets = [get_preset(model) for model in models]
     form.extras["tab"] = label
     form.extras["examples"] = [

@@ -15,23 +15,17 @@ from ui.assets import STATIC, StaticAssets, asset_tags
 from ui.client_api.endpoints import add_endpoint
 from ui.client_api.page_only import PageOnly
 from ui.client_api.routes import add_client_routes
+from ui.discovery import build_tabs
 from ui.elements import element
 from ui.form import Form
-from ui.tabs import breeze, compare, engines, gepard, indextts, library, listening, piper, voxtral
 from ui.theme import theme
-
-_MODEL_TABS = (breeze, indextts, voxtral, gepard, piper)
 
 
 def mount_page(app: FastAPI, studio: Studio) -> None:
     with gr.Blocks(title="Voicebooth", analytics_enabled=False) as page:
         element("vb-header")
-        with gr.Tabs(elem_id="vb-tabs") as tabs:
-            forms = [tab.build(studio) for tab in _MODEL_TABS]
-            compare.build()
-            library.build()
-            listening.build()
-            engines.build()
+        tabs = gr.Tabs(elem_id="vb-tabs")
+        forms = build_tabs(tabs, studio)
         for form in forms:
             add_endpoint(form, studio.pool)
     add_client_routes(app, page, studio)

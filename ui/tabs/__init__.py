@@ -1,1 +1,1 @@
-"""One builder for each tab."""
+"""One module for each tab. Each is found by `ui.discovery`, which calls its `build`."""

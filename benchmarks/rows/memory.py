@@ -12,7 +12,7 @@ from benchmarks.processes import Pace
 from benchmarks.rig import SENTENCE
 from core.limits import MEGABYTE
 from tests.support.app import COMMAND, environment, events_of
-from tests.support.served_models import CHARACTERS_PER_SECOND
+from tests.support.model_facts import CHARACTERS_PER_SECOND
 from tests.support.texts import story
 
 _MODEL = "gepard"

@@ -8,6 +8,7 @@ import regex
 
 from core.errors import InvalidInput
 from core.text import PRONUNCIATION_MARKUP
+from engines.models import models_that
 from presets import all_presets
 from presets.schema import Preset
 from studio.script.characters import EMOJI
@@ -89,9 +90,7 @@ def warnings_for(text: str, characters: str, preset: Preset) -> Iterator[str]:
         )
     if "<" in characters:
         if not preset.pronunciation_markup and (markup := PRONUNCIATION_MARKUP.search(text)):
-            able = _titles(
-                [other for other in all_presets().values() if other.pronunciation_markup]
-            )
+            able = models_that(lambda kind: kind.preset().pronunciation_markup)
             yield f"{preset.title} will read {markup[0]} out. Only {able} follows that markup."
         if _SSML.search(text):
             yield "SSML tags will be read out. For a pause, write [pause 1s]."
@@ -107,11 +106,6 @@ def foreign_events(preset: Preset) -> list[str]:
 
 def _who_speaks(writing: _Writing) -> str:
     codes = writing.languages.split()[:1]
-    if able := [preset for preset in all_presets().values() if set(codes) & set(preset.languages)]:
-        return f"For {writing.name}, use {_titles(able)}."
+    if able := [one.id for one in all_presets().values() if set(codes) & set(one.languages)]:
+        return f"For {writing.name}, use {models_that(lambda kind: kind.model in able)}."
     return "Choose a Piper voice for that language, if there is one."
-
-
-def _titles(presets: list[Preset]) -> str:
-    *others, last = (preset.title for preset in presets)
-    return f"{', '.join(others)} or {last}" if others else last

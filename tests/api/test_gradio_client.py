@@ -6,16 +6,10 @@ from gradio_client.exceptions import AppError
 
 from tests.api.asking import VOICE_FILE, decoded, refusal
 from tests.support.app import events_of
+from tests.support.served_models import TAB_OF
 from tests.support.waiting import wait_until
 
-TABS = {
-    "breeze-tts-2": "/breeze",
-    "indextts-2": "/indextts",
-    "indextts-2.5": "/indextts",
-    "voxtral-tts": "/voxtral",
-    "gepard": "/gepard",
-    "piper": "/piper",
-}
+TABS = {model: f"/{tab.lower()}" for model, tab in TAB_OF.items()}
 
 
 @pytest.fixture(scope="module")

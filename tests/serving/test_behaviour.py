@@ -17,7 +17,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.engine
 
 PARAGRAPH = " ".join([SENTENCE] * 3)
-STREAMING = ["breeze-tts-2", "voxtral-tts", "gepard"]
+STREAMING = [model for model, served in MODELS.items() if served.later_chunk_tokens]
 
 
 @pytest.fixture(params=MODELS)

@@ -8,45 +8,13 @@ from presets import get_preset
 from tests.support.app import App, attached
 from tests.support.browser import Booth
 from tests.support.real_engine.launch import look_up
-from tests.support.served_models import FAILURE_MESSAGE, MODELS, Fault
+from tests.support.served_models import FAILURE_MESSAGE, MODELS, TAB_OF, Fault
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.engine
 
 TEXT = "The ferry leaves at dawn."
-TABS = {
-    "breeze-tts-2": "Breeze",
-    "indextts-2": "IndexTTS",
-    "indextts-2.5": "IndexTTS",
-    "voxtral-tts": "Voxtral",
-    "gepard": "Gepard",
-}
-# What only some modes bring to the engine.
-SIGNS = {
-    "guided": "information.breeze_prompt.negative_text",
-    "breeze clip": "information.reference_waveform",
-    "speaker or voice": "information.voice",
-    "emotion clip": "information.emo_audio",
-    "description": "information.use_emo_text",
-    "vector": "information.emo_vector",
-    "voxtral clip": "clips.0",
-}
-INDEXTTS_MODES = {
-    "Speaker": {"speaker or voice"},
-    "Another clip": {"speaker or voice", "emotion clip"},
-    "Description": {"speaker or voice", "description"},
-    "Sliders": {"speaker or voice", "vector"},
-}
-MODES = [
-    ("breeze-tts-2", "Design", {"guided"}),
-    ("breeze-tts-2", "Clone", {"breeze clip"}),
-    ("breeze-tts-2", "Direct", {"breeze clip", "guided"}),
-    *(("indextts-2", mode, signs) for mode, signs in INDEXTTS_MODES.items()),
-    *(("indextts-2.5", mode, signs) for mode, signs in INDEXTTS_MODES.items()),
-    ("voxtral-tts", "Preset", {"speaker or voice"}),
-    ("voxtral-tts", "Clone", {"voxtral clip"}),
-    ("gepard", None, set()),
-]
+MODES = [(model, *mode) for model, served in MODELS.items() for mode in served.page_modes.items()]
 
 
 @pytest.fixture(scope="module")
@@ -66,8 +34,8 @@ def booth(browser, servers, tmp_path_factory):
 
 
 def open_model(booth, model):
-    booth.tab(TABS[model])
-    if TABS[model] == "IndexTTS":
+    booth.tab(TAB_OF[model])
+    if list(TAB_OF.values()).count(TAB_OF[model]) > 1:
         booth.choose(get_preset(model).title)
 
 
@@ -90,7 +58,7 @@ def test_a_mode_plays_the_samples_that_the_server_sent(booth, servers, model, mo
 
     (arrived,) = servers[model].requests[before:]
     assert arrived["text"] == TEXT
-    assert {sign for sign, path in SIGNS.items() if look_up(arrived, path)} == signs
+    assert {sign for sign, path in MODELS[model].signs.items() if look_up(arrived, path)} == signs
     np.testing.assert_array_equal(booth.played(), samples_sent(model, arrived))
     rates = booth.page.evaluate("tapped.map((note) => note.rate)")
     assert set(rates) == {MODELS[model].sample_rate}

@@ -4,6 +4,7 @@ import random
 
 import pytest
 from annotated_types import Ge, Gt, Le
+from pydantic import TypeAdapter
 
 from core.errors import InvalidInput
 from core.text import spoken_length
@@ -59,8 +60,6 @@ def some_value(draw, preset, name, field):
             limits = preset.reference.shortest_s, preset.reference.longest_s
             duration_s = draw.choice([*limits, draw.uniform(*limits)])
             return clip(duration_s, rate_hz=draw.choice([8000, 22_050, 24_000, 48_000]))
-        case "instructions" | "ref_text" | "emo_text":
-            return some_text(draw, 600)
         case "emo_vector":
             return [draw.choice([0, 1.2, draw.uniform(0, 1.2)]) for _ in range(8)]
         case "emotion":
@@ -69,9 +68,14 @@ def some_value(draw, preset, name, field):
             return draw.choice([*MODELS[preset.id].voices, "default"]).title()
         case "lang":
             return draw.choice(["zh", "en", "ja", "es", "ar", "zhen"])
-        case "use_emo_text" | "use_random" | "balance_emotion" | "text_normalization":
+    described = TypeAdapter(field.annotation).json_schema()
+    match described.get("anyOf", [described])[0]["type"]:
+        case "boolean":
             return draw.random() < 0.5
-    return some_number(draw, field, whole=name in ("seed", "top_k", "max_new_tokens"))
+        case "string":
+            return some_text(draw, 600)
+        case kind:
+            return some_number(draw, field, whole=kind == "integer")
 
 
 def accepted_requests(model):

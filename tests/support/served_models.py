@@ -1,34 +1,12 @@
-"""How each model delivers audio through vLLM-Omni, for both test engines.
+"""The models that both test engines can serve, found in tests/models/, and how they can fail."""
 
-These facts are kept apart from `presets/` on purpose: a wrong preset must fail a test.
-The engine's environment imports this module too, so it needs only numpy.
-"""
-
-import itertools
-import math
-import os
-import unicodedata
-import zlib
-from dataclasses import dataclass
+import runpy
 from enum import StrEnum
+from pathlib import Path
 
-import numpy as np
+from tests.support.model_facts import ServedModel
 
-CHARACTERS_PER_SECOND = 15
-# A Chinese or Japanese character takes about as long to say as three letters.
-WIDE_CHARACTER_WEIGHT = 3
-SHORTEST_SPEECH_S = 0.5
 FAILURE_MESSAGE = "stand-in stage failed"
-
-VOXTRAL_VOICES = (
-    *("casual_female", "casual_male", "cheerful_female", "neutral_female", "neutral_male"),
-    *(
-        f"{language}_{sex}"
-        for language in ("fr", "es", "de", "it", "pt", "nl", "hi")
-        for sex in ("female", "male")
-    ),
-    "ar_male",
-)
 
 
 class Fault(StrEnum):
@@ -56,73 +34,16 @@ class Fault(StrEnum):
         return spans
 
 
-@dataclass(frozen=True)
-class ServedModel:
-    hub_id: str
-    deploy_config: str
-    sample_rate: int
-    samples_per_token: int
-    stock_max_tokens: int
-    first_chunks_tokens: tuple[int, ...] = ()
-    later_chunk_tokens: int | None = None  # None: all the audio comes at the end
-    later_chunk_variable: str = ""
-    voices: tuple[str, ...] = ()
-    has_speed: bool = False
-
-    def tokens_to_say(self, text):
-        wide = sum(unicodedata.east_asian_width(character) == "W" for character in text)
-        letters = len(text) + wide * (WIDE_CHARACTER_WEIGHT - 1)
-        seconds = max(letters / CHARACTERS_PER_SECOND, SHORTEST_SPEECH_S)
-        return math.ceil(seconds * self.sample_rate / self.samples_per_token)
-
-    def chunk_spans(self, tokens, stretch=1):
-        """The first sample and the end of each chunk of a take that is `tokens` long."""
-        later = int(os.environ.get(self.later_chunk_variable) or self.later_chunk_tokens or tokens)
-        sizes = itertools.chain(self.first_chunks_tokens, itertools.repeat(later))
-        inner = itertools.takewhile(lambda edge: edge < tokens, itertools.accumulate(sizes))
-        edges = (round(edge * self.samples_per_token * stretch) for edge in (0, *inner, tokens))
-        return list(itertools.pairwise(edges))
-
-    def sound(self, text, seed, start, end):
-        """16-bit samples of a tone with syllables and a tune, fixed by the text and the seed."""
-        pitch_hz, syllable_hz, phrase_hz = np.random.default_rng(
-            [zlib.crc32(text.encode()), abs(seed or 0)]
-        ).uniform((110, 3.0, 0.3), (240, 5.0, 0.7))
-        turns = np.arange(start, end) * (2 * np.pi / self.sample_rate)
-        phase = pitch_hz * (turns + 0.1 / phrase_hz * np.sin(phrase_hz * turns))
-        level = 0.14 + 0.1 * np.cos(syllable_hz * turns)
-        return (32768 * level * (np.cos(phase) + 0.4 * np.cos(3 * phase))).astype("<i2")
+def facts_in(folder):
+    """By model id, every `ServedModel` that a file of the folder defines."""
+    values = (one for file in folder.glob("*.py") for one in runpy.run_path(str(file)).values())
+    return dict(sorted({one.id: one for one in values if isinstance(one, ServedModel)}.items()))
 
 
-MODELS = {
-    "breeze-tts-2": ServedModel(
-        "BreezeBlue/Breeze-TTS-2", "breeze_tts_2.yaml", 24000, 1920, 1500, (1, 2, 4), 5
-    ),
-    "indextts-2": ServedModel("IndexTeam/IndexTTS-2", "indextts2.yaml", 22050, 441, 1500),
-    "indextts-2.5": ServedModel(
-        "IndexTeam/IndexTTS-2.5", "indextts2_5.yaml", 22050, 882, 1500, has_speed=True
-    ),
-    "voxtral-tts": ServedModel(
-        "mistralai/Voxtral-4B-TTS-2603",
-        "voxtral_tts.yaml",
-        24000,
-        1920,
-        2048,
-        (5,) * 5,
-        25,
-        voices=VOXTRAL_VOICES,
-    ),
-    "gepard": ServedModel(
-        "nineninesix/gepard-1.0",
-        "gepard.yaml",
-        22050,
-        1024,
-        1000,
-        (10,),
-        86,
-        later_chunk_variable="VLLM_GEPARD_CHUNK_FRAMES",
-    ),
-}
+MODELS = facts_in(Path(__file__).parents[1] / "models")
+VOXTRAL_VOICES = MODELS["voxtral-tts"].voices
+# Each model's tab, the built-in one's too.
+TAB_OF = {model: served.tab for model, served in MODELS.items()} | {"piper": "Piper"}
 
 
 def model_id_for(name, deploy_config=None):

@@ -12,8 +12,7 @@ from engines.base import Finished
 from engines.client import OmniClient
 from engines.models import REQUEST_TYPES
 from presets import get_preset
-
-SENTENCE = "The ferry leaves at dawn, and the harbour is already awake."
+from tests.support.model_facts import SENTENCE
 
 
 def clip(duration_s=3.0, level=0.2, rate_hz=24_000):

@@ -7,14 +7,13 @@ from playwright.sync_api import expect
 from presets import all_presets, languages
 from tests.support.app import App
 from tests.support.browser import Booth
+from tests.support.served_models import TAB_OF
 from tests.support.waiting import free_port
 
+# Today's tabs keep their places, and any other model's comes before Piper.
+FIRST = ("Breeze", "IndexTTS", "Voxtral", "Gepard")
 TABS = {
-    "Breeze": ["breeze-tts-2"],
-    "IndexTTS": ["indextts-2", "indextts-2.5"],
-    "Voxtral": ["voxtral-tts"],
-    "Gepard": ["gepard"],
-    "Piper": ["piper"],
+    tab: [model for model in TAB_OF if TAB_OF[model] == tab] for tab in (*FIRST, *TAB_OF.values())
 }
 
 

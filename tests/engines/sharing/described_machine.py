@@ -16,16 +16,10 @@ import pytest
 
 from presets import all_presets
 from tests.support.real_engine.launch import VLLM_COMMAND
+from tests.support.served_models import MODELS
 
 ROOT = Path(__file__).parents[3]
 DESCRIBED = Path(__file__).with_name("described")
-USES_GIB = {
-    "breeze_tts_2.yaml": 12.5,
-    "indextts2.yaml": 16,
-    "indextts2_5.yaml": 16,
-    "voxtral_tts.yaml": 20.5,
-    "gepard.yaml": 3.5,
-}
 T4 = {"gib": 16, "name": "Tesla T4", "capability": (7, 5)}
 USUAL = {"driver": ("580.95", 13000), "complaint": None, "disk_gib": 500, "shm_gib": 8}
 # What the described `vllm` and the real serving code run.
@@ -99,7 +93,7 @@ class DescribedMachine:
             "in_container": in_container,
             "scripts": list(scripts),
             "engine": [str(VLLM_COMMAND)] if real else stand_in,
-            "uses_gib": USES_GIB,
+            "uses_gib": {one.deploy_config: one.uses_gib for one in MODELS.values()},
         }
         (self.folder / "draft").write_text(json.dumps(machine))
         (self.folder / "draft").replace(self.folder / "machine.json")

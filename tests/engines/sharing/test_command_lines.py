@@ -10,18 +10,11 @@ from engines.sharing.process.command import arguments
 from tests.engines.sharing.described_machine import ROOT
 from tests.support.indextts_files import download, write_indextts_files
 from tests.support.real_engine.launch import resolve
+from tests.support.served_models import MODELS
 
 pytestmark = pytest.mark.engine
 
 GIB = 2**30
-# By stage: the makers' shares, the GiB that we mean instead, and the first stage's cache.
-MEANT = {
-    "breeze-tts-2": ([0.65, 0.15], [11.2, 2.8], 0.5),
-    "indextts-2": ([0.4, 0.4], [10, 10], 1.5),
-    "indextts-2.5": ([0.4, 0.4], [10, 10], 1.5),
-    "voxtral-tts": ([0.8, 0.1], [17.6, 2.4], 4),
-    "gepard": ([0.3], [4], 1),
-}
 # None stands for the second try, with the makers' memory settings.
 CARDS_GIB = (24, 80, None)
 # Checkpoints in the makers' layout, under names that say nothing or mislead.
@@ -67,7 +60,7 @@ def resolved(tmp_path_factory, cache):
         (model, gib): arguments(
             entries[model], 8000, gib and entries[model].estimate_gib / gib, 900
         )
-        for model in MEANT
+        for model in MODELS
         for gib in CARDS_GIB
     }
     lines["tuned"] = arguments(entries["tuned"], 8000, 0.5, 900)
@@ -82,18 +75,18 @@ def shares(stages):
     return [stage["gpu_memory_utilization"] for stage in stages]
 
 
-@pytest.mark.parametrize("model", MEANT)
+@pytest.mark.parametrize("model", MODELS)
 def test_each_stage_gets_the_same_memory_on_any_card_and_a_fixed_cache(resolved, model):
-    _, stages_gib, cache_gib = MEANT[model]
+    stages_gib, cache_gib = MODELS[model].stages_gib, MODELS[model].cache_gib
     for card_gib in (24, 80):
         stages = resolved[model, card_gib]
         assert [share * card_gib for share in shares(stages)] == pytest.approx(stages_gib, abs=0.05)
         assert stages[0]["kv_cache_memory_bytes"] == cache_gib * GIB
 
 
-@pytest.mark.parametrize("model", MEANT)
+@pytest.mark.parametrize("model", MODELS)
 def test_the_second_try_has_the_makers_memory_settings(resolved, model):
-    assert shares(resolved[model, None]) == MEANT[model][0]
+    assert shares(resolved[model, None]) == MODELS[model].makers_shares
 
 
 @pytest.mark.parametrize("card_gib", CARDS_GIB)
@@ -119,4 +112,4 @@ def test_an_indextts_checkpoint_of_any_name_resolves_to_its_own_version(resolved
 def test_a_checkpoint_and_the_manifest_resolve_to_their_models(resolved):
     assert shares(resolved["tuned"]) == [0.44, 0.06]
     assert "tuned" in resolved["tuned"][0]["model"]
-    assert shares(resolved["shipped"]) == MEANT["breeze-tts-2"][0]
+    assert shares(resolved["shipped"]) == MODELS["breeze-tts-2"].makers_shares

@@ -17,12 +17,8 @@ import tokenizers
 from transformers import PreTrainedTokenizerFast
 
 from tests.support.indextts_files import BPE_FILE, TIKTOKEN_FILE, write_indextts_files
+from tests.support.served_models import MODELS
 
-MODEL_TYPES = {
-    "breeze-tts-2": "breeze",
-    "voxtral-tts": "voxtral_tts",
-    "gepard": "qwen3_5_text",
-}
 # vLLM's input processor needs a model that it can describe on a CPU. The stage sets its limits.
 CARRIER = Path("carrier")
 CARRIER_CONFIG = {
@@ -46,8 +42,8 @@ def write(model_id, folder):
     _write_config_and_tokenizer(CARRIER, CARRIER_CONFIG)
     if any((folder / name).exists() for name in ("config.json", "config.yaml")):
         return
-    if model_id in MODEL_TYPES:
-        _write_config_and_tokenizer(folder, {"model_type": MODEL_TYPES[model_id]})
+    if config := MODELS[model_id].config:
+        _write_config_and_tokenizer(folder, config)
     else:
         write_indextts_files(model_id, folder)
         write_indextts_vocabulary(folder)

@@ -74,8 +74,7 @@ class ToneEngine(AsyncOmniEngine):
         model.model, model.async_chunk = self.model, self.async_chunk
         # vLLM-Omni's guard for a model with no config.json has so far seen only the carrier.
         stage_init_utils.patch_generation_config_if_needed(model)
-        speakers = {voice: index for index, voice in enumerate(self.served.voices)}
-        model.hf_config.audio_config = {"speaker_id": speakers}
+        model.hf_config.update(self.served.loaded_config)
 
         self.stage_metadata = [
             stage_init_utils.extract_stage_metadata_from_omni_stage_config(stage)

@@ -10,6 +10,7 @@ import httpx
 
 from core.engine_settings import EngineSettings
 from core.errors import InvalidInput, NotFound
+from core.pairs import distinct_pairs
 from presets import all_presets, get_preset
 from presets.launch import Launch
 from presets.schema import Preset
@@ -53,11 +54,13 @@ class Entry:
 
 def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
     entries = {model: _stock(preset) for model, preset in all_presets().items()}
-    for name, source in _pairs(settings.checkpoint, "--checkpoint", "NAME=MODEL:PATH_OR_URL"):
+    for name, source in distinct_pairs(
+        settings.checkpoint, "--checkpoint", "NAME=MODEL:PATH_OR_URL"
+    ):
         entries[name] = _checkpoint(name, source, entries)
-    for name, url in _pairs(settings.engine, "--engine", "MODEL=URL"):
+    for name, url in distinct_pairs(settings.engine, "--engine", "MODEL=URL"):
         entries[name] = _attached(entries[resolve(name, entries)], url)
-    for name, key in _pairs(settings.engine_key, "VOICEBOOTH_ENGINE_KEY", "MODEL=KEY"):
+    for name, key in distinct_pairs(settings.engine_key, "VOICEBOOTH_ENGINE_KEY", "MODEL=KEY"):
         if name not in entries or not entries[name].url or not _KEY.fullmatch(key):
             raise InvalidInput(
                 "VOICEBOOTH_ENGINE_KEY takes MODEL=KEY, where MODEL is attached with --engine "
@@ -96,24 +99,10 @@ def _stock(preset: Preset) -> Entry:
     return Entry(preset.id, preset.id, preset.hub_id, preset.parallel, estimate_gib)
 
 
-def _pairs(items: list[str], setting: str, form: str) -> Iterator[tuple[str, str]]:
-    seen: dict[str, str] = {}
-    for item in items:
-        name, _, value = (part.strip() for part in item.partition("="))
-        if not name or not value:
-            # What was typed is not repeated: it may be a key.
-            raise InvalidInput(f"{setting} takes {form}, with both sides of the `=` filled in.")
-        if name.lower() not in seen:
-            seen[name.lower()] = value
-            yield name.lower(), value
-        elif seen[name.lower()] != value:
-            raise InvalidInput(f"{setting} gives {name} twice, with different values. Keep one.")
-
-
 def _numbers(
     items: list[str], setting: str, entries: dict[str, Entry]
 ) -> Iterator[tuple[Entry, float]]:
-    for name, text in _pairs(items, setting, "MODEL=NUMBER"):
+    for name, text in distinct_pairs(items, setting, "MODEL=NUMBER"):
         try:
             number = float(text)
         except ValueError:

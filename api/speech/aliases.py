@@ -1,8 +1,7 @@
 """What the names that other tools know, such as `tts-1` and `alloy`, stand for here."""
 
-from collections.abc import Iterator
-
 from core.errors import InvalidInput
+from core.pairs import read_pairs
 from core.people import Person
 from engines.request import SpeechRequest
 from presets import all_presets, example_voices
@@ -21,15 +20,16 @@ class Aliases:
         self._studio = studio
         settings, pool = studio.settings, studio.pool
         built_in = next(preset.id for preset in all_presets().values() if not preset.launch)
-        given = _pairs(settings.model_aliases, "VOICEBOOTH_MODEL_ALIASES", "tts-1=gepard")
+        given = read_pairs(settings.model_aliases, "VOICEBOOTH_MODEL_ALIASES", "ALIAS=MODEL")
         self.models = dict.fromkeys(OPENAI_MODELS, built_in)
         self.models |= {alias: pool.resolve(name) for alias, name in given}
         for alias in self.models.keys() & set(pool.names()):
             raise InvalidInput(f"{alias} is a model's own name, so it cannot be an alias.")
         self._hub_ids = {preset.hub_id.lower(): preset.id for preset in all_presets().values()}
-        self._voices = [*_pairs(settings.voice_aliases, "VOICEBOOTH_VOICE_ALIASES", "alloy=Ada")]
-        chosen = [*settings.pinned, *settings.models, *settings.engine, built_in]
-        self._default_model = chosen[0].partition("=")[0].partition(",")[0]
+        self._voices = read_pairs(settings.voice_aliases, "VOICEBOOTH_VOICE_ALIASES", "ALIAS=VOICE")
+        attached = (name for name, _ in read_pairs(settings.engine, "--engine", "MODEL=URL"))
+        chosen = [*settings.pinned, *settings.models, *attached, built_in]
+        self._default_model = chosen[0].partition(",")[0]
 
     def model(self, name: str | None) -> str:
         """With no name, as vLLM-Omni's clients ask, the first that the app was started with."""
@@ -72,11 +72,3 @@ def _stand_in(kind: type[SpeechRequest], number: int) -> str | None:
     if not names and kind.accepts("ref_audio"):
         names = list(example_voices())
     return names[number % len(names)] if names else None
-
-
-def _pairs(items: list[str], variable: str, example: str) -> Iterator[tuple[str, str]]:
-    for item in items:
-        alias, _, name = (part.strip() for part in item.partition("="))
-        if not alias or not name:
-            raise InvalidInput(f"{variable} takes pairs like {example}, and {item!r} is not one.")
-        yield alias.lower(), name

@@ -1,14 +1,17 @@
 """From what the owner wrote, in a YAML file or on the page, to a Plan."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from core.errors import InvalidInput, TooLarge, explain_invalid
-from listening.limits import MAX_PLAN_DEPTH, MAX_PLAN_VALUES, MAX_TEXT_FILE_MB
+from core.pairs import read_pairs
+from listening.limits import MAX_NAME_CHARS, MAX_PLAN_DEPTH, MAX_PLAN_VALUES, MAX_TEXT_FILE_MB
 from listening.plans.folders import Folder
 from listening.plans.items import (
     SETS,
@@ -55,14 +58,35 @@ def load_plan(path: Path) -> Plan:
 
 
 def parse_form(body: bytes, locate: Locator) -> Plan:
-    """A plan as JSON, in which `sentences` is the text that was typed into the page's box."""
+    """A plan as JSON. `sentences` and a system's `setting_lines` are what was typed in the page."""
     try:
         fields = TypeAdapter(dict[str, Any]).validate_json(body)
     except ValidationError as error:
         raise explain_invalid(error, "The plan") from error
     if isinstance(pasted := fields.get("sentences"), str):
         fields["sentences"] = parse_sentences(pasted) or None
+    if isinstance(systems := fields.get("systems"), list):
+        fields["systems"] = [_with_lines_read(system) for system in systems]
     return _parse(fields, locate)
+
+
+def _with_lines_read(system: object) -> object:
+    if not (isinstance(system, dict) and isinstance(system.get("setting_lines"), str)):
+        return system
+    lines = filter(str.strip, system.pop("setting_lines").split("\n"))
+    where = f"The settings box of “{str(system.get('name', ''))[:MAX_NAME_CHARS]}”"
+    pairs = read_pairs(lines, where, "one name=value a line", marks="=:", may_be_blank=True)
+    if isinstance(settings := system.setdefault("settings", {}), dict):
+        settings.update((name, _typed_value(value)) for name, value in pairs)
+    return system
+
+
+def _typed_value(text: str) -> object:
+    """A list or a table is written as JSON. Words such as `[sighs] Well` stay words."""
+    if text.startswith(("[", "{")):
+        with suppress(ValueError):
+            return from_json(text, allow_inf_nan=False)
+    return text
 
 
 def _parse(written: object, locate: Locator) -> Plan:

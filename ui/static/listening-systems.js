@@ -31,20 +31,7 @@ function settingsText(settings) {
   return given.map(([name, value]) => `${name}=${shown(value)}`).join("\n");
 }
 
-function parseSettings(text) {
-  const lines = text.split("\n").filter((line) => line.trim());
-  return Object.fromEntries(lines.map((line) => {
-    const [, name, value] = line.match(/^\s*(\w+)\s*[=:]\s*(.*?)\s*$/) ?? [];
-    if (!name) throw new Error(`Write each setting as name=value, not “${line}”.`);
-    try {
-      return [name, /^[[{]/.test(value) ? JSON.parse(value) : value];
-    } catch {
-      return [name, value];
-    }
-  }));
-}
-
-/** One system. `.read()` gives it as a plan has it. */
+/** One system. `.read()` gives it as a plan has it, with the typed lines for the server to read. */
 export function systemRow(choices, system) {
   const name = h("input", { class: "vb-input", "aria-label": "Name", placeholder: "Name", required: true, maxlength: choices.max_name_chars });
   const source = h("select", { class: "vb-input", "aria-label": "Source", onchange: () => showModel({}) },
@@ -82,7 +69,7 @@ export function systemRow(choices, system) {
     folded, zip);
   row.read = () => {
     if (chosen()) {
-      return { name: name.value, model: source.value, settings: { ...(voice.value && { voice: voice.value }), ...parseSettings(settings.value) } };
+      return { name: name.value, model: source.value, settings: voice.value ? { voice: voice.value } : {}, setting_lines: settings.value };
     }
     if (!zip.folder) throw new Error(`Choose a zip for “${name.value}”.`);
     return { name: name.value, folder: zip.folder };

@@ -16,11 +16,12 @@ app = Typer(help="Keep voices to clone.", no_args_is_help=True)
 def add(
     name: str,
     clip: Annotated[Path, Argument(help="Any recording, audio or video.")],
-    transcript: Annotated[str, Option(help="What is said in it. Breeze needs this.")] = "",
+    transcript: Annotated[str, Option(help="What is said in it. Some models need this.")] = "",
 ) -> None:
     """Save a recording as a voice, for every model that clones."""
     from cli.say.ordering import add_clip
     from cli.terminal import tell
+    from engines.models import models_that
 
     async def run() -> None:
         async with own_studio() as studio:
@@ -28,7 +29,8 @@ def add(
             voice = await studio.voices.save(OWNER, prepared.id, name, None)
             tell(f"Saved the voice {voice.name}: {voice.duration_s:.1f} s.")
             if not voice.transcript:
-                tell(f"It has no transcript, which Breeze needs. {studio.transcriber.how_to_get}")
+                needy = models_that(lambda kind: kind.needs_transcript)
+                tell(f"It has no transcript, which {needy} needs. {studio.transcriber.how_to_get}")
 
     asyncio.run(run())
 

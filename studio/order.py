@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
-from engines.request import MAX_SEED
+from engines.request import MAX_SEED, SpeechRequest
 
 
 class Order(BaseModel):
@@ -20,3 +20,9 @@ class Order(BaseModel):
     text: str
     settings: dict[str, Any] = {}
     seed: StrictInt | None = Field(None, ge=0, le=MAX_SEED)
+
+
+def pop_transcript(settings: dict[str, Any], kind: type[SpeechRequest], field: str) -> str:
+    """Take out the words of the recording in `field`. They go with its clip, which may be cut."""
+    belongs = field == "ref_audio" and kind.accepts("ref_text")
+    return str(settings.pop("ref_text", "")) if belongs else ""

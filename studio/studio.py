@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import BinaryIO
 
-from core.errors import Conflict, InvalidInput, NotFound, TooLarge
+from core.errors import Conflict, InvalidInput, NotFound, TooLarge, VoiceboothError
 from core.people import OWNER, Person
 from core.settings import Settings
 from engines.models import REQUEST_TYPES
 from engines.pool import EnginePool, open_pool
-from engines.request import MAX_SEED
+from engines.request import MAX_SEED, SpeechRequest
 from studio.allowance import Allowance
 from studio.checks import check_reading
 from studio.checks.transcribe import Transcriber
@@ -62,13 +62,68 @@ class Studio:
             )
 
     async def add_recording(
-        self, person: Person, source: BinaryIO, *, label: str, longest_s: float
+        self,
+        person: Person,
+        source: BinaryIO,
+        *,
+        label: str,
+        longest_s: float | None,
+        transcript: str = "",
+        transcribe: bool = False,
     ) -> Clip:
-        """Prepare an upload as a clip, within the person's limits."""
-        most_s = self.settings.recording_s_for(person)
-        return await self.voices.add_recording(
-            person, source, label=label, max_recording_s=most_s, longest_s=longest_s
+        """Prepare a recording as a clip, within the person's limits.
+
+        `transcript` is of the whole recording, so a clip that had to be cut does not keep it. With
+        `transcribe`, a clip that is left without one gets Whisper's, where there is Whisper.
+        """
+        clip = await self.voices.add_recording(
+            person,
+            source,
+            label=label,
+            max_recording_s=self.settings.recording_s_for(person),
+            longest_s=longest_s,
+            transcript=transcript,
         )
+        if not (transcribe and self.transcriber.available):
+            return clip
+        try:
+            return await self.voices.transcribe(person, clip.id)
+        except VoiceboothError:
+            await self._discard(clip)
+            raise
+
+    async def add_reference(
+        self,
+        person: Person,
+        source: BinaryIO,
+        kind: type[SpeechRequest],
+        field: str,
+        *,
+        label: str,
+        transcript: str = "",
+    ) -> Clip:
+        """The clip for a recording that came in an order's `field`, as that model needs it."""
+        preset = kind.preset()
+        assert preset.reference
+        longest_s = preset.reference.longest_s
+        needed = field == "ref_audio" and kind.needs_transcript
+        clip = await self.add_recording(
+            person,
+            source,
+            label=label,
+            longest_s=longest_s,
+            transcript=transcript,
+            transcribe=needed,
+        )
+        if needed and clip.cut and not clip.transcript:
+            await self._discard(clip)
+            raise InvalidInput(
+                f"This recording is longer than the {longest_s:g} s that {preset.title} uses, and "
+                "a transcript of all of it would not match a part. Send a shorter `ref_audio`, "
+                "with its words in `ref_text`.",
+                param=field,
+            )
+        return clip
 
     def require_transcriber(self) -> None:
         if not self.transcriber.available:
@@ -180,6 +235,10 @@ class Studio:
         await asyncio.gather(*(job.task for job in jobs))
         self.transcriber.close()
         self.voices.close()
+
+    async def _discard(self, clip: Clip) -> None:
+        """Nobody was told its id, and a client that tries again would add one each time."""
+        await asyncio.to_thread(self.voices.store.delete, clip)
 
     def _read(self, person: Person, order: Order) -> tuple[Cast, Script, int | None]:
         self.check_length(order.text, person)

@@ -27,7 +27,10 @@ _LONGEST_SETTING = 10_000
 
 
 class SpeechBody(BaseModel):
-    """A field that the chosen model would ignore is refused by name."""
+    """A field that the chosen model would ignore is refused by name.
+
+    `/v1/models` lists the fields that each model takes.
+    """
 
     model_config = ConfigDict(
         extra="forbid",
@@ -49,10 +52,10 @@ class SpeechBody(BaseModel):
         None, description="Left out, wav and flac come whole and the others as they are made."
     )
     stream: StrictBool = Field(False, description="The same as `stream_format: sse`.")
-    speed: Number | None = Field(None, description="Piper and IndexTTS 2.5 only, unless it is 1.")
-    instructions: str | None = Field(None, description="Breeze: who speaks, or how.")
+    speed: Number | None = Field(None, description="Only 1, for a model that has no speed.")
+    instructions: str | None = Field(None, description="Who speaks, or how, in words.")
     ref_audio: str | None = Field(None, description="A voice to clone, as a base64 `data:` URL.")
-    ref_text: str | None = Field(None, description="Breeze: exactly what `ref_audio` says.")
+    ref_text: str | None = Field(None, description="Exactly what `ref_audio` says.")
     consent: StrictBool = Field(
         False, description="A visitor who sends a recording confirms that they may use the voice."
     )

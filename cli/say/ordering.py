@@ -3,16 +3,17 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
 from cli.terminal import tell
 from core.errors import InvalidInput, TooLarge, explain_invalid
 from core.limits import MEGABYTE
+from core.pairs import read_pairs
 from core.people import OWNER
 from engines.models import REQUEST_TYPES
-from studio.order import Order
+from studio.order import Order, pop_transcript
 from studio.script.text_files import LARGEST_TEXT_FILE_BYTES, read_text_file
 from studio.studio import Studio
 from studio.voices.clip_store import Clip
@@ -45,17 +46,18 @@ async def order_for(studio: Studio, wish: Wish) -> Order:
     kind = REQUEST_TYPES[studio.pool.preset(wish.model).id]
     given = {"voice": wish.voice, "ref_audio": wish.reference, "ref_text": wish.transcript}
     settings = _settings(wish.settings, {name: value for name, value in given.items() if value})
-    limits = kind.preset().reference
     for field in kind.clip_fields:
         source = str(settings.get(field, ""))
-        if not (source and limits and kind.accepts(field)):
+        if not (source and kind.accepts(field)):
             continue
         if not isinstance(settings[field], Path) and studio.voices.store.find(OWNER, source):
             continue
-        needs_words = field == "ref_audio" and kind.accepts("ref_text")
-        # The transcript goes with the clip, which drops it if the recording has to be cut.
-        transcript = settings.pop("ref_text", "") if needs_words else ""
-        clip = await add_clip(studio, Path(source), transcript, limits.longest_s, needs_words)
+        path, transcript = Path(source), pop_transcript(settings, kind, field)
+        with _recording(studio, path) as file:
+            clip = await studio.add_reference(
+                OWNER, file, kind, field, label=path.name, transcript=transcript
+            )
+        _report(clip, transcript)
         settings[field] = clip.id
     try:
         return Order(model=wish.model, text=wish.text, settings=settings, seed=wish.seed)
@@ -67,35 +69,41 @@ async def add_clip(
     studio: Studio, path: Path, transcript: str, longest_s: float | None, transcribe: bool
 ) -> Clip:
     """Prepare a recording, and say what was done to it."""
-    limits = studio.settings
-    if path.stat().st_size > limits.max_upload_mb * MEGABYTE:
-        raise TooLarge(f"{path} is over the limit of {limits.max_upload_mb:g} MB for a recording.")
-    with path.open("rb") as file:
-        clip = await studio.voices.add_recording(
+    with _recording(studio, path) as file:
+        clip = await studio.add_recording(
             OWNER,
             file,
             label=path.name,
-            max_recording_s=limits.max_recording_s,
             longest_s=longest_s,
             transcript=transcript,
+            transcribe=transcribe,
         )
+    _report(clip, transcript)
+    return clip
+
+
+def _recording(studio: Studio, path: Path) -> BinaryIO:
+    most_mb = studio.settings.max_upload_mb
+    if path.stat().st_size > most_mb * MEGABYTE:
+        raise TooLarge(f"{path} is over the limit of {most_mb:g} MB for a recording.")
+    return path.open("rb")
+
+
+def _report(clip: Clip, given: str) -> None:
     if clip.cut:
-        tell(f"Using {clip.start_s:.1f} to {clip.start_s + clip.duration_s:.1f} s of {path.name}.")
+        tell(f"Using {clip.start_s:.1f} to {clip.start_s + clip.duration_s:.1f} s of {clip.label}.")
     for note in clip.notes:
         tell(note)
-    if transcribe and not clip.transcript and studio.transcriber.available:
-        clip = await studio.voices.transcribe(OWNER, clip.id)
+    if clip.transcript not in ("", given.strip()):
         tell(f"Whisper heard: {clip.transcript}")
-    return clip
 
 
 def _settings(entries: list[str], from_flags: dict[str, Any]) -> dict[str, Any]:
     settings = dict(from_flags)
-    for entry in entries:
-        name, equals, value = entry.partition("=")
-        name = name.strip().lower().replace("-", "_")
-        if not (name and equals):
-            raise InvalidInput(f"--set takes KEY=VALUE, such as speed=1.2, not {entry!r}.")
+    for typed, value in read_pairs(
+        entries, "--set", "KEY=VALUE, such as speed=1.2", may_be_blank=True
+    ):
+        name = typed.replace("-", "_")
         if name in settings:
             raise InvalidInput(f"`{name}` is given twice. Keep one.")
         settings[name] = value

@@ -188,6 +188,8 @@ def _checked_transcript(transcript: str) -> str:
             "Type only what is said in the clip.",
             param="ref_text",
         )
+    if regex.search(r"\p{Cs}", transcript):
+        raise InvalidInput("The transcript is not valid Unicode. Type it again.", param="ref_text")
     return transcript.strip()
 
 

@@ -1,17 +1,111 @@
-"""Takes and clips as the page sees them."""
+"""Takes, clips and voices as the page sees them."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel
 
 from core.people import Person
 from presets import get_preset
+from studio.catalogue import ListedVoice
+from studio.checks import Finding
 from studio.takes.export import speaker_title
-from studio.takes.take import Part, Take
+from studio.takes.take import Part, Status, Take
 from studio.voices.clip_store import Clip
+
+View = TypeVar("View", bound=BaseModel)
+
+
+class PartView(BaseModel):
+    text: str
+    pause_before_ms: int
+    pause_after_ms: int
+    voice: str | None
+    emotion: str | None
+    position: int
+    made: bool
+    chosen: int | None
+    seeds: list[int | None]
+    findings: list[Finding]
+
+    @classmethod
+    def of(cls, part: Part) -> Self:
+        return cls(
+            **asdict(part.segment),
+            position=part.position,
+            made=part.is_made,
+            chosen=part.chosen,
+            seeds=[version.seed for version in part.versions],
+            findings=part.findings,
+        )
+
+
+class TakeFacts(BaseModel):
+    """A take without its segments. It begins with the fields of `take_heading`."""
+
+    id: str
+    engine: str
+    model: str
+    licence: str
+    rate_hz: int
+    seed: int | None
+    warnings: list[str]
+    title: str
+    chunked: bool
+    created_at: float
+    status: Status
+    error: str | None
+    starred: bool
+    text: str
+    settings: dict[str, Any]
+    duration_s: float
+    first_audio_ms: float | None
+    real_time_factor: float | None
+
+    @classmethod
+    def of(cls, take: Take) -> Self:
+        return _filled(cls, take, **take_heading(take))
+
+
+class TakeView(TakeFacts):
+    segments: list[PartView]
+
+    @classmethod
+    def of(cls, take: Take) -> Self:
+        return _filled(cls, take, **take_heading(take), segments=[*map(PartView.of, take.parts)])
+
+
+class ClipView(BaseModel):
+    id: str
+    name: str | None
+    label: str
+    transcript: str
+    notes: tuple[str, ...]
+    cut: bool
+    shared: bool
+    created_at: float
+    duration_s: float
+    start_s: float
+    recording_s: float
+    mine: bool
+    example: bool
+
+    @classmethod
+    def of(cls, clip: Clip, person: Person) -> Self:
+        return _filled(cls, clip, mine=clip.person == person.id, example=clip.is_example)
+
+
+class VoiceOption(BaseModel):
+    value: str
+    label: str
+
+    @classmethod
+    def of(cls, voice: ListedVoice) -> Self:
+        return cls(value=voice.value, label=voice.label)
 
 
 def take_heading(take: Take) -> dict[str, Any]:
-    """What is known before any sound."""
+    """What is known before any sound. It is sent ahead of that, so nothing validates it."""
     preset = get_preset(take.model)
     plain = ("id", "engine", "model", "licence", "rate_hz", "seed", "warnings")
     return {name: getattr(take, name) for name in plain} | {
@@ -22,29 +116,18 @@ def take_heading(take: Take) -> dict[str, Any]:
 
 
 def take_view(take: Take) -> dict[str, Any]:
-    plain = ("created_at", "status", "error", "starred", "text", "settings", "duration_s")
-    timings = ("first_audio_ms", "real_time_factor")
-    return (
-        take_heading(take)
-        | {name: getattr(take, name) for name in plain + timings}
-        | {"segments": [part_view(part) for part in take.parts]}
-    )
+    return TakeView.of(take).model_dump()
 
 
 def part_view(part: Part) -> dict[str, Any]:
-    return asdict(part.segment) | {
-        "position": part.position,
-        "made": part.is_made,
-        "chosen": part.chosen,
-        "seeds": [version.seed for version in part.versions],
-        "findings": [asdict(finding) for finding in part.findings],
-    }
+    return PartView.of(part).model_dump()
 
 
 def clip_view(clip: Clip, person: Person) -> dict[str, Any]:
-    plain = ("id", "name", "label", "transcript", "notes", "cut", "shared", "created_at")
-    stretch = ("duration_s", "start_s", "recording_s")
-    return {name: getattr(clip, name) for name in plain + stretch} | {
-        "mine": clip.person == person.id,
-        "example": clip.is_example,
-    }
+    return ClipView.of(clip, person).model_dump()
+
+
+def _filled(view: type[View], source: object, **given: object) -> View:
+    """Each field that is not `given` is the attribute of `source` with the same name."""
+    copied = {name: getattr(source, name) for name in view.model_fields if name not in given}
+    return view(**copied, **given)

@@ -14,6 +14,7 @@ from engines.models import REQUEST_TYPES
 from engines.pool import EnginePool, open_pool
 from engines.request import MAX_SEED, SpeechRequest
 from studio.allowance import Allowance
+from studio.catalogue import Catalogue
 from studio.checks import check_reading
 from studio.checks.transcribe import Transcriber
 from studio.order import Order
@@ -40,6 +41,7 @@ class Studio:
         self.settings = settings
         self.database = database
         self.pool = pool
+        self.catalogue = Catalogue(pool, settings)
         self.jobs: dict[str, Job] = {}
         # Each is called with every job that starts.
         self.watchers: list[Callable[[Job], None]] = []

@@ -1,6 +1,6 @@
 """The routes for reference clips and saved voices."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from api.access import require_consent
 from api.dependencies import Asker, TheStudio
 from api.uploads import uploaded_file
-from api.views import clip_view
+from api.views import ClipView
 from studio.studio import Studio
 from studio.voices import longest_reference_s
 
@@ -44,17 +44,17 @@ async def upload(
     label: Annotated[str, Query(max_length=1000)] = "Recording",
     model: str | None = None,
     consent: bool = False,
-) -> dict[str, Any]:
+) -> ClipView:
     require_consent(person, consent)
     longest_s = _used_by(studio, model)
     async with uploaded_file(request, studio.settings.upload_mb_for(person)) as file:
         clip = await studio.add_recording(person, file, label=label, longest_s=longest_s)
-    return clip_view(clip, person)
+    return ClipView.of(clip, person)
 
 
 @router.get("/clips/{clip_id}")
-def show(clip_id: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
-    return clip_view(studio.voices.store.get(person, clip_id), person)
+def show(clip_id: str, person: Asker, studio: TheStudio) -> ClipView:
+    return ClipView.of(studio.voices.store.get(person, clip_id), person)
 
 
 @router.get("/clips/{clip_id}/audio")
@@ -66,31 +66,31 @@ def listen(clip_id: str, person: Asker, studio: TheStudio, model: str | None = N
 
 
 @router.post("/clips/{clip_id}/stretch")
-async def recut(clip_id: str, stretch: Stretch, person: Asker, studio: TheStudio) -> dict[str, Any]:
+async def recut(clip_id: str, stretch: Stretch, person: Asker, studio: TheStudio) -> ClipView:
     longest_s = _used_by(studio, stretch.model)
     clip = await studio.voices.recut(person, clip_id, stretch.start_s, stretch.end_s, longest_s)
-    return clip_view(clip, person)
+    return ClipView.of(clip, person)
 
 
 @router.post("/clips/{clip_id}/transcript")
-async def transcribe(clip_id: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
-    return clip_view(await studio.voices.transcribe(person, clip_id), person)
+async def transcribe(clip_id: str, person: Asker, studio: TheStudio) -> ClipView:
+    return ClipView.of(await studio.voices.transcribe(person, clip_id), person)
 
 
 @router.get("/voices")
-def voices(person: Asker, studio: TheStudio) -> list[dict[str, Any]]:
-    return [clip_view(clip, person) for clip in studio.voices.store.voices(person)]
+def voices(person: Asker, studio: TheStudio) -> list[ClipView]:
+    return [ClipView.of(clip, person) for clip in studio.voices.store.voices(person)]
 
 
 @router.post("/voices")
-async def save(voice: NewVoice, person: Asker, studio: TheStudio) -> dict[str, Any]:
+async def save(voice: NewVoice, person: Asker, studio: TheStudio) -> ClipView:
     saved = await studio.voices.save(person, voice.clip, voice.name, voice.transcript)
-    return clip_view(saved, person)
+    return ClipView.of(saved, person)
 
 
 @router.patch("/voices/{clip_id}")
-def edit(clip_id: str, change: VoiceChange, person: Asker, studio: TheStudio) -> dict[str, Any]:
-    return clip_view(studio.voices.edit(person, clip_id, **dict(change)), person)
+def edit(clip_id: str, change: VoiceChange, person: Asker, studio: TheStudio) -> ClipView:
+    return ClipView.of(studio.voices.edit(person, clip_id, **dict(change)), person)
 
 
 @router.delete("/voices/{clip_id}", status_code=204)

@@ -3,13 +3,14 @@
 import asyncio
 import shutil
 import tempfile
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import FileResponse
+from pydantic import BaseModel
 from starlette.types import Receive, Scope, Send
 
 from api.dependencies import Asker, TheLinks, TheStudio
@@ -17,7 +18,7 @@ from core.errors import writing_to_disk
 from presets import get_preset
 from studio.audio.encode import FORMATS
 from studio.takes.export import export_audio, export_captions, file_stem
-from studio.takes.take import Take
+from studio.takes.take import Take, TakeSummary
 from studio.takes.take_store import TakeStore
 
 router = APIRouter(prefix="/api", include_in_schema=False)
@@ -25,6 +26,15 @@ router = APIRouter(prefix="/api", include_in_schema=False)
 _CAPTION_TYPES = {"srt": "application/x-subrip", "vtt": "text/vtt"}
 
 Format = Literal["wav", "flac", "mp3", "opus", "srt", "vtt"]
+
+
+@dataclass(frozen=True)
+class LibraryRow(TakeSummary):
+    title: str
+
+
+class Download(BaseModel):
+    url: str
 
 
 @router.get("/takes")
@@ -35,9 +45,9 @@ def find(
     starred: bool = False,
     before: float = float("inf"),
     limit: Annotated[int, Query(ge=1, le=200)] = 30,
-) -> list[dict[str, Any]]:
+) -> list[LibraryRow]:
     found = studio.takes.find(person, search=search, starred=starred, before=before, limit=limit)
-    return [asdict(take) | {"title": get_preset(take.model).title} for take in found]
+    return [LibraryRow(**asdict(take), title=get_preset(take.model).title) for take in found]
 
 
 @router.put("/takes/{take_id}/starred", status_code=204)
@@ -59,13 +69,13 @@ async def export(
     person: Asker,
     studio: TheStudio,
     links: TheLinks,
-) -> dict[str, str]:
+) -> Download:
     studio.take(person, take_id)
 
     async def respond() -> Response:
         return await take_as_file(studio.take(person, take_id), studio.takes, format)
 
-    return {"url": links.issue(respond)}
+    return Download(url=links.issue(respond))
 
 
 @router.get("/links/{token}")

@@ -2,13 +2,14 @@
 
 import asyncio
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BaseModel
 
 from api.dependencies import TheStudio, require_owner
 from api.routes.listener import TheStore
-from api.routes.listening_form import form_choices
+from api.routes.listening_form import FormChoices
 from api.uploads import uploaded_file
 from core.errors import NotFound
 from listening import results
@@ -22,12 +23,36 @@ from listening.panel import listeners
 from listening.plans.items import Item, read_sentences
 from listening.plans.plan_input import parse_form
 from listening.reports.report_html import render_html
-from listening.review import review
+from listening.review import Review, review
 from listening.store import StoredTest
 
 router = APIRouter(
     prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
 )
+
+
+class UploadedZip(BaseModel):
+    folder: str
+    names: list[str]
+
+
+class ReportPage(BaseModel):
+    html: str
+
+
+class NewTest(BaseModel):
+    id: str
+
+
+class LiveReview(Review):
+    """`waiting` is why there is no new clip yet, and is `None` unless clips are being made."""
+
+    making: bool
+    waiting: str | None
+
+
+class PreviewLink(BaseModel):
+    link: str
 
 
 async def _background(request: Request, studio: TheStudio) -> Background:
@@ -46,8 +71,8 @@ TheTest = Annotated[StoredTest, Depends(_test)]
 
 
 @router.get("/choices")
-def choices(studio: TheStudio) -> dict[str, Any]:
-    return form_choices(studio)
+def choices(studio: TheStudio) -> FormChoices:
+    return FormChoices.of(studio)
 
 
 @router.post("/sentences")
@@ -57,19 +82,19 @@ async def upload_sentences(request: Request) -> list[Item]:
 
 
 @router.post("/uploads")
-async def upload_zip(request: Request, store: TheStore) -> dict[str, Any]:
+async def upload_zip(request: Request, store: TheStore) -> UploadedZip:
     async with uploaded_file(request, MAX_ZIP_MB) as file:
         folder, names = await asyncio.to_thread(add_upload, store, file)
-    return {"folder": folder, "names": names}
+    return UploadedZip(folder=folder, names=names)
 
 
 @router.post("/report")
 async def report_on_file(
     request: Request, title: Annotated[str, Query(max_length=255)], method: Method | None = None
-) -> dict[str, Any]:
+) -> ReportPage:
     async with uploaded_file(request, MAX_RATINGS_FILE_MB) as file:
         report = await asyncio.to_thread(lambda: results.report_on_file(file.read(), title, method))
-    return {"html": await asyncio.to_thread(render_html, report)}
+    return ReportPage(html=await asyncio.to_thread(render_html, report))
 
 
 @router.get("/tests")
@@ -84,7 +109,7 @@ async def create(
     studio: TheStudio,
     store: TheStore,
     making: Making,
-) -> dict[str, str]:
+) -> NewTest:
     async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
         form = file.read()
 
@@ -95,15 +120,15 @@ async def create(
 
     test = await asyncio.to_thread(add)
     making.begin(test)
-    return {"id": test.id}
+    return NewTest(id=test.id)
 
 
 @router.get("/tests/{test_id}")
-def show(test_id: str, store: TheStore, making: Making) -> dict[str, Any]:
+def show(test_id: str, store: TheStore, making: Making) -> LiveReview:
     # Read first: if the work ends meanwhile, the page only asks once more.
     waiting = making.waits.get(test_id)
     found = review(store, store.get(test_id))
-    return found.model_dump() | {"making": waiting is not None, "waiting": waiting}
+    return LiveReview(**dict(found), making=waiting is not None, waiting=waiting)
 
 
 @router.post("/tests/{test_id}/make")
@@ -138,14 +163,14 @@ def close_test(test: TheTest, store: TheStore) -> None:
 
 
 @router.post("/tests/{test_id}/preview")
-def preview(test: TheTest, store: TheStore) -> dict[str, str]:
-    return {"link": listeners.preview_link(store, test)}
+def preview(test: TheTest, store: TheStore) -> PreviewLink:
+    return PreviewLink(link=listeners.preview_link(store, test))
 
 
 @router.get("/tests/{test_id}/report")
-def report(test: TheTest, store: TheStore) -> dict[str, str]:
+def report(test: TheTest, store: TheStore) -> ReportPage:
     found = results.report_of(store, test)
-    return {"html": render_html(found, partial(store.frozen_clip, test))}
+    return ReportPage(html=render_html(found, partial(store.frozen_clip, test)))
 
 
 @router.get("/tests/{test_id}/ratings")

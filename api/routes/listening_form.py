@@ -1,46 +1,67 @@
 """What the form for a new listening test offers."""
 
-from typing import Any
+from typing import Any, Self
 
+from pydantic import BaseModel
+
+from api.views import VoiceOption
 from core.people import OWNER
-from engines.models import REQUEST_TYPES
 from listening import limits
 from listening.methods import Method
 from listening.plans.items import SETS, sentence_set
 from listening.plans.plan import QUESTIONS
+from studio.catalogue import ListedModel, ListedVoice
 from studio.studio import Studio
 
-_NOT_SETTINGS = {"text", "seed", "voice", "ref_audio", "ref_text"}
+
+class MethodChoice(BaseModel):
+    summary: str
+    trials: int
+
+
+class ModelChoice(BaseModel):
+    name: str
+    title: str
+    has_engine: bool
+    voices: list[VoiceOption]
+    settings: list[str]
+
+    @classmethod
+    def of(cls, model: ListedModel) -> Self:
+        chosen_elsewhere = ("seed", *model.kind.voice_fields)
+        return cls(
+            name=model.name,
+            title=model.title,
+            has_engine=model.has_engine,
+            voices=[*map(VoiceOption.of, model.voices)],
+            settings=[field for field in model.settings if field not in chosen_elsewhere],
+        )
+
+
+class FormChoices(BaseModel):
+    methods: dict[Method, MethodChoice]
+    questions: dict[str, dict[Method, str]] = QUESTIONS
+    sets: dict[str, list[str]]
+    models: list[ModelChoice]
+    saved_voices: list[VoiceOption]
+    max_zip_mb: int = limits.MAX_ZIP_MB
+    max_unpacked_mb: int = limits.MAX_UNPACKED_MB
+    max_trials: int = limits.MAX_TRIALS
+    max_name_chars: int = limits.MAX_NAME_CHARS
+
+    @classmethod
+    def of(cls, studio: Studio) -> Self:
+        saved = studio.voices.store.voices(OWNER)
+        return cls(
+            methods={
+                method: MethodChoice(summary=method.facts.summary, trials=method.facts.trials)
+                for method in Method
+            },
+            sets={name: [item.text for item in sentence_set(name)] for name in SETS},
+            models=[*map(ModelChoice.of, studio.catalogue.models(saved))],
+            saved_voices=[VoiceOption.of(ListedVoice.saved(clip)) for clip in saved],
+        )
 
 
 def form_choices(studio: Studio) -> dict[str, Any]:
-    saved = [
-        {"value": voice.id, "label": voice.name} for voice in studio.voices.store.voices(OWNER)
-    ]
-    return {
-        "methods": {
-            method: {"summary": method.facts.summary, "trials": method.facts.trials}
-            for method in Method
-        },
-        "questions": QUESTIONS,
-        "sets": {name: [item.text for item in sentence_set(name)] for name in SETS},
-        "models": [_model(studio, name, saved) for name in studio.pool.names()],
-        "saved_voices": saved,
-        "max_zip_mb": limits.MAX_ZIP_MB,
-        "max_unpacked_mb": limits.MAX_UNPACKED_MB,
-        "max_trials": limits.MAX_TRIALS,
-        "max_name_chars": limits.MAX_NAME_CHARS,
-    }
-
-
-def _model(studio: Studio, name: str, saved: list[dict[str, Any]]) -> dict[str, Any]:
-    preset = studio.pool.preset(name)
-    kind = REQUEST_TYPES[preset.id]
-    own = [{"value": voice.name, "label": voice.label} for voice in preset.voices]
-    return {
-        "name": name,
-        "title": studio.pool.title(name),
-        "has_engine": studio.pool.has_engine(name),
-        "voices": own + (saved if kind.accepts("ref_audio") else []),
-        "settings": [field for field in kind.model_fields if field not in _NOT_SETTINGS],
-    }
+    return FormChoices.of(studio).model_dump()

@@ -1,14 +1,24 @@
 """The routes that say how the app and its engines are."""
 
-from dataclasses import asdict
-from typing import Any
-
 from fastapi import APIRouter
+from pydantic import BaseModel
 
 from api.dependencies import Asker, TheStudio
+from engines.base import EngineStatus
 from studio.expiry import forget
 
 router = APIRouter()
+
+
+class Me(BaseModel):
+    owner: bool
+    public: bool
+    transcribes: bool
+    how_to_transcribe: str
+    max_upload_mb: float
+    closed: bool
+    expiry_h: float
+    visitor_text_chars: int
 
 
 @router.get("/health")
@@ -18,18 +28,18 @@ async def health() -> dict[str, str]:
 
 
 @router.get("/api/me", include_in_schema=False)
-async def me(person: Asker, studio: TheStudio) -> dict[str, Any]:
-    transcriber = studio.transcriber
-    return {
-        "owner": person.is_owner,
-        "public": studio.settings.is_public,
-        "transcribes": transcriber.available,
-        "how_to_transcribe": transcriber.absence.told_to(person).message,
-        "max_upload_mb": studio.settings.upload_mb_for(person),
-        "closed": studio.settings.closed,
-        "expiry_h": studio.settings.visitor_expiry_h,
-        "visitor_text_chars": studio.settings.visitor_text_chars,
-    }
+async def me(person: Asker, studio: TheStudio) -> Me:
+    transcriber, settings = studio.transcriber, studio.settings
+    return Me(
+        owner=person.is_owner,
+        public=settings.is_public,
+        transcribes=transcriber.available,
+        how_to_transcribe=transcriber.absence.told_to(person).message,
+        max_upload_mb=settings.upload_mb_for(person),
+        closed=settings.closed,
+        expiry_h=settings.visitor_expiry_h,
+        visitor_text_chars=settings.visitor_text_chars,
+    )
 
 
 @router.delete("/api/me", include_in_schema=False, status_code=204)
@@ -38,5 +48,5 @@ async def forget_me(person: Asker, studio: TheStudio) -> None:
 
 
 @router.get("/api/status/{name}", include_in_schema=False)
-async def engine_status(name: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
-    return asdict(await studio.pool.status(name, person))
+async def engine_status(name: str, person: Asker, studio: TheStudio) -> EngineStatus:
+    return await studio.pool.status(name, person)

@@ -1,13 +1,13 @@
 """The player's routes: making a take, following it, and working on its segments."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Response
 
 from api.dependencies import Asker, TheStudio
 from api.routes.player_stream import live_events, progress_events, stored_events
 from api.streaming import EVENT_STREAM, LiveResponse
-from api.views import clip_view, part_view, take_view
+from api.views import ClipView, PartView, TakeView
 from core.audio import SAMPLE_BYTES
 from studio.order import Order
 from studio.takes.timeline import Timeline
@@ -26,8 +26,8 @@ async def speak(order: Order, person: Asker, studio: TheStudio) -> Response:
 
 
 @router.get("/{take_id}")
-async def show(take_id: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
-    return take_view(studio.take(person, take_id))
+async def show(take_id: str, person: Asker, studio: TheStudio) -> TakeView:
+    return TakeView.of(studio.take(person, take_id))
 
 
 @router.get("/{take_id}/stream")
@@ -78,17 +78,15 @@ async def choose(
     version: Annotated[int, Body(embed=True)],
     person: Asker,
     studio: TheStudio,
-) -> dict[str, Any]:
-    return take_view(await studio.choose(person, take_id, position, version))
+) -> TakeView:
+    return TakeView.of(await studio.choose(person, take_id, position, version))
 
 
 @router.post("/{take_id}/segments/{position}/proofread")
-async def proofread(
-    take_id: str, position: int, person: Asker, studio: TheStudio
-) -> dict[str, Any]:
-    return part_view(await studio.proofread(person, take_id, position))
+async def proofread(take_id: str, position: int, person: Asker, studio: TheStudio) -> PartView:
+    return PartView.of(await studio.proofread(person, take_id, position))
 
 
 @router.post("/{take_id}/clip")
-async def as_clip(take_id: str, person: Asker, studio: TheStudio) -> dict[str, Any]:
-    return clip_view(await studio.clip_from_take(person, take_id), person)
+async def as_clip(take_id: str, person: Asker, studio: TheStudio) -> ClipView:
+    return ClipView.of(await studio.clip_from_take(person, take_id), person)

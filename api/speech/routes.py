@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 
 from api.dependencies import Asker, TheStudio
 from api.errors import ErrorResponse
+from api.speech.aliases import DEFAULT_VOICE
 from api.speech.body import NAMED_SETTINGS, SpeechBody
 from api.speech.ordering import Ordering
 from api.speech.response import SpeechResponse
 from api.streaming import EVENT_STREAM
 from core.errors import VoiceboothError
-from engines.models import REQUEST_TYPES
 from studio.audio.encode import FORMATS
 from studio.studio import Studio
 
@@ -97,27 +97,28 @@ def list_voices(
     model: Annotated[str | None, Query(description="Only the voices of this model.")] = None,
 ) -> Voices:
     """Your saved voices, the shared and example ones, and each model's own."""
-    names = [ordering.aliases.model(model)] if model else studio.pool.names()
-    saved = [str(clip.name) for clip in studio.voices.store.voices(person)]
+    catalogue, saved = studio.catalogue, studio.voices.store.voices(person)
+    listed = (
+        [catalogue.model(ordering.aliases.model(model), saved)]
+        if model
+        else catalogue.models(saved)
+    )
     speakers: dict[str, list[str]] = {}
-    for name in names:
-        kind = REQUEST_TYPES[studio.pool.preset(name).id]
-        own = [voice.name for voice in kind.preset().voices]
-        for voice in own + saved * kind.clones(studio.settings) or ["default"]:
-            speakers.setdefault(voice, []).append(name)
+    for speaker in listed:
+        for name in [voice.name for voice in speaker.voices] or [DEFAULT_VOICE]:
+            speakers.setdefault(name, []).append(speaker.name)
     data = [Voice(name=voice, models=models) for voice, models in speakers.items()]
     return Voices(voices=list(speakers), data=data)
 
 
 def _model(studio: Studio, alias: str, name: str) -> Model:
-    preset = studio.pool.preset(name)
-    settings = [field for field in REQUEST_TYPES[preset.id].model_fields if field != "text"]
+    model = studio.catalogue.model(name)
     named = (*NAMED_SETTINGS, "seed")
     return Model(
         id=alias,
         root=name,
-        available=studio.pool.has_engine(name),
-        licence=preset.licence.name,
-        fields=[field for field in settings if field in named],
-        extra_params=[field for field in settings if field not in named],
+        available=model.has_engine,
+        licence=model.preset.licence.name,
+        fields=[field for field in model.settings if field in named],
+        extra_params=[field for field in model.settings if field not in named],
     )

@@ -11,16 +11,16 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from cli.terminal import tell
-from core.errors import EngineError, InvalidInput, VoiceboothError
+from core.errors import InvalidInput, VoiceboothError
 from core.people import OWNER
 from engines.base import Waiting
+from studio.retries import Retries, Setback
 from studio.studio import Studio
 from studio.takes.export import AUDIO_FORMATS, CAPTION_FORMATS, export_audio, export_captions
 from studio.takes.job import Job
-from studio.takes.take import Part, Take, Version
+from studio.takes.take import Take
 from studio.takes.timeline import Entered
 
-_RETRIES = 2
 _LINES_IN_A_LOG = 10
 
 
@@ -43,23 +43,6 @@ class Destination:
             self.captions.write_text(text, encoding="utf-8")
 
 
-@dataclass
-class _Proofreader:
-    """Whisper's failure is noted and ends the checking, so that the speech is still written."""
-
-    studio: Studio
-    is_wanted: bool
-    problem: str | None = None
-
-    async def mark(self, take_id: str, part: Part) -> Part:
-        if self.is_wanted and not self.problem:
-            try:
-                return await self.studio.proofread(OWNER, take_id, part.position)
-            except EngineError as error:
-                self.problem = error.message
-        return part
-
-
 async def record(studio: Studio, job: Job, destination: Destination, *, proofread: bool) -> None:
     take = job.take
     made_before = {part.position for part in take.parts if part.is_made}
@@ -75,16 +58,17 @@ async def record(studio: Studio, job: Job, destination: Destination, *, proofrea
     except asyncio.CancelledError:
         tell(f"Stopped.{_how_to_resume(studio, take, destination)}")
         raise
-    proofreader = _Proofreader(studio, is_wanted=proofread)
+    retries = Retries(studio, OWNER, take.id, proofread)
     for part in take.parts:
         if part.position not in made_before:
-            await _retry_if_doubtful(studio, take.id, part, proofreader)
+            async for setback in retries.mend(part):
+                _report(setback, take.id, part.position)
     take = studio.take(OWNER, take.id)
     await asyncio.to_thread(destination.write, studio, take)
     seed = "" if take.seed is None else f", seed {take.seed}"
     tell(f"Wrote {destination.audio}: {take.duration_s:.1f} s by {take.engine}{seed}.")
-    if proofreader.problem:
-        raise VoiceboothError(f"Its words were not all checked. {proofreader.problem}")
+    if retries.whisper_problem:
+        raise VoiceboothError(f"Its words were not all checked. {retries.whisper_problem}")
 
 
 async def _show_progress(job: Job) -> None:
@@ -114,38 +98,20 @@ async def _show_progress(job: Job) -> None:
                     tell(message)
 
 
-async def _retry_if_doubtful(
-    studio: Studio, take_id: str, part: Part, proofreader: _Proofreader
-) -> None:
-    """Remake a marked segment, and keep the version with the fewest marks."""
-    position = part.position
-    for attempt in range(_RETRIES + 1):
-        part = await proofreader.mark(take_id, part)
-        if not part.findings or attempt == _RETRIES:
-            break
-        tell(f"Segment {position + 1}: {_doubts(part)} Trying it again.")
-        try:
-            part = (await studio.remake(OWNER, take_id, position).wait()).parts[position]
-        except VoiceboothError as error:
-            tell(error.message)
-            break
-    if part.findings:
-        best = min(part.versions, key=lambda version: (_is_cut_off(version), len(version.findings)))
-        part = (await studio.choose(OWNER, take_id, position, best.number)).parts[position]
-        if _is_cut_off(best):
+def _report(setback: Setback, take_id: str, position: int) -> None:
+    segment = f"Segment {position + 1}"
+    match setback.kind:
+        case "again":
+            tell(f"{segment}: {setback.reason} Trying it again.")
+        case "failed":
+            tell(setback.reason)
+        case "doubtful":
+            tell(f"{segment} is still doubtful, so listen to it. {setback.reason}")
+        case "cut_off":
             raise VoiceboothError(
-                f"Segment {position + 1} was cut off on every try, so no file was written. "
+                f"{segment} was cut off on every try, so no file was written. "
                 f"Reword it, or get what there is with: voicebooth takes export {take_id} -o FILE"
             )
-        tell(f"Segment {position + 1} is still doubtful, so listen to it. {_doubts(part)}")
-
-
-def _is_cut_off(version: Version) -> bool:
-    return any(finding.kind == "cut_off" for finding in version.findings)
-
-
-def _doubts(part: Part) -> str:
-    return " ".join(finding.message for finding in part.findings)
 
 
 def _how_to_resume(studio: Studio, take: Take, destination: Destination) -> str:

@@ -9,13 +9,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import chardet
-
 from core.errors import InvalidInput, TooLarge
 from listening.limits import MB
+from studio.script.text_files import decode_text
 
-# Given more to choose from, the library mistakes short files for rarer encodings.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030"]
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -61,10 +58,9 @@ def read_file(path: Path, most_mb: int) -> bytes:
 def read_text(data: bytes, what: str) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InvalidInput(f"{what} is a workbook, document or zip. Save it as CSV or plain text.")
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
+    if (text := decode_text(data)) is None:
         raise InvalidInput(f"{what} is not text. Save it as CSV or plain text, in UTF-8.")
-    return unicodedata.normalize("NFC", data.decode(found["encoding"], "replace"))
+    return unicodedata.normalize("NFC", text)
 
 
 def find_table(text: str, known: set[str]) -> Table | None:

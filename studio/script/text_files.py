@@ -1,4 +1,4 @@
-"""The text to speak in a .txt or .md file."""
+"""The text in a file that somebody saved, and the words to speak in a .txt or .md file."""
 
 import html
 import re
@@ -18,7 +18,7 @@ _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 # Unicode, and what Windows saves in the models' languages. Given every code page to choose from,
 # a short text with one accent could be in any of them.
 _ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"),
     *("cp1252", "cp1251", "cp1256", "gb18030", "big5", "cp932"),
 ]
 _DOCUMENTS = {
@@ -32,10 +32,16 @@ _HTML = re.compile(r"(?s)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)|<[^<
 _NOTE_MARKS = re.compile(r"^\[[ xX]\] |\[\^\w{1,20}\]:?|^\[![A-Z]{3,10}\]")
 
 
-def read_text_file(data: bytes, name: str) -> str:
-    """The file's words, in whatever encoding it was saved. `name` says whether it is Markdown."""
+def decode_text(data: bytes) -> str | None:
+    """In whatever encoding it was saved. `None` if it is not text."""
     import chardet
 
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    return data.decode(found["encoding"], "replace") if found["encoding"] else None
+
+
+def read_text_file(data: bytes, name: str) -> str:
+    """The file's words, in whatever encoding it was saved. `name` says whether it is Markdown."""
     for signature, kind in _DOCUMENTS.items():
         if data.startswith(signature):
             raise _refusal(f"This file is {kind}. Save it as plain text (.txt), or paste its text.")
@@ -44,10 +50,9 @@ def read_text_file(data: bytes, name: str) -> str:
             f"A text file can be {LARGEST_TEXT_FILE_BYTES / 1e6:g} MB at most. Split it up.",
             param="file",
         )
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    if not found["encoding"]:
+    if (text := decode_text(data)) is None:
         raise _refusal("This file is not text. Choose a .txt or .md file, best saved as UTF-8.")
-    text = re.sub(r"\r\n?", "\n", data.decode(found["encoding"], "replace")).strip("\ufeff\x1a")
+    text = re.sub(r"\r\n?", "\n", text).strip("\ufeff\x1a")
     if PurePath(name).suffix.lower() in _MARKDOWN_SUFFIXES:
         text = "\n\n".join(filter(None, _markdown_paragraphs(text)))
     if not text.strip():

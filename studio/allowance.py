@@ -10,6 +10,7 @@ from core.errors import Busy, StorageFull, TooLarge
 from core.limits import MEGABYTE
 from core.people import Person
 from core.settings import Settings
+from core.text import LETTERS_PER_S
 from studio.script import Script
 from studio.storage.disk_use import DiskUse
 
@@ -17,7 +18,6 @@ _TAKE_RETRY_S = 5
 _STORAGE_RETRY_S = 600
 # Visitors leave this much of the disk to the owner and the system.
 _KEPT_FREE_BYTES = 256 * MEGABYTE
-_SECONDS_PER_CHARACTER = 0.08
 
 
 class Running(Protocol):
@@ -133,5 +133,5 @@ class Allowance:
 
 def _still_to_come(jobs: list[Running]) -> float:
     """Roughly the bytes that these takes will have when they end."""
-    samples = sum(job.letters * _SECONDS_PER_CHARACTER * job.rate_hz for job in jobs)
+    samples = sum(job.letters / LETTERS_PER_S * job.rate_hz for job in jobs)
     return samples * SAMPLE_BYTES

@@ -81,9 +81,7 @@ def warnings_for(text: str, characters: str, preset: Preset) -> Iterator[str]:
     if events := [
         event for event in foreign_events(preset) if event[0] in characters and event in text
     ]:
-        able = _titles(
-            [other for other in all_presets().values() if events[0] in other.vocal_events]
-        )
+        able = models_that(lambda kind: events[0] in kind.preset().vocal_events)
         yield (
             f"{preset.title} will read the words in {', '.join(events)} out. "
             f"Only {able} performs vocal events."

@@ -17,6 +17,7 @@ from tests.studio.sounds import (
     stretch,
     with_noise,
 )
+from tests.support.uploads import UPLOADED_VOICE, upload_path
 
 
 def prepare(recording, longest_s=30, **options):
@@ -34,9 +35,8 @@ def ends_in_a_pause(audio):
     return level_db(stretch(audio, end_s - 0.05, end_s - 0.01)) < level_db(audio) - 20
 
 
-@pytest.fixture
-def uploaded(shared_data):
-    return lambda name: load(shared_data / "speech" / "as-uploaded" / name)
+def uploaded(name):
+    return load(upload_path(name))
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def uploaded(shared_data):
         ("telephone.wav", ["narrow-band"]),
     ],
 )
-def test_recordings_as_people_bring_them_are_accepted_with_the_right_notes(uploaded, name, notes):
+def test_recordings_as_people_bring_them_are_accepted_with_the_right_notes(name, notes):
     reference = prepare(uploaded(name))
     assert (noted(reference), reference.cut) == (notes, False)
     assert 5 < reference.audio.duration_s < 7
@@ -63,33 +63,38 @@ def test_recordings_as_people_bring_them_are_accepted_with_the_right_notes(uploa
     ("name", "cause"),
     [("too-short.wav", "too short"), ("silent.flac", "is silent"), ("not-audio.wav", "not audio")],
 )
-def test_each_unusable_recording_is_refused_with_its_own_cause(uploaded, name, cause):
+def test_each_unusable_recording_is_refused_with_its_own_cause(name, cause):
     with pytest.raises(InvalidInput, match=cause):
         prepare(uploaded(name))
 
 
-def test_one_sided_stereo_is_decoded_at_its_full_level(uploaded, shared_data):
-    original = load(shared_data / "speech" / "p237.flac")
+def test_one_sided_stereo_is_decoded_at_its_full_level():
+    original = example(UPLOADED_VOICE)[0]
     assert level_db(uploaded("right-channel-only.mp3")) == pytest.approx(level_db(original), abs=1)
 
 
-def test_leading_silence_is_gone(uploaded):
+def test_leading_silence_is_gone():
     reference = prepare(uploaded("silence-either-side.flac"), 15)
     assert 16 <= reference.start_s < 16.6
     assert level_db(stretch(reference.audio, 0, 0.5)) > -35
 
 
 @pytest.mark.parametrize("longest_s", [15, 30])
-def test_a_long_recording_is_cut_at_a_pause(uploaded, longest_s):
+def test_a_long_recording_is_cut_at_a_pause(longest_s):
     reference = prepare(uploaded("fifty-four-seconds.mp3"), longest_s)
     assert reference.cut
     assert longest_s / 2 < reference.audio.duration_s <= longest_s
     assert ends_in_a_pause(reference.audio)
 
 
-@pytest.mark.parametrize("speaker", SPEAKERS)
-def test_a_clean_speaker_gets_a_note_only_once_spoilt(shared_data, speaker):
-    clean = load(shared_data / "speech" / f"{speaker}.flac")
+@pytest.fixture(params=[*SPEAKERS, UPLOADED_VOICE])
+def clean(request):
+    if request.param not in SPEAKERS:
+        return example(request.param)[0]
+    return load(request.getfixturevalue("shared_data") / "speech" / f"{request.param}.flac")
+
+
+def test_a_clean_speaker_gets_a_note_only_once_spoilt(clean):
     assert noted(prepare(clean)) == []
     assert noted(prepare(with_noise(clean, level_db(clean) - 12))) == ["noisy"]
     assert noted(prepare(scaled(clean, 3 / abs(clean.samples).max()))) == ["clipped"]

@@ -9,6 +9,7 @@ from presets import example_clip_path, example_voices
 from studio.voices import clip_store
 from tests.support.takes import make, samples_of, sent_clip, start
 from tests.support.texts import story
+from tests.support.uploads import upload_path
 
 VISITOR = Person("visitor")
 EXAMPLE = example_voices()["piper-john"]
@@ -34,8 +35,8 @@ async def test_a_saved_voice_works_by_name_on_every_model_that_clones(studio, en
     assert engines["breeze-tts-2"].requests[0].body["ref_text"] == EXAMPLE.transcript
 
 
-async def test_a_transcript_of_a_recording_that_was_cut_is_never_sent(studio, engines, shared_data):
-    path = shared_data / "speech/as-uploaded/fifty-four-seconds.mp3"
+async def test_a_transcript_of_a_recording_that_was_cut_is_never_sent(studio, engines):
+    path = upload_path("fifty-four-seconds.mp3")
     clip = await add(studio, path, transcript="All fifty-four seconds of it.")
     assert clip.cut
     assert "no longer matches" in clip.notes[-1]
@@ -46,8 +47,8 @@ async def test_a_transcript_of_a_recording_that_was_cut_is_never_sent(studio, en
     assert 5 < len(samples) / rate_hz <= 15
 
 
-async def test_another_stretch_is_a_new_clip_without_the_old_transcript(studio, shared_data):
-    first = await add(studio, shared_data / "speech/as-uploaded/fifty-four-seconds.mp3")
+async def test_another_stretch_is_a_new_clip_without_the_old_transcript(studio):
+    first = await add(studio, upload_path("fifty-four-seconds.mp3"))
     studio.voices.edit(OWNER, first.id, transcript="The opening words.", shared=None)
     later = await studio.voices.recut(OWNER, first.id, 35, 47, 30)
     assert 34 < later.start_s < 38

@@ -10,6 +10,7 @@ from tests.support.app import App, attached
 from tests.support.browser import Booth
 from tests.support.takes import sent_clip
 from tests.support.texts import story
+from tests.support.uploads import upload_path
 
 HOSTILE = "<script>alert(1)</script> <img src=x onerror=alert(1)> {{7*7}} ${1+1}"
 
@@ -55,12 +56,10 @@ def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines
     assert app.http.get("/api/takes?starred=true&search=zebra").json() == []
 
 
-def test_a_cut_recording_loses_its_typed_transcript_and_is_heard_as_it_is_sent(
-    booth, engines, shared_data
-):
+def test_a_cut_recording_loses_its_typed_transcript_and_is_heard_as_it_is_sent(booth, engines):
     booth.tab("Breeze").choose("Clone")
     booth.box("Transcript").fill("All fifty-four seconds.")
-    upload(booth, shared_data / "speech/as-uploaded/fifty-four-seconds.mp3")
+    upload(booth, upload_path("fifty-four-seconds.mp3"))
     expect(booth.panel).to_contain_text(re.compile("what you had typed: “All fifty-four seconds"))
     expect(booth.box("Transcript")).to_have_value("")
     booth.speak("Hello there.")
@@ -81,12 +80,12 @@ def test_a_cut_recording_loses_its_typed_transcript_and_is_heard_as_it_is_sent(
     assert sent_clip(sent.body["ref_audio"])[0].tobytes() == preview[44:]
 
 
-def test_a_bad_upload_names_its_cause_and_the_earlier_clip_stays(booth, shared_data):
+def test_a_bad_upload_names_its_cause_and_the_earlier_clip_stays(booth):
     booth.tab("IndexTTS")
-    upload(booth, shared_data / "speech/as-uploaded/telephone.wav")
+    upload(booth, upload_path("telephone.wav"))
     expect(booth.panel).to_contain_text(re.compile("narrow", re.IGNORECASE))
     before = booth.speak()["settings"]["ref_audio"]
-    upload(booth, shared_data / "speech/as-uploaded/silent.flac")
+    upload(booth, upload_path("silent.flac"))
     expect(booth.panel.locator("vb-clip [data-tone=error]")).to_contain_text("silent")
     assert booth.speak()["settings"]["ref_audio"] == before != "piper-lj"
 

@@ -78,10 +78,6 @@ class Slot:
     # Either way, new requests wait for the next load while the granted ones finish.
     making_room: bool = False
     leaving: bool = False
-    # When each recent take was last served.
-    takes: dict[str, float] = field(default_factory=dict)
-    # It is leaving because the owner said so, and the takes under way may finish.
-    unloading: bool = False
     users: RecentPeople = field(default_factory=RecentPeople)
     last_used: float = 0
     load_s: float = 0
@@ -93,6 +89,10 @@ class Slot:
     loads: int = 0
     swaps: int = 0
     crashes: int = 0
+    # When each recent take was last served.
+    takes: dict[str, float] = field(default_factory=dict)
+    # It is leaving because the owner said so, and the takes under way may finish.
+    unloading: bool = False
 
     @property
     def budget_gib(self) -> float:

@@ -11,6 +11,7 @@ from engines.models import REQUEST_TYPES
 from presets import all_presets
 from studio.studio import Studio
 from ui.form import Form
+from ui.gradio_internals import children_of
 
 _NEW_MODEL, _NEW_PLAIN = "any other model's tab", "any other tab"
 _ORDER = (
@@ -29,14 +30,14 @@ def build_tabs(tabs: gr.Tabs, studio: Studio) -> list[Form]:
         name = module.__name__.rpartition(".")[2]
         # Only now is it known whether this is a model's tab, so the tabs are sorted afterwards.
         place = _ORDER.index(name if name in _ORDER else _NEW_MODEL if form else _NEW_PLAIN)
-        made = [child for child in tabs.children if child not in places]
+        made = [child for child in children_of(tabs) if child not in places]
         if not made or not all(isinstance(child, gr.Tab) for child in made):
             raise BadExtension(f"`build` in {module.__file__} must put all it makes in a `gr.Tab`.")
         places |= dict.fromkeys(made, place)
         if form:
             _check_settings(form, module)
             forms[form] = place
-    tabs.children.sort(key=places.__getitem__)
+    children_of(tabs).sort(key=places.__getitem__)
     _check_one_tab_each(list(forms))
     return sorted(forms, key=forms.__getitem__)
 

@@ -9,7 +9,9 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 
 from api.speech.body import NAMED_SETTINGS
-from presets import all_presets, example_voices
+from core.text import LETTERS_PER_S
+from engines.models import REQUEST_TYPES, Kind
+from presets import example_voices
 from studio.studio import Studio
 from ui.assets import STATIC, StaticAssets, asset_tags
 from ui.client_api.endpoints import add_endpoint
@@ -18,6 +20,8 @@ from ui.client_api.routes import add_client_routes
 from ui.discovery import build_tabs
 from ui.elements import element
 from ui.form import Form
+from ui.gradio_internals import adapt, claim_handlers, endpoints_of
+from ui.handlers import serve_handlers
 from ui.theme import theme
 
 
@@ -26,8 +30,13 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         element("vb-header")
         tabs = gr.Tabs(elem_id="vb-tabs")
         forms = build_tabs(tabs, studio)
+        # Before the endpoints are added, so that no handler's name is in their way.
+        claim_handlers(page)
         for form in forms:
             add_endpoint(form, studio.pool)
+        endpoints = endpoints_of(page)
+    # Closing the page has added a handler for each component whose value is a function.
+    serve_handlers(app, page, claim_handlers(page, endpoints), studio.settings)
     add_client_routes(app, page, studio)
     tabs.selected = _opening_tab(forms, studio)
     app.mount("/assets-vb", StaticAssets(directory=STATIC))
@@ -47,6 +56,7 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         pwa=False,
         app_kwargs={"middleware": [Middleware(PageOnly)]},
     )
+    adapt(page)
 
 
 def _opening_tab(forms: list[Form], studio: Studio) -> str:
@@ -55,14 +65,19 @@ def _opening_tab(forms: list[Form], studio: Studio) -> str:
 
 
 def _facts_tag(forms: list[Form]) -> str:
-    shown = {"title", "about", "licence", "rate_hz", "vocal_events", "reference", "streams"}
     facts: dict[str, Any] = {
         "forms": [form.description() for form in forms],
         "named_settings": NAMED_SETTINGS,
         "example_voices": list(example_voices()),
-        "models": {
-            model: preset.model_dump(include=shown) for model, preset in all_presets().items()
-        },
+        "letters_per_s": LETTERS_PER_S,
+        "models": {model: _facts_of(kind) for model, kind in REQUEST_TYPES.items()},
     }
     text = json.dumps(facts).replace("<", "\\u003c")
     return f'<script type="application/json" id="vb-facts">{text}</script>'
+
+
+def _facts_of(kind: Kind) -> dict[str, Any]:
+    shown = {"title", "about", "licence", "rate_hz", "vocal_events", "reference", "streams"}
+    declared = ("needs_transcript", "voice_fields", "design_fields", "clip_fields")
+    facts = kind.preset().model_dump(include=shown)
+    return facts | {name: getattr(kind, name) for name in declared}

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Annotated, Any
 
@@ -18,6 +18,7 @@ from studio.studio import Studio
 from ui.client_api.calls import Caller, Calls, Message, Session
 from ui.client_api.page_only import CLIENT_COOKIE
 from ui.client_api.shelf import Shelf
+from ui.gradio_internals import endpoints_of
 
 router = APIRouter(prefix="/gradio_api", include_in_schema=False)
 
@@ -42,13 +43,7 @@ class _Desk:
     def __init__(self, page: gr.Blocks, calls: Calls) -> None:
         self.calls = calls
         self.sessions: Shelf[Session] = Shelf(_MOST_SESSIONS)
-        # By number and by name, as clients use both.
-        self._endpoints: dict[object, Callable[..., dict[str, Any]]] = {
-            key: event.fn
-            for number, event in page.fns.items()
-            if event.fn
-            for key in (number, event.api_name)
-        }
+        self._endpoints = endpoints_of(page)
 
     def begin(
         self,

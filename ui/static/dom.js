@@ -110,8 +110,4 @@ export function appears(find) {
   });
 }
 
-/** Open a tab by its label, even one that has moved into Gradio's overflow menu. */
-export function openTab(label) {
-  const buttons = document.querySelectorAll("#vb-tabs [role=tab], #vb-tabs .overflow-dropdown button");
-  [...buttons].find((tab) => tab.textContent.trim() === label)?.click();
-}
+export { openTab } from "./gradio.js";

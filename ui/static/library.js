@@ -2,11 +2,15 @@
 
 import { api, me } from "./api.js";
 import { Widget, button, clock, confirmButton, fill, h, iconButton, notice } from "./dom.js";
+import { needingTranscripts } from "./facts.js";
 import { restoreTake } from "./forms/form.js";
 import { clipAudio, listVoices, listenButton, voicesChanged, watchVoices } from "./voices.js";
 import "./player/player.js";
 
 const PAGE = 30;
+const NO_TRANSCRIPT = needingTranscripts.length
+  ? `No transcript, which ${new Intl.ListFormat("en").format(needingTranscripts)} ${needingTranscripts.length > 1 ? "need" : "needs"}.`
+  : "No transcript.";
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 class Library extends Widget {
@@ -105,7 +109,7 @@ class Library extends Widget {
       fill(transcript, box, button("Save", () => change({ method: "PATCH", json: { transcript: box.value } })));
       box.focus();
     };
-    const transcript = h("small", { dir: "auto" }, voice.transcript || "No transcript, which Breeze needs.", " ",
+    const transcript = h("small", { dir: "auto" }, voice.transcript || NO_TRANSCRIPT, " ",
       voice.mine && button("Edit", edit, { class: "vb-link", "aria-label": `Edit the transcript of ${voice.name}` }));
     const share = h("input", { type: "checkbox", checked: voice.shared, onchange: () => change({ method: "PATCH", json: { shared: share.checked } }) });
     return h("li", {},

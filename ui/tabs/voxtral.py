@@ -4,6 +4,7 @@ from html import escape
 
 import gradio as gr
 
+from engines.models import models_that
 from engines.models.voxtral import WHY_NO_CLONING, VoxtralRequest
 from presets import languages
 from studio.studio import Studio
@@ -22,9 +23,11 @@ def build(studio: Studio) -> Form:
                 form.clip("ref_audio", "Voice to clone")
         else:
             _preset_voices(form)
+            cloning = models_that(lambda kind: kind.clones(studio.settings))
+            why = f"{WHY_NO_CLONING} To clone a voice, use {cloning}."
             html(
                 '<details class="vb-aside"><summary>Why can it not clone?</summary>'
-                f"<p>{escape(WHY_NO_CLONING)}</p></details>"
+                f"<p>{escape(why)}</p></details>"
             )
         with gr.Accordion("Advanced", open=False):
             form.slider(

@@ -1,14 +1,15 @@
 // A system's settings: reading them from its model's tab, changing their voice, putting them in words.
 
+import { facts } from "../facts.js";
 import { forms } from "../forms/form.js";
 
-const WHO_SPEAKS = ["voice", "ref_audio", "ref_text"];
-const DESIGN = ["instructions", "guidance_scale"];
 const LONGEST_VALUE = 60;
 
 const without = (settings, names) => Object.fromEntries(Object.entries(settings).filter(([name]) => !names.includes(name)));
 
 export const homeOf = (model) => forms.find((form) => model in form.engines);
+// `model` is the name of an engine, or a model's id.
+const factsOf = (model) => facts.models[homeOf(model)?.engines[model] ?? model];
 export const voiceOf = (settings) => settings.voice ?? settings.ref_audio;
 
 /** What the model's tab would ask for with that model chosen in it. The tab is left as it is. */
@@ -19,14 +20,15 @@ export function fromTab(model) {
 }
 
 /** A description that made up the old voice says nothing about the new one, so it goes too. */
-export function withVoice(settings, voice) {
+export function withVoice(model, settings, voice) {
   if (!voice || voice === voiceOf(settings)) return settings;
-  return { ...without(settings, settings.ref_audio ? WHO_SPEAKS : [...WHO_SPEAKS, ...DESIGN]), voice };
+  const { voice_fields, design_fields } = factsOf(model);
+  return { ...without(settings, settings.ref_audio ? voice_fields : [...voice_fields, ...design_fields]), voice };
 }
 
 /** Each setting but the voice, as in "speed 1.2". */
-export function inWords({ settings, seed }) {
-  return Object.entries({ ...without(settings, WHO_SPEAKS), ...(seed != null && { seed }) }).map(([name, value]) => {
+export function inWords(model, { settings, seed }) {
+  return Object.entries({ ...without(settings, factsOf(model).voice_fields), ...(seed != null && { seed }) }).map(([name, value]) => {
     const text = String(value);
     return `${name.replaceAll("_", " ")} ${text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text}`;
   });

@@ -30,7 +30,7 @@ export class System {
   }
 
   get model() { return this.tab.choices.models.find(({ name }) => name === this.source.value); }
-  get settings() { return withVoice(this.copied.settings, this.voice.value); }
+  get settings() { return withVoice(this.source.value, this.copied.settings, this.voice.value); }
   get rateHz() { return (this.model ?? this.take)?.rate_hz ?? 0; }
 
   voicesOf(model) {
@@ -112,7 +112,7 @@ export class System {
     const other = this.otherText(tab.text);
     const link = (label, onclick) => [" ", button(label, onclick, { class: "vb-link" })];
     fill(this.about,
-      model && inWords({ ...this.copied, settings: this.settings }).join(" · "),
+      model && inWords(model.name, { ...this.copied, settings: this.settings }).join(" · "),
       model && this.tabHasChanged() && link(`Use the ${homeOf(model.name).tab} tab's new settings`, () => this.copyTabAgain()),
       other && [h("span", { class: "vb-doubt" }, other), link("Use its text", () => tab.useText(this.take.text))]);
   }
@@ -129,7 +129,7 @@ export class System {
       model: name,
       settings,
       title: [(model ?? take).title, voice, !model && "saved"].filter(Boolean).join(" · "),
-      words: inWords({ settings, seed }),
+      words: inWords(model?.name ?? take.model, { settings, seed }),
       order: model && { model: name, text, settings, seed },
       takeId: model ? null : take.id,
       otherText: this.otherText(text),

@@ -3,6 +3,7 @@
 import { api, me, post } from "../api.js";
 import { mayUseVoice } from "../consent.js";
 import { button, fileButton, fill, h, notice } from "../dom.js";
+import { needingTranscripts } from "../facts.js";
 import { askForName, clipAudio, listVoices, listenButton, saveVoice, watchVoices } from "../voices.js";
 import { FormWidget } from "./form.js";
 import { recordButton } from "./recorder.js";
@@ -103,6 +104,9 @@ class ClipPicker extends FormWidget {
 
   async transcribe(clip, typed) {
     const { transcribes, how_to_transcribe } = await me();
+    if (!transcribes && !this.form.model.needs_transcript) {
+      return this.notice.say(typed ? `The transcript was cleared, as it may not match this clip. You had typed: “${typed}”.` : "");
+    }
     if (!transcribes) {
       const before = typed ? ` It may not match what you had typed: “${typed}”.` : "";
       return this.notice.say(`Listen to this clip, and type what is said below.${before} ${how_to_transcribe}`, "warning");
@@ -150,8 +154,8 @@ class ClipPicker extends FormWidget {
   async save(name) {
     await this.transcribing;
     return this.notice.during("Saving", async () => {
-      // Breeze needs a transcript, so a voice saved on another tab gets one where it can.
-      if (!this.field.transcript && (await me()).transcribes) await post(`api/clips/${this.clip.id}/transcript`).catch(() => {});
+      // Another tab's model may need a transcript, so a voice gets one where it can.
+      if (!this.field.transcript && needingTranscripts.length && (await me()).transcribes) await post(`api/clips/${this.clip.id}/transcript`).catch(() => {});
       this.clip = await saveVoice(this.clip.id, name, this.words);
       this.unsaved = null;
       this.form.set({ [this.field.name]: this.clip.id });

@@ -7,9 +7,9 @@ import { FormWidget } from "./form.js";
 import { asCurl, asPython } from "./snippets.js";
 
 /** Snippets get passed around, so one holds a key only if it would not run without. */
-function needsKey({ text, settings }, person) {
+function needsKey({ text, settings }, { clip_fields }, person) {
   if (!person.public) return false;
-  const clips = [settings.ref_audio, settings.emo_audio].filter(Boolean);
+  const clips = clip_fields.map((name) => settings[name]).filter(Boolean);
   return clips.some((id) => !facts.example_voices.includes(id))
     || person.closed
     || /\[\s*voice/i.test(text)
@@ -37,7 +37,7 @@ class CopyAs extends FormWidget {
   copy(write) {
     this.notice.during("", async () => {
       const order = this.form.order();
-      const key = needsKey(order, await me()) ? currentKey() : null;
+      const key = needsKey(order, this.form.model, await me()) ? currentKey() : null;
       const snippet = write(order, url("v1"), key);
       const caution = key ? " It holds your key, which opens your library, so keep it private." : "";
       this.copied = JSON.stringify(this.form.values);

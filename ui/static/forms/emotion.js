@@ -1,7 +1,7 @@
 // IndexTTS's named emotions, and a live picture of the vector that the sliders really send.
 
 import { button, fill, h } from "../dom.js";
-import { FormWidget } from "./form.js";
+import { FormWidget, forms } from "./form.js";
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
@@ -9,6 +9,18 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 function balanced(vector, { axes, largest_sum }) {
   const weighted = Object.values(axes).map((weight, place) => weight * vector[place]);
   return weighted.map((value) => (value * largest_sum) / Math.max(sum(weighted), largest_sum));
+}
+
+const vectorOf = ({ axes, presets }, name) => Object.keys(axes).map((axis) => presets[name][axis] ?? 0);
+
+// An example or a stored take may name its emotion, or hold the vector as text.
+for (const form of forms.filter(({ emotions }) => emotions)) {
+  form.asControls = (settings) => {
+    const given = { ...settings };
+    if (given.emotion) given.emo_vector = vectorOf(form.emotions, given.emotion.toLowerCase());
+    if (typeof given.emo_vector === "string") given.emo_vector = given.emo_vector.match(/[\d.]+/g);
+    return given;
+  };
 }
 
 class Emotion extends FormWidget {
@@ -22,7 +34,7 @@ class Emotion extends FormWidget {
   }
 
   choose(name) {
-    const vector = this.form.emotionVector(name);
+    const vector = vectorOf(this.form.emotions, name);
     this.form.set(Object.fromEntries(this.axes.map((axis, place) => [axis, vector[place]])));
   }
 
@@ -30,7 +42,7 @@ class Emotion extends FormWidget {
     const { values, emotions } = this.form;
     const sliders = this.axes.map((axis) => values[axis] || 0);
     for (const chip of this.chips) {
-      chip.setAttribute("aria-pressed", String(this.form.emotionVector(chip.textContent)) === String(sliders));
+      chip.setAttribute("aria-pressed", String(vectorOf(emotions, chip.textContent)) === String(sliders));
     }
     const sent = values.balance_emotion ? balanced(sliders, emotions) : sliders;
     const own = 1 - sum(sent) * values.emo_alpha;

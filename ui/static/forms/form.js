@@ -3,6 +3,7 @@
 
 import { Widget, appears, openTab } from "../dom.js";
 import { facts } from "../facts.js";
+import { UNCHANGED } from "../gradio.js";
 import { wakeSpeakers } from "../player/speakers.js";
 
 const isBlank = (value) => value == null || String(value).trim() === "";
@@ -54,7 +55,7 @@ class Form extends EventTarget {
   /** Gradio asks for this when `set` presses its hidden button. */
   pendingUpdates() {
     const updates = this.controls.map(({ name }) =>
-      name in this.pending ? this.pending[name] : { __type__: "update" });
+      name in this.pending ? this.pending[name] : UNCHANGED);
     this.pending = {};
     return updates;
   }
@@ -82,9 +83,7 @@ class Form extends EventTarget {
 
   /** Set every control from an example or a stored take. */
   restore({ model, text, settings, seed }) {
-    const given = { ...settings };
-    if (given.emotion) given.emo_vector = this.emotionVector(given.emotion.toLowerCase());
-    if (typeof given.emo_vector === "string") given.emo_vector = given.emo_vector.match(/[\d.]+/g);
+    const given = this.asControls(settings);
     const values = { text, model: model ?? this.engineName, seed: String(seed ?? "") };
     for (const field of this.fields.filter((f) => f.modes)) values[field.name] = this.modeFor(field, given);
     for (const field of this.fields.filter((f) => f.setting && holds(f.when, values))) {
@@ -106,8 +105,9 @@ class Form extends EventTarget {
     return modes.reduce((best, mode) => (score(mode) > score(best) ? mode : best));
   }
 
-  emotionVector(preset) {
-    return Object.keys(this.emotions.axes).map((axis) => this.emotions.presets[preset][axis] ?? 0);
+  /** A model's own script may replace this, where a setting can be given in several ways. */
+  asControls(settings) {
+    return settings;
   }
 
   expectSpeech(clickedAt) {

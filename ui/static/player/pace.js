@@ -4,6 +4,7 @@
 // it. Holding back by the worst lateness is just enough. It peaks early, where an engine's chunks
 // grow, unless the engine is slower than real time: then it rises with the length of the take.
 
+import { facts } from "../facts.js";
 import { recall, remember } from "../storage.js";
 
 // The margin for chunks that come later than they did last time. Only an engine that has been seen
@@ -13,7 +14,8 @@ const MOST_MARGIN_S = 0.07;
 const MARGIN_PER_SPREAD = 3;
 const CHUNKS_TO_JUDGE = 6;
 const LONGEST_HOLD_S = 20;
-const LETTERS_PER_S = 13;
+// A take that is longer than expected runs dry, so a slow reading is assumed.
+const SLOW_READING = 1.15;
 // By this far into a take, every engine's chunks have reached their full size.
 const SETTLED_S = 10;
 
@@ -22,7 +24,7 @@ export class Pace {
     this.key = `pace:${engine}`;
     this.known = recall(this.key);
     // A Chinese character takes about as long as four letters, and is three bytes.
-    this.expectedS = new Blob([text.slice(0, 20_000)]).size / LETTERS_PER_S;
+    this.expectedS = (SLOW_READING * new Blob([text.slice(0, 20_000)]).size) / facts.letters_per_s;
     this.peaks = [];
     // For the first chunks: the audio that had come since the very first, and when.
     this.opening = [];

@@ -1,6 +1,7 @@
 // The player: it starts or opens a take, plays it as it comes, and says how it went.
 
 import { Widget, clock, fill, h, iconButton, notice } from "../dom.js";
+import { facts } from "../facts.js";
 import { form } from "../forms/form.js";
 import { Feed } from "./feed.js";
 import { Pace } from "./pace.js";
@@ -11,7 +12,6 @@ import { TakeActions } from "./take-actions.js";
 import { Track } from "./track.js";
 import { Waveform } from "./waveform.js";
 
-const LETTERS_PER_S = 15;
 const ENDINGS = {
   stopped: "Stopped. This take is incomplete.",
   interrupted: "This take is incomplete: Voicebooth was shut down while making it.",
@@ -50,7 +50,7 @@ export class Player extends Widget {
     this.reset(feed);
     wakeSpeakers(rateHz);
     Object.assign(this, { clickedAt, making: true, pace: new Pace(order.model, order.text) });
-    this.expected = (order.text.length / LETTERS_PER_S) * rateHz;
+    this.expected = (order.text.length / facts.letters_per_s) * rateHz;
     this.notice.say("Waiting for the first sound", "busy");
   }
 

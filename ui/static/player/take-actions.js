@@ -2,6 +2,7 @@
 
 import { api, download, events, me, post, request } from "../api.js";
 import { button, fill, h } from "../dom.js";
+import { facts } from "../facts.js";
 import { askForName, saveVoice } from "../voices.js";
 
 const FORMATS = { wav: "WAV", flac: "FLAC", mp3: "MP3", opus: "Opus", srt: "SRT captions", vtt: "WebVTT captions" };
@@ -21,7 +22,7 @@ export class TakeActions {
     const resume = take?.status !== "finished" && button("Resume", () => this.resume(), { class: "vb-button vb-primary" });
     // A take whose first segment failed has nothing to hear, but may have later ones to keep.
     if (!take?.duration_s) return fill(this.row, take?.segments.some(({ seeds }) => seeds.length) && resume);
-    const designed = "instructions" in take.settings && !("ref_audio" in take.settings);
+    const designed = facts.models[take.model].design_fields.some((name) => name in take.settings) && !("ref_audio" in take.settings);
     fill(this.row,
       resume,
       button("Another take", () => this.player.again(take), { "data-icon": "again" }),

@@ -1,11 +1,16 @@
 # Needs only Python 3.11 or newer and make. Flags for the app go in ARGS: make run ARGS=--public
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+BYTECODE := --compile-bytecode
+INSTALL = $(BIN)/uv pip install --quiet $(BYTECODE)
+# More workers than a small machine has cores, since tests also wait. A file stays with one worker.
+WORKERS ?= 3
+SIDE_BY_SIDE = -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 # It finds a Python that the engine installs on. ENGINE_PYTHON names one instead.
 ENGINE_ENVIRONMENT = $(BIN)/python -m deploy.engine_python .venv-engine "$(ENGINE_PYTHON)"
 
-.PHONY: run run-gpu space test test-engine test-transcribe test-shipping lint bench soak lock
+.PHONY: run run-gpu space test test-engine test-transcribe test-shipping test-sweeps
+.PHONY: lint bench soak lock
 
 run: .venv/.app
 	$(BIN)/voicebooth serve $(ARGS)
@@ -21,22 +26,29 @@ space: .venv/.app
 	$(BIN)/python deploy/space.py $(SPACE) $(ARGS)
 
 test: .venv/.browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(SIDE_BY_SIDE) $(ARGS)
 
+# In one process, so that the tests share one import of vLLM. That import compiles what it uses,
+# which is a small part of the engine's gigabytes.
+test-engine: BYTECODE :=
 test-engine: .venv/.browser .venv-engine/.installed
 	$(BIN)/pytest -m engine $(ARGS)
 
 test-transcribe: .venv/.browser .venv/.transcribe
-	$(BIN)/pytest -m transcribe $(ARGS)
+	$(BIN)/pytest -m transcribe $(SIDE_BY_SIDE) $(ARGS)
 
 test-shipping: .venv/.browser
-	$(BIN)/pytest -m shipping $(ARGS)
+	$(BIN)/pytest -m shipping $(SIDE_BY_SIDE) $(ARGS)
+
+test-sweeps: .venv/.browser
+	$(BIN)/pytest -m sweep $(SIDE_BY_SIDE) $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.ci/lint-js
 
 bench: .venv/.browser
 	$(BIN)/python -m benchmarks $(ARGS)

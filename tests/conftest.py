@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -8,7 +9,8 @@ from hypothesis import settings as hypothesis_settings
 from core.settings import Settings
 from studio.studio import open_studio
 from tests.support.app import ROOT, App, attached
-from tests.support.browser import Booth, chromium
+from tests.support.browser import HEADLESS_SHELL, Booth, chromium
+from tests.support.real_engine.launch import WarmVllm
 from tests.support.served_models import MODELS
 from tests.support.stand_in import StandIn
 
@@ -20,6 +22,17 @@ hypothesis_settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Hundreds of processes import the same modules, and each would compile them again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # Tests run side by side, and a pool of threads that waits for a busy core only spins.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ORT_INTRA_OP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    # Each import of vLLM would start two more Pythons, to build GPU tools that no test uses.
+    os.environ.setdefault("HUMMING_DISABLE_PARALLEL_BUILD", "1")
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +51,13 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("The outside test data is not in ../shared/data.")
     return folder
+
+
+@pytest.fixture(scope="session")
+def warm_vllm():
+    """One import of vLLM-Omni for the whole run, from which its servers are forked."""
+    with WarmVllm() as warm:
+        yield warm
 
 
 @pytest.fixture(scope="session")
@@ -79,7 +99,7 @@ def app(_app, engines):
 @pytest.fixture(scope="module")
 def browser():
     """Playwright keeps the thread's event loop busy, so async tests go in other modules."""
-    with chromium() as browser:
+    with chromium(preferred=HEADLESS_SHELL) as browser:
         yield browser
 
 

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,10 +18,11 @@ VALUES = st.recursive(
 )
 
 
-def test_schemathesis_finds_no_server_error(public, tmp_path):
+@pytest.mark.parametrize("examples", [5, pytest.param(50, marks=pytest.mark.sweep)])
+def test_schemathesis_finds_no_server_error(public, tmp_path, examples):
     command = [sys.executable, "-c", "from schemathesis.cli import schemathesis as s; s()", "run"]
     command += [f"{public.url}/openapi.json", f"--url={public.url}", "--seed=1", "--no-color"]
-    command += ["--checks=not_a_server_error", "--max-examples=50"]
+    command += ["--checks=not_a_server_error", f"--max-examples={examples}"]
     command += [f"--header=Authorization: Bearer {public.key}"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
     print(run.stdout)

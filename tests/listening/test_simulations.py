@@ -40,7 +40,10 @@ def estimates(method, rows, given):
     return statistics.mean(of(0)), [statistics.difference(of(a), of(b)) for a, b in pairs]
 
 
-@pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[] if name == "mos full" else pytest.mark.sweep) for name in DESIGNS],
+)
 def test_intervals_hold_the_truth_and_identical_systems_are_rarely_called_different(name):
     method = DESIGNS[name][0]
     rows = simulated.layout(*DESIGNS[name])

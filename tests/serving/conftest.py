@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.real_engine.launch import START_TIMEOUT_S, RealEngine, serving
+from tests.support.real_engine.launch import START_TIMEOUT_S, RealEngine
 from tests.support.served_models import MODELS
 
 
@@ -12,7 +12,7 @@ def pytest_itemcollected(item):
 
 
 @pytest.fixture(scope="session")
-def real_engines(tmp_path_factory):
+def real_engines(warm_vllm, tmp_path_factory):
     """By model id; also one that can clone, one that wants a key, and one to be killed."""
     folder = tmp_path_factory.mktemp("real-engines")
     engines = {model: RealEngine.stock(model, folder / model) for model in MODELS}
@@ -23,5 +23,5 @@ def real_engines(tmp_path_factory):
         "gepard", folder / "locked", "--api-key", "sesame", "--served-model-name", "house-voice"
     )
     engines["doomed"] = RealEngine.stock("gepard", folder / "doomed")
-    with serving(list(engines.values())):
+    with warm_vllm.serving(list(engines.values())):
         yield engines

@@ -6,19 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.real_engine.launch import ENGINE_PYTHON
-
 pytestmark = pytest.mark.engine
 
 PINS = Path(__file__).parents[2] / "requirements-gpu.txt"
 PROBE = """
 import json
 from importlib.metadata import distributions
+from pathlib import Path
 
 from vllm_omni.model_executor.models.indextts2.text_processing_v2_5 import normalize_indextts25_text
 
 texts = {"en": "I paid $12.", "zh": "我有12个苹果", "ja": "今日は晴れです", "es": "Tengo 12 gatos"}
-print(json.dumps({
+Path("report.json").write_text(json.dumps({
     "normalised": [normalize_indextts25_text(text, lang=lang) for lang, text in texts.items()],
     "installed": [f"{package.name}=={package.version}" for package in distributions()],
 }))
@@ -26,12 +25,11 @@ print(json.dumps({
 
 
 @pytest.fixture(scope="module")
-def probe(tmp_path_factory):
-    run = subprocess.run(
-        [ENGINE_PYTHON, "-c", PROBE], cwd=tmp_path_factory.mktemp("probe"), capture_output=True
-    )
-    assert run.returncode == 0, run.stderr.decode()[-4000:]
-    return json.loads(run.stdout.splitlines()[-1])
+def probe(warm_vllm, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("probe")
+    run = subprocess.run([*warm_vllm.command, "python", PROBE], cwd=folder, capture_output=True)
+    assert (folder / "report.json").exists(), run.stderr.decode()[-4000:]
+    return json.loads((folder / "report.json").read_text())
 
 
 def test_indextts_normalises_text_in_the_environment_that_holds_gepards_codec(probe):

@@ -12,7 +12,7 @@ from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
 from engines.sharing.cards import Card
 from engines.sharing.process import command
-from tests.support.real_engine.launch import ENGINE_PYTHON
+from tests.support.real_engine.launch import ENGINE_PYTHON, RUN_PROBE
 
 pytestmark = pytest.mark.engine
 
@@ -33,7 +33,7 @@ def report(gepard, tmp_path_factory):
     # Offline mode would hide an attempt to reach the hub.
     environment |= {"HF_HUB_OFFLINE": "0", "TRANSFORMERS_OFFLINE": "0"}
     run = subprocess.run(
-        [ENGINE_PYTHON, "-P", PROBE, "report.json"],
+        [*RUN_PROBE, PROBE, "report.json"],
         cwd=folder,
         env=environment,
         capture_output=True,

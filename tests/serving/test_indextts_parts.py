@@ -13,7 +13,7 @@ from engines.catalog import read_catalog
 from engines.sharing.process.command import arguments
 from tests.support.app import ROOT
 from tests.support.indextts_files import download, write_indextts_files
-from tests.support.real_engine.launch import ENGINE_PYTHON
+from tests.support.real_engine.launch import RUN_PROBE
 from tests.support.served_models import MODELS
 
 pytestmark = pytest.mark.engine
@@ -44,7 +44,7 @@ def report(tmp_path_factory):
         "CUDA_VISIBLE_DEVICES": "",
         "OMP_NUM_THREADS": "1",
     }
-    command = [ENGINE_PYTHON, "-P", PROBE, "report.json", CLIP, json.dumps(lines)]
+    command = [*RUN_PROBE, PROBE, "report.json", CLIP, json.dumps(lines)]
     run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr[-4000:]
     return json.loads((folder / "report.json").read_text())

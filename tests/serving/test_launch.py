@@ -11,7 +11,7 @@ from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
 from engines.sharing.cards import Card
 from engines.sharing.process.command import arguments, environment
-from tests.support.real_engine.launch import ENGINE_PYTHON, VLLM_COMMAND
+from tests.support.real_engine.launch import RUN_PROBE, VLLM_COMMAND
 from tests.support.served_models import MODELS
 
 pytestmark = pytest.mark.engine
@@ -67,9 +67,9 @@ def ask(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv(SWITCH, raising=False)
         asked = {key: {"ask": key[0], **question} for key, question in questions()}
-    probe = "tests.support.real_engine.probes.described_card"
+    probe = ROOT / "tests/support/real_engine/probes/described_card.py"
     run = subprocess.run(
-        [ENGINE_PYTHON, "-m", probe, "answers"],
+        [*RUN_PROBE, probe, "answers"],
         input=json.dumps(list(asked.values())),
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(ROOT)},

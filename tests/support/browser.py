@@ -14,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 from presets import example_clip_path, example_voices
 
 PATIENCE_MS = 60_000
+# It builds no window around a page, and so opens one with far less work.
+HEADLESS_SHELL = "chromium-headless-shell"
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -29,10 +31,11 @@ _PLAYED = """() => tapped.map(({samples}) =>
 
 
 @contextmanager
-def chromium(*flags):
+def chromium(*flags, preferred="chromium"):
     """The Chromium on PATH, or else Playwright's own."""
     expect.set_options(timeout=PATIENCE_MS)
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    programs = (preferred, "chromium", "chromium-browser", HEADLESS_SHELL)
+    path = next(filter(None, map(shutil.which, programs)), None)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         microphone = Path(folder, "microphone.wav")
         soundfile.write(

@@ -15,7 +15,6 @@ import psutil
 import pytest
 
 from presets import all_presets
-from tests.support.real_engine.launch import VLLM_COMMAND
 from tests.support.served_models import MODELS
 
 ROOT = Path(__file__).parents[3]
@@ -76,10 +75,11 @@ class DescribedMachine:
             "VOICEBOOTH_DOWNLOAD_WEIGHTS": "false",
         }
 
-    def describe(self, *cards, others_gib=0, in_container=False, scripts=(), real=False, **facts):
+    def describe(self, *cards, others_gib=0, in_container=False, scripts=(), vllm=None, **facts):
         """A card is its GiB, or a dict as `T4` is. `facts` replace those of `USUAL`.
 
         `others_gib` is on the first card. `scripts` steer the first launches, one each.
+        `vllm` is the command that a launch becomes, in place of the light stand-in.
         """
         stand_in = [sys.executable, "-m", "tests.support.stand_in"]
         cards = [card if isinstance(card, dict) else {"gib": card} for card in cards]
@@ -92,7 +92,7 @@ class DescribedMachine:
             ],
             "in_container": in_container,
             "scripts": list(scripts),
-            "engine": [str(VLLM_COMMAND)] if real else stand_in,
+            "engine": vllm or stand_in,
             "uses_gib": {one.deploy_config: one.uses_gib for one in MODELS.values()},
         }
         (self.folder / "draft").write_text(json.dumps(machine))

@@ -9,7 +9,6 @@ from engines.catalog import read_catalog
 from engines.sharing.process.command import arguments
 from tests.engines.sharing.described_machine import ROOT
 from tests.support.indextts_files import download, write_indextts_files
-from tests.support.real_engine.launch import resolve
 from tests.support.served_models import MODELS
 
 pytestmark = pytest.mark.engine
@@ -53,7 +52,7 @@ def cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def resolved(tmp_path_factory, cache):
+def resolved(warm_vllm, tmp_path_factory, cache):
     folder = tmp_path_factory.mktemp("tuned")
     entries = read_catalog(EngineSettings(checkpoint=[f"tuned=voxtral-tts:{folder}"]))
     lines = {
@@ -66,7 +65,7 @@ def resolved(tmp_path_factory, cache):
     lines["tuned"] = arguments(entries["tuned"], 8000, 0.5, 900)
     [lines["shipped"]] = shipped_commands()
     lines.update(indextts_commands(tmp_path_factory.mktemp("indextts"), cache))
-    runs = resolve(lines.values(), tmp_path_factory.mktemp("resolved"))
+    runs = warm_vllm.resolve(lines.values(), tmp_path_factory.mktemp("resolved"))
     assert not [run.log[-2000:] for run in runs if run.stages is None]
     return {key: run.stages for key, run in zip(lines, runs, strict=True)}
 

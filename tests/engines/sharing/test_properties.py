@@ -14,6 +14,7 @@ from tests.engines.sharing.simulation import MODELS, Machine, simulate
 PEOPLE = [OWNER, OWNER, Person("ann"), Person("bob"), Person("cat")]
 ESTIMATES_GIB = dict(zip(MODELS, (14, 20, 20, 20, 4), strict=True))
 TEN_MINUTES_S = 600
+MORE_SEEDS = [pytest.param(range(n, n + 30), marks=pytest.mark.sweep) for n in range(30, 150, 30)]
 
 
 def random_machine(rng):
@@ -57,7 +58,7 @@ async def random_trouble(world, rng):
         await asyncio.gather(world.supervisor.control(name, trouble), return_exceptions=True)
 
 
-@pytest.mark.parametrize("seeds", [range(start, start + 30) for start in range(0, 150, 30)])
+@pytest.mark.parametrize("seeds", [range(30), *MORE_SEEDS])
 def test_memory_is_never_exceeded_speech_is_never_stopped_and_every_request_ends(seeds):
     """`simulate` fails on a start without room, a stop during speech and a request that hangs."""
     outcomes, stops = [], 0

@@ -1,19 +1,23 @@
-"""Runs one `vllm` command line, or with `fork JOBS`, several that share one slow import."""
+"""Runs one `vllm` command line, or with `warm SOCKET_FD`, any number that share one slow import."""
 
 import argparse
 import contextlib
-import json
 import os
+import socket
 import sys
 import tempfile
 from pathlib import Path
 
-os.environ.update(HF_HUB_OFFLINE="1", VLLM_NO_USAGE_STATS="1", CUDA_VISIBLE_DEVICES="")
+from tests.support.real_engine import forking, importing
 
-from vllm.entrypoints.cli.main import main as vllm_main
+OFFLINE = {"HF_HUB_OFFLINE": "1", "VLLM_NO_USAGE_STATS": "1", "CUDA_VISIBLE_DEVICES": ""}
+os.environ.update(OFFLINE)
 
-from tests.support.real_engine import model_files, stages
-from tests.support.served_models import MODELS, model_id_for
+with importing.in_bulk():
+    from vllm.entrypoints.cli.main import main as vllm_main
+
+    from tests.support.real_engine import model_files, stages
+    from tests.support.served_models import MODELS, model_id_for
 
 
 def run(arguments):
@@ -28,6 +32,7 @@ def run(arguments):
     with contextlib.nullcontext(given) if given else tempfile.TemporaryDirectory() as place:
         folder = Path(place).resolve()
         folder.mkdir(parents=True, exist_ok=True)
+        (folder / "pid").write_text(str(os.getpid()))
         os.environ["SPEAKER_SAMPLES_DIR"] = str(folder / "speakers")
         # From here the hub id is also the path of a local folder, so nothing is downloaded.
         os.chdir(folder)
@@ -37,26 +42,18 @@ def run(arguments):
         vllm_main()
 
 
-def fork(jobs):
-    """Start each job, a dict of `arguments` and `env`; its log and pid go in its folder."""
-    import vllm_omni.entrypoints.cli.serve
-    import vllm_omni.entrypoints.openai.api_server  # noqa: F401
-
-    for job in jobs:
-        folder = Path(job["env"]["REAL_ENGINE_DIR"])
-        if os.fork() == 0:
-            (folder / "pid").write_text(str(os.getpid()))
-            with (folder / "log").open("w") as log:
-                os.dup2(log.fileno(), sys.stdout.fileno())
-                os.dup2(log.fileno(), sys.stderr.fileno())
-            os.environ.update(job["env"])
-            return run(job["arguments"])
-    for _ in jobs:
-        os.wait()
-    return None
+def run_each_in_a_fork(listener):
+    importing.load(*importing.USED_BY_EVERY_SERVER)
+    kept = OFFLINE | {"PYTHONPATH": os.environ["PYTHONPATH"]}
+    arguments = forking.wait_for_a_fork(listener)
+    os.environ.update(kept)
+    if arguments[0] == "python":
+        exec(arguments[1], {})
+    else:
+        run(arguments)
 
 
-if sys.argv[1:2] == ["fork"]:
-    fork(json.loads(sys.argv[2]))
+if sys.argv[1:2] == ["warm"]:
+    run_each_in_a_fork(socket.socket(fileno=int(sys.argv[2])))
 else:
     run(sys.argv[1:])

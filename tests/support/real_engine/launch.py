@@ -3,7 +3,10 @@
 import contextlib
 import json
 import os
+import socket
 import subprocess
+import sys
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +20,8 @@ VLLM_COMMAND = Path(__file__).with_name("vllm")
 ENGINE_PYTHON = Path(
     os.environ.get("REAL_ENGINE_PYTHON") or Path(__file__).parents[3] / ".venv-engine/bin/python"
 )
+# Runs the script that follows it in the engine's environment.
+RUN_PROBE = [ENGINE_PYTHON, "-P", VLLM_COMMAND.with_name("importing.py")]
 START_TIMEOUT_S = 900
 
 
@@ -66,8 +71,6 @@ class RealEngine:
         return [json.loads(line) for line in whole_lines if line.startswith(f'{{"event": "{kind}"')]
 
     def is_ready(self):
-        if pid := self._read("pid"):
-            assert psutil.pid_exists(int(pid)), f"The server exited:\n{self.log[-4000:]}"
         with contextlib.suppress(httpx.TransportError):
             return httpx.get(f"{self.url}/health").is_success
         return False
@@ -86,47 +89,71 @@ def look_up(record, path):
     return None
 
 
-@contextlib.contextmanager
-def serving(engines):
-    """Run all of `engines` at once. They share one import, which is most of the wait."""
-    with _forked(engines) as parent:
+class WarmVllm:
+    """A process that has imported vLLM-Omni, which is most of a start, and forks on request."""
 
-        def ready():
-            assert parent.poll() is None, f"The servers exited:\n{engines[0].log[-4000:]}"
-            return all(engine.is_ready() for engine in engines)
+    def __enter__(self):
+        assert ENGINE_PYTHON.exists(), f"{ENGINE_PYTHON} is missing. Run `make test-engine`."
+        # The path of a socket is limited to about 100 bytes, which pytest's folders can exceed.
+        self._folder = tempfile.TemporaryDirectory()
+        address = f"{self._folder.name}/socket"
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(address)
+            listener.listen()
+            self._process = subprocess.Popen(
+                [VLLM_COMMAND, "warm", str(listener.fileno())],
+                env=os.environ | {"PYTHONUNBUFFERED": "1"},
+                stdin=subprocess.PIPE,
+                pass_fds=[listener.fileno()],
+            )
+        # A drop-in for `vllm`. It also takes `python CODE`.
+        self.command = [sys.executable, "-IS", str(VLLM_COMMAND.with_name("forking.py")), address]
+        return self
 
-        wait_until(ready, START_TIMEOUT_S, poll_s=0.5)
-        yield engines
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.communicate()
+        self._folder.cleanup()
 
+    @contextlib.contextmanager
+    def serving(self, engines):
+        """Run all of `engines` at once."""
+        with contextlib.ExitStack() as stack:
+            runs = [stack.enter_context(self._running(engine)) for engine in engines]
 
-def resolve(command_lines, folder):
-    """Put each list of arguments through the real parser and resolver, and serve nothing.
+            def ready():
+                for run, engine in zip(runs, engines, strict=True):
+                    assert run.poll() is None, f"The server exited:\n{engine.log[-4000:]}"
+                return all(engine.is_ready() for engine in engines)
 
-    Returns a `RealEngine` for each: see its `stages`, and its `log` where that is None.
-    """
-    engines = [
-        RealEngine(folder / str(index), list(arguments), {"REAL_ENGINE_RESOLVE_ONLY": "1"})
-        for index, arguments in enumerate(command_lines)
-    ]
-    with _forked(engines) as parent:
-        assert parent.wait(START_TIMEOUT_S) == 0
-    return engines
+            wait_until(ready, START_TIMEOUT_S, poll_s=0.5)
+            yield engines
 
+    def resolve(self, command_lines, folder):
+        """Put each list of arguments through the real parser and resolver, and serve nothing.
 
-@contextlib.contextmanager
-def _forked(engines):
-    assert ENGINE_PYTHON.exists(), f"{ENGINE_PYTHON} is missing. Run `make test-engine`."
-    jobs = []
-    for engine in engines:
+        Returns a `RealEngine` for each: see its `stages`, and its `log` where that is None.
+        """
+        engines = [
+            RealEngine(folder / str(index), list(arguments), {"REAL_ENGINE_RESOLVE_ONLY": "1"})
+            for index, arguments in enumerate(command_lines)
+        ]
+        for engine in engines:
+            with self._running(engine) as run:
+                run.wait(START_TIMEOUT_S)
+        return engines
+
+    @contextlib.contextmanager
+    def _running(self, engine):
         engine.folder.mkdir(parents=True, exist_ok=True)
-        env = engine.env | {"REAL_ENGINE_DIR": str(engine.folder)}
-        jobs.append({"arguments": engine.arguments, "env": env})
-    parent = psutil.Popen([VLLM_COMMAND, "fork", json.dumps(jobs)], stdin=subprocess.DEVNULL)
-    try:
-        yield parent
-    finally:
-        family = [parent, *parent.children(recursive=True)] if parent.is_running() else []
-        for process in family:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
-        parent.wait()
+        env = os.environ | engine.env | {"REAL_ENGINE_DIR": str(engine.folder)}
+        with (
+            (engine.folder / "log").open("w") as log,
+            subprocess.Popen(
+                [*self.command, *engine.arguments], env=env, stdout=log, stderr=log
+            ) as run,
+        ):
+            try:
+                yield run
+            finally:
+                run.kill()

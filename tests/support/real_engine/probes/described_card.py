@@ -8,7 +8,6 @@ Each question is answered in a fork, under its own `environment` and `capability
 import ctypes
 import dataclasses
 import functools
-import importlib
 import importlib.util
 import json
 import os
@@ -22,6 +21,8 @@ from pathlib import Path
 
 import torch
 
+from tests.support.real_engine import importing
+
 # These load only beside the system's libGL and ffmpeg, which a plain machine does not have.
 UNLOADABLE = ("cv2", "torchcodec.decoders")
 SHARED_IMPORTS = (
@@ -30,8 +31,6 @@ SHARED_IMPORTS = (
     "vllm.v1.attention.backends.flex_attention",
     "vllm.v1.attention.backends.triton_attn",
     "vllm_omni.diffusion.attention.layer",
-    "vllm_omni.entrypoints.cli.serve",
-    "vllm_omni.entrypoints.openai.api_server",
     "vllm_omni.worker.gpu_ar_worker",
     "tests.support.real_engine.stages",
 )
@@ -183,6 +182,5 @@ if __name__ == "__main__":
     os.environ.update(HF_HUB_OFFLINE="1", CUDA_VISIBLE_DEVICES="")
     load_empty_driver()
     describe_machine()
-    for module in SHARED_IMPORTS:
-        importlib.import_module(module)
+    importing.load(*SHARED_IMPORTS, *importing.USED_BY_EVERY_SERVER)
     answers.write_text(json.dumps([answer(each) for each in questions]))

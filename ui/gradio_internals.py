@@ -183,7 +183,7 @@ def _carries_files(component: Component) -> bool:
 
 def _signs_in(function: Callable[..., Any]) -> bool:
     profiles = (gr.OAuthProfile, gr.OAuthProfile | None)
-    hints = get_type_hints(function).values()
+    hints = get_type_hints(function).values()  # type: ignore[no-untyped-call]
     return bool(oauth_token_requirement(function)) or any(hint in profiles for hint in hints)
 
 

@@ -17,6 +17,12 @@ Checkpoints = Annotated[
         help="Add a fine-tuned checkpoint from a folder, a hub id or a running engine. Repeatable.",
     ),
 ]
+Files = Annotated[
+    list[Path] | None,
+    Option(
+        "--file", help="Read the text from a text, Markdown or subtitle file. Repeatable, in order."
+    ),
+]
 Output = Annotated[
     Path, Option("--output", "-o", help="The file to write: .wav, .flac, .mp3 or .opus.")
 ]

@@ -7,14 +7,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cli.opening import own_studio
-from cli.options import Captions, Checkpoints, Engines, Output
+from cli.options import Captions, Checkpoints, Engines, Files, Output
 from core.people import OWNER
 
 
 def say(
     output: Output,
     text: Annotated[str | None, Argument(help="What to say.")] = None,
-    file: Annotated[Path | None, Option(help="Read the text from a .txt or .md file.")] = None,
+    file: Files = None,
     model: Annotated[str, Option(help="A model's id, or a checkpoint's name.")] = "piper",
     voice: Annotated[str | None, Option(help="A saved voice, or one of the model's own.")] = None,
     reference: Annotated[Path | None, Option(help="A recording of the voice to clone.")] = None,

@@ -1,6 +1,8 @@
 """From the flags of `say` to an order for the studio."""
 
 import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,7 +16,7 @@ from core.pairs import read_pairs
 from core.people import OWNER
 from engines.models import REQUEST_TYPES
 from studio.order import Order, pop_transcript
-from studio.script.text_files import LARGEST_TEXT_FILE_BYTES, read_text_file
+from studio.script.text_files import LARGEST_TEXT_FILE_BYTES, Document, read_document
 from studio.studio import Studio
 from studio.voices.clip_store import Clip
 
@@ -30,16 +32,30 @@ class Wish:
     settings: list[str]
 
 
-def read_text(text: str | None, file: Path | None) -> str:
-    if file is None:
+def read_text(text: str | None, file: Path | Sequence[Path] | None) -> str:
+    """The text, or the files' words in order. What they leave out is told on standard error."""
+    paths = [file] if isinstance(file, Path) else file or []
+    if not paths:
         if text is None:
             raise InvalidInput("Give the text to say, or --file with a .txt or .md file.")
         return text
     if text is not None:
         raise InvalidInput("Give a text or --file, not both.")
-    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
+    documents = [_document(path) for path in paths]
+    for path, document in zip(paths, documents, strict=True):
+        for sentence in document.left_out:
+            tell(f"{path}: {sentence}")
+    return "\n\n".join(document.text for document in documents)
+
+
+def _document(path: Path) -> Document:
+    with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as source:
         # One byte more than is allowed is enough for it to be refused.
-        return read_text_file(source.read(LARGEST_TEXT_FILE_BYTES + 1), file.name)
+        data = source.read(LARGEST_TEXT_FILE_BYTES + 1)
+    try:
+        return read_document(data, path.name)
+    except (InvalidInput, TooLarge) as error:
+        raise type(error)(f"{path}: {error}", param="file") from error
 
 
 async def order_for(studio: Studio, wish: Wish) -> Order:

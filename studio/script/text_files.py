@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,18 @@ _DOCUMENTS = {
 _FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:)(?:.*\n){1,100}?(?:---|\.\.\.)(?:\n|\Z)")
 _HTML = re.compile(r"(?s)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)|<[^<>|]*>")
 _NOTE_MARKS = re.compile(r"^\[[ xX]\] |\[\^\w{1,20}\]:?|^\[![A-Z]{3,10}\]")
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file's words, and sentences for its owner about what in the file is not among them."""
+
+    text: str
+    left_out: list[str]
+
+
+def read_document(data: bytes, name: str) -> Document:
+    return Document(read_text_file(data, name), [])
 
 
 def decode_text(data: bytes) -> str | None:

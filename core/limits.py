@@ -21,6 +21,7 @@ class Limits(BaseModel):
     max_inline_mb: float = Field(
         32, gt=0, description="Size of one request to the speech API, with its inline audio."
     )
+    max_pronunciations: int = Field(5000, ge=0, description="Entries in one pronunciation list.")
     visitor_text_chars: int = Field(10_000, gt=0, description="Characters in a visitor's take.")
     visitor_upload_mb: float = Field(50, gt=0, description="Size of a visitor's recording.")
     visitor_recording_s: float = Field(600, gt=0, description="Length of a visitor's recording.")
@@ -35,6 +36,9 @@ class Limits(BaseModel):
         24, gt=0, description="A visitor's streams, uploads and other requests open at once."
     )
     visitor_voices: int = Field(50, ge=0, description="A visitor's saved voices.")
+    visitor_pronunciations: int = Field(
+        200, ge=0, description="Entries in a visitor's pronunciation list."
+    )
     visitor_disk_mb: float = Field(500, gt=0, description="Disk for a visitor's takes and clips.")
     address_factor: float = Field(
         5,
@@ -43,7 +47,9 @@ class Limits(BaseModel):
     )
     all_visitors_disk_mb: float = Field(10_000, gt=0, description="Disk for all visitors together.")
     visitor_expiry_h: float = Field(
-        24, gt=0, description="Hours after which a visitor's take, clip or voice is deleted."
+        24,
+        gt=0,
+        description="Hours after which a visitor's take, clip, voice or pronunciation is deleted.",
     )
 
     def text_chars_for(self, person: Person) -> int:
@@ -58,6 +64,9 @@ class Limits(BaseModel):
 
     def recording_s_for(self, person: Person) -> float:
         return _limit_for(person, self.max_recording_s, self.visitor_recording_s)
+
+    def pronunciations_for(self, person: Person) -> int:
+        return int(_limit_for(person, self.max_pronunciations, self.visitor_pronunciations))
 
 
 def _limit_for(person: Person, everyone: float, visitor: float) -> float:

@@ -44,6 +44,7 @@ def _delete(studio: Studio, which: str, values: dict[str, object]) -> None:
     with studio.database.reading() as db:
         takes = db.execute(f"SELECT person, id FROM takes WHERE {which}", values).fetchall()
         clips = db.execute(f"SELECT person, id FROM clips WHERE {which}", values).fetchall()
+        listed = db.execute(f"SELECT 1 FROM pronunciations WHERE {which}", values).fetchone()
     for person_id, take_id in takes:
         if take_id not in studio.jobs:
             # The audio goes first: on a full disk, that makes room to delete its rows.
@@ -53,7 +54,10 @@ def _delete(studio: Studio, which: str, values: dict[str, object]) -> None:
     for person_id, clip_id in clips:
         if clip := studio.voices.store.find(Person(person_id), clip_id):
             studio.voices.store.delete(clip)
-    if any(not Person(person_id).is_keyless for person_id, _ in takes + clips):
+    if listed:
+        with studio.database.writing() as db:
+            db.execute(f"DELETE FROM pronunciations WHERE {which}", values)
+    if listed or any(not Person(person_id).is_keyless for person_id, _ in takes + clips):
         # SQLite's log would keep the deleted words until it is next written over.
         with studio.database.reading() as db:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

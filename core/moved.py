@@ -4,6 +4,7 @@ An old path gives the very same module as the new one. Our own code uses only th
 """
 
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
@@ -98,8 +99,9 @@ MODULES = {
     "studio.whisper_worker": "studio.checks.whisper_worker",
     "studio.words": "studio.checks.words",
 }
-# Names that have left one of those modules, and the module that has each now.
+# Names that have left their module, and the module that has each now.
 NAMES = {
+    "core.text.detect_language": "engines.reading.language",
     "studio.take.new_id": "studio.storage.database",
 }
 
@@ -117,6 +119,17 @@ class _OldPaths(MetaPathFinder, Loader):
 
 
 _FINDER = _OldPaths()
+
+
+def names_that_left(module: str) -> Callable[[str], object]:
+    """The `__getattr__` of a module that has stayed where it was."""
+
+    def find(name: str) -> object:
+        if home := NAMES.get(f"{module}.{name}"):
+            return getattr(import_module(home), name)
+        raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+    return find
 
 
 def keep_old_paths() -> None:

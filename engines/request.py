@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -10,6 +10,7 @@ from pydantic import (
     ConfigDict,
     Field,
     InstanceOf,
+    PrivateAttr,
     ValidationError,
     model_validator,
 )
@@ -18,6 +19,9 @@ from core.audio import Audio
 from core.engine_settings import EngineSettings
 from core.errors import InvalidInput, explain_invalid
 from core.text import expected_duration_s, spoken_length
+from engines.reading.language import Languages
+from engines.reading.pronunciations import Pronunciations
+from engines.reading.stage import Reading, read
 from presets import all_presets, get_preset
 from presets.schema import Preset
 
@@ -77,6 +81,11 @@ class SpeechRequest(BaseModel):
     design_fields: ClassVar[tuple[str, ...]] = ()
 
     text: str
+    # Ours, not the server's. `spell` has numbers spelt out for any model, and `off` sends the text
+    # as it was typed.
+    reading: Annotated[Literal["auto", "spell", "off"], AnyCase] = "auto"
+
+    _sent: Reading | None = PrivateAttr(None)
 
     @classmethod
     def preset(cls) -> Preset:
@@ -144,7 +153,7 @@ class SpeechRequest(BaseModel):
 
     @classmethod
     def settled(cls, fields: Mapping[str, Any], text: str) -> dict[str, Any]:
-        """The fields, with what must be decided once for a whole text and not by segment."""
+        """For a program that splits a text itself: the fields to give each of its segments."""
         return dict(fields)
 
     @classmethod
@@ -156,6 +165,43 @@ class SpeechRequest(BaseModel):
     @property
     def languages(self) -> tuple[str, ...]:
         return self.preset().languages
+
+    @property
+    def language(self) -> str | None:
+        """The language that the settings give the text, if they do."""
+        voice = getattr(self, "voice", None)
+        return next((known.language for known in self.preset().voices if known.name == voice), None)
+
+    @property
+    def spells(self) -> bool:
+        """Whether numbers, symbols and abbreviations are sent as words."""
+        return self.reading == "spell" or (self.reading == "auto" and self.preset().reading.spell)
+
+    @property
+    def detects_language(self) -> bool:
+        """Whether what is sent depends on a language that only the text can tell."""
+        return self.spells and not self.language
+
+    @property
+    def sent(self) -> Reading:
+        """What the model gets in place of `text`."""
+        return self._sent or self.read(None, Pronunciations())
+
+    def read(self, detected: str | None, listed: Pronunciations) -> Reading:
+        """`detected` is the language that the whole text gives this segment, if that is known."""
+        language = self.language
+        if self.detects_language:
+            language = detected or Languages(self.text, self.languages).main
+        if self.reading == "off":
+            return Reading(self.text, language)
+        return read(self.text, self.preset(), language, listed, spell=self.spells)
+
+    def sending(self, reading: Reading) -> Self:
+        """This request with what it is to send, which must fit the model as the text must."""
+        request = self.model_copy()
+        request._sent = reading
+        request._check_sent()
+        return request
 
     @property
     def has_clip(self) -> bool:
@@ -179,6 +225,17 @@ class SpeechRequest(BaseModel):
     def cloned_from(self, clip: Audio, transcript: str) -> Self:
         """This request in the voice of `clip`. Only a request that invents its voice has to."""
         return self
+
+    def _check_sent(self) -> None:
+        title = self.preset().title
+        if not self.sent.text:
+            raise InvalidInput(f"{title} can read nothing in “{self.text[:60]}”.", param="text")
+        if spoken_length(self.sent.text) > self.preset().longest_request:
+            raise InvalidInput(
+                f"“{self.text[:60]}” takes too long to say for one request to {title}. "
+                "Split it into shorter sentences.",
+                param="text",
+            )
 
     @model_validator(mode="after")
     def _text_and_clips_fit(self) -> Self:
@@ -226,7 +283,7 @@ class OmniRequest(SpeechRequest):
     @property
     def prompt_tokens(self) -> int:
         """The most that the prompt can take. With no tokenizer, count a token for every byte."""
-        return self.template_tokens + len(self.text.encode())
+        return self.template_tokens + len(self._budgeted_text.encode())
 
     @property
     def token_room(self) -> int:
@@ -238,19 +295,23 @@ class OmniRequest(SpeechRequest):
         """Always sent, so that reaching it proves a cut-off."""
         if self.max_new_tokens:
             return self.max_new_tokens
-        allowed_s = _CAP_FACTOR * expected_duration_s(self.text) + _CAP_MARGIN_S
+        allowed_s = _CAP_FACTOR * expected_duration_s(self._budgeted_text) + _CAP_MARGIN_S
         return min(self._tokens_in(allowed_s), self.token_room)
 
     def body(self) -> dict[str, Any]:
         """The JSON for `POST /v1/audio/speech`."""
         common = {
-            "input": self.text,
+            "input": self.sent.text,
             "seed": self.seed,
             "max_new_tokens": self.token_cap,
             "stream_format": "sse",
             "response_format": "pcm",
         }
         return without_none(common | self._own_fields())
+
+    @property
+    def _budgeted_text(self) -> str:
+        return max(self.text, self._sent.text if self._sent else "", key=spoken_length)
 
     def _own_fields(self) -> dict[str, Any]:
         return {}
@@ -268,7 +329,15 @@ class OmniRequest(SpeechRequest):
 
     @model_validator(mode="after")
     def _audio_fits(self) -> Self:
-        if self.token_room < self._tokens_in(expected_duration_s(self.text)):
+        self._check_room()
+        return self
+
+    def _check_sent(self) -> None:
+        super()._check_sent()
+        self._check_room()
+
+    def _check_room(self) -> None:
+        if self.token_room < self._tokens_in(expected_duration_s(self._budgeted_text)):
             raise self._no_room()
         if self.max_new_tokens and self.max_new_tokens > self.token_room:
             raise InvalidInput(
@@ -276,7 +345,6 @@ class OmniRequest(SpeechRequest):
                 f"{self.preset().title}.",
                 param="max_new_tokens",
             )
-        return self
 
 
 def without_none(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -34,6 +34,22 @@ class Example(_Data):
     settings: dict[str, Any] = {}
 
 
+class FrontEnd(_Data):
+    """What the model does with a text, and so what must be done before it gets one."""
+
+    # It cannot be trusted with digits, symbols and abbreviations.
+    spell: bool = False
+    # It follows `[[ phonemes ]]`, or pinyin with a tone digit.
+    phonemes: bool = False
+    pinyin: bool = False
+    # It knows only simplified Chinese characters.
+    simplified: bool = False
+    # Regular expressions for what it mishandles, each with what to send instead.
+    replace: dict[str, str] = {}
+    # Every character that it knows, as the inside of a regular expression's class.
+    vocabulary: str | None = None
+
+
 class Preset(_Data):
     id: str
     title: str
@@ -55,6 +71,7 @@ class Preset(_Data):
     voices: tuple[PresetVoice, ...] = ()
     vocal_events: tuple[str, ...] = ()
     pronunciation_markup: bool = False
+    reading: FrontEnd = FrontEnd()
     examples: tuple[Example, ...]
     launch: Launch | None = None
 

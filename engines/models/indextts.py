@@ -7,8 +7,8 @@ import regex
 from pydantic import Field, field_validator, model_validator
 
 from core.errors import InvalidInput
-from core.text import PRONUNCIATION_MARKUP, detect_language, spoken_weights
-from engines.reading.spelling import spell_out
+from core.text import PRONUNCIATION_MARKUP, spoken_weights
+from engines.reading.language import detect_language
 from engines.request import (
     AnyCase,
     Clip,
@@ -75,8 +75,9 @@ class IndexTTS2Request(OmniRequest):
     @property
     def prompt_tokens(self) -> int:
         # Digits and symbols become words before they become tokens.
-        sizes = (len(character.encode()) for character in self.text)
-        return self.template_tokens + sum(map(max, sizes, spoken_weights(self.text)))
+        text = self._budgeted_text
+        sizes = (len(character.encode()) for character in text)
+        return self.template_tokens + sum(map(max, sizes, spoken_weights(text)))
 
     @property
     def token_room(self) -> int:
@@ -103,16 +104,8 @@ class IndexTTS2Request(OmniRequest):
     def _extra_params(self) -> dict[str, Any]:
         return self.model_dump(include={"temperature", "top_p", "top_k"}) | self._emotion_params()
 
-    def _spoken_text(self) -> str:
-        language = detect_language(self.text)
-        return spell_out(self.text, language if language.startswith("zh") else "en")
-
     def _own_fields(self) -> dict[str, Any]:
-        return {
-            "input": self._spoken_text(),
-            "ref_audio": self.ref_audio.data_url,
-            "extra_params": self._extra_params(),
-        }
+        return {"ref_audio": self.ref_audio.data_url, "extra_params": self._extra_params()}
 
     @model_validator(mode="before")
     @classmethod
@@ -176,23 +169,25 @@ class IndexTTS25Request(IndexTTS2Request):
         return self.speed
 
     @property
-    def _language(self) -> str:
-        return self.lang or detect_language(self.text)
+    def language(self) -> str | None:
+        return self.lang
 
     @property
-    def _we_normalise(self) -> bool:
-        # The server's normalisation destroys markup. For Spanish it does nothing or, where NeMo's
-        # grammars are installed, halts the whole server for minutes on every request.
-        unsafe = self._language == "es" or PRONUNCIATION_MARKUP.search(self.text)
-        return self.text_normalization and bool(unsafe)
+    def spells(self) -> bool:
+        return super().spells and self.text_normalization
 
-    def _spoken_text(self) -> str:
-        return spell_out(self.text, self._language) if self._we_normalise else self.text
+    @property
+    def detects_language(self) -> bool:
+        return not self.lang
 
     def _extra_params(self) -> dict[str, Any]:
+        sent = self.sent
+        # The server's normalisation destroys markup. For Spanish it does nothing or, where NeMo's
+        # grammars are installed, halts the whole server for minutes on every request.
+        unsafe = sent.language == "es" or PRONUNCIATION_MARKUP.search(sent.text)
         return super()._extra_params() | {
-            "lang": self._language,
-            "text_normalization": self.text_normalization and not self._we_normalise,
+            "lang": sent.language,
+            "text_normalization": self.text_normalization and not (self.spells or unsafe),
         }
 
     def _own_fields(self) -> dict[str, Any]:
@@ -201,7 +196,7 @@ class IndexTTS25Request(IndexTTS2Request):
     @classmethod
     def settled(cls, fields: Mapping[str, Any], text: str) -> dict[str, Any]:
         # One segment of Japanese may hold no kana, and one of Spanish nothing that gives it away.
-        language = detect_language(text[:2000])
+        language = detect_language(text)
         if language in ("ja", "es") and is_blank(fields.get("lang")):
             return {**fields, "lang": language}
         return dict(fields)

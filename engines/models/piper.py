@@ -36,7 +36,11 @@ class PiperRequest(SpeechRequest):
 
     @property
     def languages(self) -> tuple[str, ...]:
-        return (self.voice.partition("_")[0],)
+        return (self.language,)
+
+    @property
+    def language(self) -> str:
+        return self.voice.partition("_")[0]
 
     @property
     def pace(self) -> float:
@@ -91,10 +95,8 @@ def _synthesize(voice: "PiperVoice", request: PiperRequest) -> Iterator[Audio]:
     from piper import SynthesisConfig
 
     config = SynthesisConfig(length_scale=voice.config.length_scale / request.speed, volume=_VOLUME)
-    # Piper would read what stands between double brackets as phonemes.
-    text = regex.sub(r"\[{2,}|\]{2,}", " ", request.text)
     try:
-        for sentence in voice.synthesize(text, config):
+        for sentence in voice.synthesize(request.sent.text, config):
             audio = Audio(sentence.audio_float_array, sentence.sample_rate)
             yield audio.resampled(request.preset().rate_hz)
     except Exception as error:

@@ -1,43 +1,47 @@
-"""Numbers, dates and money as words, for a model that gets no normalisation from its server."""
+"""Numbers, symbols and abbreviations as words, for a model that cannot be trusted with them."""
 
-import re
+import unicodedata
+from collections.abc import Callable
 from importlib import import_module
 
-from core.text import PRONUNCIATION_MARKUP, detect_language
+import regex
 
-# Loaded on first use: most texts have no digit.
-_RULES = {
-    "en": "engines.number_rules.english",
-    "es": "engines.number_rules.spanish",
-    "zh": "engines.number_rules.chinese",
-}
-_DIGIT = re.compile(r"[0-9０-９]")
-_TO_ASCII = str.maketrans("０１２３４５６７８９％￥", "0123456789%¥")
-_PINYIN = (
-    r"(?<![A-Za-z0-9])(?i:(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])[aeiouvü]{1,3}(?:ng|n)?"
-    r"|[aeo][iou]?(?:ng|n|r)|a[io]|ou|ei)[1-5](?![0-9]|[.,:][0-9])"
+from engines.reading.language import detect_language, is_mostly_chinese
+from engines.reading.markup import around, markup
+
+# Each is loaded on first use.
+_RULES = {"en": "english", "es": "spanish", "zh": "chinese", "ja": "japanese", "ar": "arabic"}
+SPELT_LANGUAGES = tuple(_RULES)
+
+_OTHER_DIGIT = regex.compile(r"(?![0-9])\p{Nd}")
+# Letters that are only drawn differently: wide, narrow, joined, circled, or bold for mathematics.
+_STYLED = regex.compile(
+    r"[Ａ-Ｚａ-ｚ％＄￥￡＋＝＆＠＃ｦ-ﾟﬀ-ﬆⒶ-ⓩ\U0001d400-\U0001d7cb]+|(?<=\d)．(?=\d)"
 )
-_LEFT_ALONE = re.compile(f"{PRONUNCIATION_MARKUP.pattern}|{_PINYIN}")
+_SENTENCE_END = regex.compile(r"(?<=[。！？]|\w{4}[.!?] )")
 
 
-def spell_out(text: str, language: str | None = None) -> str:
-    """English, Spanish or Chinese without digits; any other language is returned as it is.
+def spell_out(text: str, language: str | None = None, *, pinyin: bool = True) -> str:
+    """The text without digits or symbols. A language that has no rules keeps them.
 
-    Pronunciation markup and inline pinyin stay as typed. With no `language`, it is detected.
+    Pronunciation markup stays as typed, and so may pinyin. With no `language`, it is detected.
     """
-    if not _DIGIT.search(text):
-        return text
+    text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
+    text = _STYLED.sub(lambda letters: unicodedata.normalize("NFKC", letters[0]), text)
     language = language or detect_language(text)
-    if language == "zhen":
-        han, words = re.findall(r"[\u3400-\u9fff]", text), re.findall(r"[A-Za-z]+", text)
-        language = "zh" if len(han) >= len(words) else "en"
+    if language != "zhen":
+        return around(markup(pinyin=pinyin), _rules(language), text)
+    usual = is_mostly_chinese(text)
+    return "".join(
+        spell_out(sentence, "zh" if is_mostly_chinese(sentence, usual) else "en", pinyin=pinyin)
+        for sentence in _SENTENCE_END.split(text)
+    )
+
+
+def _rules(language: str) -> Callable[[str], str]:
     if language not in _RULES:
-        return text
-    spell = import_module(_RULES[language]).spell
-    text = text.translate(_TO_ASCII)
-    parts: list[str] = []
-    done = 0
-    for kept in _LEFT_ALONE.finditer(text):
-        parts += [spell(text[done : kept.start()]), kept[0]]
-        done = kept.end()
-    return "".join([*parts, spell(text[done:])])
+        return str
+    spell: Callable[[str], str] = import_module(
+        f"engines.reading.number_rules.{_RULES[language]}"
+    ).spell
+    return spell

@@ -16,6 +16,9 @@ samples_per_token: 1920
 max_tokens: 1500
 reference: {shortest_s: 1, longest_s: 30}
 vocal_events: ["(laugh)", "(sigh)", "(cough)", "(clears throat)", "[笑]", "[叹气]", "[咳嗽]", "[清嗓子]"]
+reading:
+  # The server hands the text to the tokenizer as it is, which could take these for its own tokens.
+  replace: {'<++\|?(/?[A-Za-z]\w{0,40})\|?>++': ' \1 '}
 examples:
   - title: Late-night radio
     text: It's just past midnight, and the rain has finally stopped. (sigh) Stay with me a little longer.

@@ -14,6 +14,9 @@ segment_length: 300
 longest_request: 450
 samples_per_token: 1024
 max_tokens: 1000
+reading:
+  # The server hands the text to the tokenizer as it is, which could take these for its own tokens.
+  replace: {'<++\|?(/?[A-Za-z]\w{0,40})\|?>++': ' \1 '}
 examples:
   - title: Front desk
     text: Thanks for calling. I have found your booking, and I can move it to Thursday if that suits you.

@@ -15,6 +15,12 @@ longest_request: 360
 samples_per_token: 441
 max_tokens: 1815
 reference: {shortest_s: 1, longest_s: 15}
+reading:
+  spell: true
+  pinyin: true
+  simplified: true
+  # The server maps no punctuation for this model, and an unknown token is heard as a noise.
+  vocabulary: \p{Han}A-Za-z1-5,.!?'\-
 examples:
   - title: Good news
     text: They said yes! We open on Friday, and every single table is already booked.

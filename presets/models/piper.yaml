@@ -12,6 +12,20 @@ parallel: 1
 languages: [en]
 segment_length: 250
 longest_request: 400
+reading:
+  spell: true
+  phonemes: true
+  replace:
+    # Its phonemiser joins the words on either side of an ellipsis, or of a Chinese mark.
+    '^(["''“‘«(]*)(?:…|\.\.\.)[.…]* ?': '\1'
+    ' ?[,;:.]?(?:…|\.\.\.)[.…]*+(?=["''”’»)]*+(?:$| ["''“‘«(]?(?!I\b)\p{Lu}))': '.'
+    ' ?[,;:]? ?(?:…|\.\.\.)[.…]*+(?=["''”’»)]*+[!?,;:])': ''
+    ' ?[,;:.]? ?(?:…|\.\.\.)[.…]*+ ?': ', '
+    '(?<=\p{Latin})[，、；：] ?': ', '
+    '(?<=\p{Latin})。 ?': '. '
+    # It says "dot" or "colon" for a mark with no space after it, and passes over typed dashes.
+    '(?<=\p{Ll}{2}[.!?])(?=\p{Lu}\p{Ll})|(?<=\p{Latin}[,;:])(?=\p{Latin})': ' '
+    '(?<=\w) (?:- |-{2,} ?)|(?<=\w)-{2,} ?': ' — '
 voices:
   - {name: en_US-ljspeech-medium, label: "LJ, American", language: en}
   - {name: en_US-john-medium, label: "John, American", language: en}

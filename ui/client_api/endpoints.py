@@ -15,6 +15,7 @@ from engines.request import SpeechRequest
 from ui.form import Form
 
 _TYPES = {"number": float, "integer": int, "boolean": bool, "array": list[float]}
+_PLACED = ("text", "voice", "reading")
 
 
 def add_endpoint(form: Form, pool: EnginePool) -> None:
@@ -25,10 +26,12 @@ def add_endpoint(form: Form, pool: EnginePool) -> None:
     for kind in (REQUEST_TYPES[model] for model in form.engines.values()):
         types |= {name: _type_of(kind, name) for name in kind.model_fields}
     parameters = [_parameter("text", str, Parameter.empty), _parameter("voice", str, DEFAULT_VOICE)]
-    parameters += [_parameter(n, types[n], None) for n in types if n not in ("text", "voice")]
+    parameters += [_parameter(n, types[n], None) for n in types if n not in _PLACED]
     parameters.append(_parameter("model", str, usual))
     if "ref_audio" in types:
         parameters.append(_parameter("consent", bool, False))
+    # Last, since clients may give the others by position.
+    parameters.append(_parameter("reading", str, None))
     api(
         _gatherer(Signature(parameters, return_annotation=gr.FileData)),
         api_name=form.name,

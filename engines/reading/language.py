@@ -1,0 +1,139 @@
+"""A text's language. Its script settles all but English or Spanish, which `lingua` tells apart."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+import regex
+
+from core.text import without_markup
+from engines.reading.pinyin import PINYIN
+
+if TYPE_CHECKING:
+    from lingua import LanguageDetector
+
+DETECTED = ("en", "zh", "ja", "es", "ar")
+_SAMPLE_CHARS = 2000
+
+# Not a unit, a code or a single letter, which are the same in every language.
+_LATIN_WORD = regex.compile(r"(?<![\p{Latin}\d/])\p{Latin}{2,}+(?![\d/])")
+_HAN = regex.compile(r"\p{Han}")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_ARABIC_WORD = regex.compile(r"[\p{Arabic}&&\p{L}]+", regex.V1)
+# Los Angeles says nothing of the sentence around it.
+_NAME = regex.compile(r"(?<=[\w,] )\p{Lu}\p{Ll}+")
+
+# How sure `lingua` must be of Spanish. Many single words, such as "No", belong to both.
+_SURE, _SURE_OF_ONE_WORD = 0.5, 0.65
+# What it takes for one segment to leave the language around it.
+_STRONG_WORDS, _STRONG_SURENESS, _STRONG_HAN = 5, 0.98, 30
+_FEWEST_LATIN_WORDS = 3
+
+
+@dataclass(frozen=True)
+class _Letters:
+    latin_words: int
+    han: int
+    kana: int
+    arabic_words: int
+
+    @property
+    def script(self) -> str | None:
+        if self.kana and self.kana * 10 >= self.han and self.kana + self.han >= self.latin_words:
+            return "ja"
+        if self.arabic_words > (self.latin_words + self.han) / 2:
+            return "ar"
+        if self.han:
+            return "zhen" if self.latin_words else "zh"
+        return "latin" if self.latin_words else None
+
+
+class Languages:
+    """The language of each segment of one text, which must be asked for in order."""
+
+    def __init__(self, text: str, choices: Collection[str] = DETECTED) -> None:
+        self._text = text
+        self._choices = choices
+        self._last: str | None = None
+
+    def of(self, segment: str) -> str:
+        self._last = self._shown_by(segment) or self._last or self.main
+        return self._last
+
+    @cached_property
+    def main(self) -> str:
+        """The language of the text's first words."""
+        script = _letters(self._sample).script
+        return self._latin if script in ("latin", None) else self._offered(str(script))
+
+    @cached_property
+    def _sample(self) -> str:
+        start = regex.search(r"\p{L}", self._text)
+        return self._text[start.start() if start else 0 :][:_SAMPLE_CHARS]
+
+    @cached_property
+    def _latin(self) -> str:
+        if "es" not in self._choices:
+            return "en"
+        sureness, words = _spanish(self._sample)
+        return "es" if sureness > (_SURE if words > 1 else _SURE_OF_ONE_WORD) else "en"
+
+    def _shown_by(self, segment: str) -> str | None:
+        letters = _letters(segment)
+        if letters.script in ("zh", "zhen") and self.main == "ja" and letters.han < _STRONG_HAN:
+            return "ja"
+        if letters.script != "latin":
+            return letters.script and self._offered(letters.script)
+        if letters.latin_words < _FEWEST_LATIN_WORDS:
+            return None
+        if "es" in self._choices and segment not in (self._text, self._sample):
+            sureness, words = _spanish(segment)
+            if words >= _STRONG_WORDS and max(sureness, 1 - sureness) >= _STRONG_SURENESS:
+                return "es" if sureness > _SURE else "en"
+        return self._latin
+
+    def _offered(self, language: str) -> str:
+        if language in self._choices or (language == "zhen" and "zh" in self._choices):
+            return language
+        return "zh" if language == "ja" and "zh" in self._choices else self._latin
+
+
+def detect_language(text: str) -> str:
+    """One of zh, en, ja, es and ar, or zhen for Chinese mixed with English."""
+    return Languages(text).main
+
+
+def is_mostly_chinese(text: str, otherwise: bool = True) -> bool:
+    letters = _letters(text)
+    if not letters.han and letters.latin_words < _FEWEST_LATIN_WORDS:
+        return otherwise
+    # An English sentence may name one Chinese word, but seldom has as many characters as words.
+    return letters.han * 2 >= letters.latin_words
+
+
+def _letters(text: str) -> _Letters:
+    text, syllables = PINYIN.subn(" ", without_markup(text))
+    words = len(_LATIN_WORD.findall(text))
+    han = len(_HAN.findall(text)) + (0 if words else syllables)
+    return _Letters(words, han, len(_KANA.findall(text)), len(_ARABIC_WORD.findall(text)))
+
+
+def _spanish(text: str) -> tuple[float, int]:
+    """How likely the text is to be Spanish and not English, and from how many words."""
+    from lingua import Language
+
+    text = without_markup(text)
+    if "¿" in text[:1] or "¡" in text[:1]:
+        return 1, len(_LATIN_WORD.findall(text))
+    words = _LATIN_WORD.findall(text if text.istitle() else _NAME.sub("", text))
+    if not words:
+        return 0, 0
+    return _detector().compute_language_confidence(" ".join(words), Language.SPANISH), len(words)
+
+
+@cache
+def _detector() -> "LanguageDetector":
+    from lingua import Language, LanguageDetectorBuilder
+
+    return LanguageDetectorBuilder.from_languages(Language.ENGLISH, Language.SPANISH).build()

@@ -22,6 +22,7 @@ from api.routes import (
     takes,
     texts,
 )
+from api.speech import pronunciations
 from api.speech import routes as speech
 from api.speech.openapi import add_reference
 from api.speech.ordering import Ordering
@@ -39,6 +40,7 @@ def create_app(studio: Studio) -> FastAPI:
     studio.watchers += [app.state.metrics.watch, log_take]
     handle_errors(app)
     app.include_router(speech.router)
+    app.include_router(pronunciations.router)
     app.include_router(metrics.router)
     for module in (takes, library, clips, texts, status, engines, compare, listening, listener):
         app.include_router(module.router)

@@ -16,7 +16,7 @@ from ui.gradio_internals import children_of
 _NEW_MODEL, _NEW_PLAIN = "any other model's tab", "any other tab"
 _ORDER = (
     *("breeze", "indextts", "voxtral", "gepard", _NEW_MODEL, "piper"),
-    *("compare", "library", "listening", "engines", _NEW_PLAIN),
+    *("compare", "library", "pronunciations", "listening", "engines", _NEW_PLAIN),
 )
 
 

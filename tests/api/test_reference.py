@@ -27,7 +27,7 @@ def test_schemathesis_finds_no_server_error(public, tmp_path, examples):
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
     print(run.stdout)
     assert run.returncode == 0, run.stderr
-    assert "Tested: 6" in run.stdout
+    assert "Tested: 9" in run.stdout
 
 
 @settings(max_examples=200)
@@ -50,6 +50,7 @@ def test_the_description_covers_the_public_routes(public):
         "/v1/models/{model}",
         "/v1/audio/voices",
         "/v1/audio/speech",
+        "/v1/audio/pronunciations",
     }
     body = spec["paths"]["/v1/audio/speech"]["post"]["requestBody"]
     assert "ref_audio" in body["content"]["application/json"]["schema"]["properties"]

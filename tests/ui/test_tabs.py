@@ -18,7 +18,7 @@ TABS = {
 
 
 def test_the_page_asks_no_other_site_for_anything(booth, app):
-    names = [*TABS, "Compare", "Library", "Listening tests", "Engines"]
+    names = [*TABS, "Compare", "Library", "Pronunciations", "Listening tests", "Engines"]
     expect(booth.page.get_by_role("tab")).to_have_text(names)
     for name in names:
         booth.tab(name)
@@ -113,7 +113,7 @@ def test_a_markdown_file_is_opened_and_its_split_previewed(booth):
 
 def test_no_tab_is_wider_than_a_phone(browser, app):
     with Booth(browser, app.url, viewport={"width": 375, "height": 700}) as booth:
-        for name in [*TABS, "Compare", "Library", "Listening tests", "Engines"]:
+        for name in [*TABS, "Compare", "Library", "Pronunciations", "Listening tests", "Engines"]:
             booth.page.evaluate(
                 "async (name) => (await import('./assets-vb/dom.js')).openTab(name)", name
             )

@@ -1,0 +1,66 @@
+"""Numbers that no other rule has claimed: ordinals, years, parts of names and plain amounts."""
+
+import re
+
+from engines.reading.number_rules import NUMBER, Rules
+from engines.reading.number_rules.english.words import (
+    COUNTED,
+    END,
+    SCALE,
+    START,
+    digits,
+    label,
+    number,
+    ordinal,
+    plural,
+    year,
+)
+
+_YEAR_CUE = r"(?i:in|since|until|by|the|year|before|after|during|circa|early|late|its|his|her)"
+
+
+def _ungrouped(text: str) -> str:
+    return f"{int(re.sub(r'[^0-9]', '', text)):,}"
+
+
+def _year_or_count(cue: str | None, amount: str, counted: str | None) -> str | None:
+    if cue:
+        return cue + year(amount)
+    return year(amount) if int(amount) >= 1100 and not counted else None
+
+
+# Other ways to group thousands and to mark decimals become the usual one.
+GROUPING: Rules = (
+    (rf"{START}(?<!\d )([1-9]\d?(?: \d{{3}}){{2,6}}|[1-9]\d\d?(?: \d{{3}}){{0,5}} 000|[1-9] [05]00){END}", _ungrouped),
+    (rf"{START}([1-9]\d?(?:,\d\d){{1,4}},\d{{3}}|[1-9]\d{{0,2}}(?:['’_]\d{{3}}){{1,6}})(?!,?\d)", _ungrouped),
+    (
+        rf"{START}([1-9]\d{{0,2}}(?:\.\d{{3}}){{1,6}}),(\d\d){END}",
+        lambda whole, decimals: f"{_ungrouped(whole)}.{decimals}",
+    ),
+    (rf"{START}([1-9]\d{{0,2}}(?:\.\d{{3}}){{2,6}}){END}", _ungrouped),
+    (
+        rf"(?<=€)(\d{{1,9}}),(?=\d\d{END})|{START}(\d{{1,9}}),(?=\d\d? ?[€%])",
+        lambda after_sign, before_sign: f"{after_sign or before_sign}.",
+    ),
+    (r"(?:(?<![\w&])#|№ ?)(?=\d)", lambda: "number "),
+)
+RULES: Rules = (
+    (
+        rf"{START}(\d{{1,3}}(?:,\d{{3}}){{1,3}}|\d{{1,12}})(?i:st|nd|rd|th)(s?)\b",
+        lambda whole, many: ordinal(whole.replace(",", "")) + many,
+    ),
+    (r"(?<![\w.])\.(\d+)", lambda decimals: f"point {digits(decimals)}"),
+    (rf"{START}(\d{{3,4}})(?=[pi]\b)", label),
+    (
+        rf"(?:\b({_YEAR_CUE} ))?{START}(1\d{{3}}|20\d\d){END}"
+        rf"(?=({COUNTED}| (?:{SCALE}|times|minus|divided|out of)\b| ?[+=^÷×])?)",
+        _year_or_count,
+    ),
+    # Piper takes a lone A for the article, unless a hyphen follows it.
+    (r"(?<![A-Za-z])A(?=\d)", lambda: "A-"),
+    (r"(?<=\d)A (?=\w)", lambda: "A-"),
+    (r"(?:(?<=[A-Za-z])|(?<=[A-Z]-))(\d{3,})(?![.,]?\d)", label),
+    (rf"{START}(\d{{1,4}})['’]s\b", lambda whole: plural(number(whole))),
+    (rf"({NUMBER})([.,](?=\d))?", lambda amount, mark: number(amount) + _LINKS[mark]),
+)
+_LINKS = {None: "", ",": ", ", ".": " point "}

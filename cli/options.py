@@ -23,6 +23,12 @@ Files = Annotated[
         "--file", help="Read the text from a text, Markdown or subtitle file. Repeatable, in order."
     ),
 ]
+Model = Annotated[str, Option(help="A model's id, or a checkpoint's name.")]
+Voice = Annotated[str | None, Option(help="A saved voice, or one of the model's own.")]
+ModelSettings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="One of the model's own settings. Repeatable."),
+]
 Output = Annotated[
     Path, Option("--output", "-o", help="The file to write: .wav, .flac, .mp3 or .opus.")
 ]

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cli.opening import own_studio
-from cli.options import Captions, Checkpoints, Engines, Files, Output
+from cli.options import Captions, Checkpoints, Engines, Files, Model, ModelSettings, Output, Voice
 from core.people import OWNER
 
 
@@ -15,15 +15,12 @@ def say(
     output: Output,
     text: Annotated[str | None, Argument(help="What to say.")] = None,
     file: Files = None,
-    model: Annotated[str, Option(help="A model's id, or a checkpoint's name.")] = "piper",
-    voice: Annotated[str | None, Option(help="A saved voice, or one of the model's own.")] = None,
+    model: Model = "piper",
+    voice: Voice = None,
     reference: Annotated[Path | None, Option(help="A recording of the voice to clone.")] = None,
     transcript: Annotated[str, Option(help="What is said in that recording.")] = "",
     seed: Annotated[int | None, Option(help="Repeat an earlier take.")] = None,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="One of the model's own settings. Repeatable."),
-    ] = None,
+    settings: ModelSettings = None,
     captions: Captions = None,
     check: Annotated[bool, Option("--check", help="Have Whisper look for misread words.")] = False,
     engine: Engines = None,

@@ -11,14 +11,16 @@ from itertools import accumulate
 import regex
 import sentencex
 
-from core.text import PRONUNCIATION_MARKUP, spoken_weights
+from core.text import spoken_weights
+from studio.script.marks import VERBATIM
+from studio.script.phrases import parts_a_phrase
 
 # In `spoken_length` units. Less than this, sent alone, makes some models run on.
 TINY = 20
 # Characters read past the limit, enough to see the whole of any markup that crosses it.
-_LOOK_AHEAD = 170
+_LOOK_AHEAD = 205
 
-_CLOSERS = r"(?:[\p{Pe}\p{Pf}\"'“‘*](?<![\p{Han}。！？，][“‘])| ?»)*+"
+_CLOSERS = r"(?:[\p{Pe}\p{Pf}\"'“‘*_~`](?<![\p{Han}。！？，][“‘])| ?»)*+"
 _SENTENCE_END = regex.compile(
     rf"[.!?…؟۔।॥]++{_CLOSERS}\s++(?!\p{{Ll}})"
     # In Japanese, と after a quotation carries the sentence on.
@@ -26,7 +28,7 @@ _SENTENCE_END = regex.compile(
 )
 _STRONG_CLAUSE_END = regex.compile(rf"[;:؛.!?…]{_CLOSERS}\s++(?<!\.\s+)|[；：—]++\s*+|\s[–-]\s++")
 _CLAUSE_END = regex.compile(rf"[,،]{_CLOSERS}\s++|[，、]{_CLOSERS}\s*+|(?<=\p{{Han}}),")
-# Not after "Dr.", nor between a number and its unit or month.
+# Not after a full stop, nor beside a number.
 _EASY_WORD_END = regex.compile(r"(?<![.\d\s])\s++(?!\d)")
 _WORD_END = regex.compile(r"\s+")
 _UNSPACED_WORD_END = regex.compile(
@@ -34,7 +36,7 @@ _UNSPACED_WORD_END = regex.compile(
 )
 _CHARACTER_END = regex.compile(r"\X")
 # sentencex finds no end inside a quotation, and a piece may start in the middle of one.
-_QUOTES = regex.compile(r"[\p{Ps}\p{Pe}\p{Pi}\p{Pf}\"'*\n]")
+_QUOTES = regex.compile(r"[\p{Ps}\p{Pe}\p{Pi}\p{Pf}\"'*_~`\n]")
 # "3. Mai" and a list's "2." are more often ordinals than ends.
 _ORDINAL = re.compile(r"(?<![\d.,:])\d\d?\.\s+$")
 
@@ -74,7 +76,7 @@ def next_cut(
 
 @cache
 def _never_split(events: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join([PRONUNCIATION_MARKUP.pattern, *map(re.escape, events)]))
+    return re.compile("|".join([VERBATIM.pattern, *map(re.escape, events)]))
 
 
 class _Window:
@@ -83,7 +85,7 @@ class _Window:
         self.is_last = is_last
         self._whole = [match.span() for match in _never_split(events).finditer(text)]
         self._lengths = [0, *accumulate(spoken_weights(text))]
-        self._events = [span for span in self._whole if text[span[0]] != "<"]
+        self._events = [span for span in self._whole if text[slice(*span)] in events]
 
     def length(self, cut: int) -> int:
         return self._lengths[cut]
@@ -101,12 +103,18 @@ class _Window:
         after = not self.is_last or self._words_length(cut, end) >= TINY
         return after and self._words_length(0, cut) >= TINY
 
-    def last(self, pattern: regex.Pattern[str], shortest: float, longest: float) -> int:
+    def is_good(self, cut: int, in_phrase: bool = False) -> bool:
+        whole = self.splits_nothing(cut) and (in_phrase or not parts_a_phrase(self.text, cut))
+        return whole and self.leaves_enough(cut)
+
+    def last(
+        self, pattern: regex.Pattern[str], shortest: float, longest: float, in_phrase: bool = False
+    ) -> int:
         """The last good cut of a kind within these lengths, or 0."""
         low, high = self.reach(shortest), self.reach(longest)
         cuts = [match.end() for match in pattern.finditer(self.text, low, high + 2)]
-        good = (cut for cut in reversed(cuts) if cut <= high and self.splits_nothing(cut))
-        return next((cut for cut in good if self.leaves_enough(cut)), 0)
+        good = (cut for cut in reversed(cuts) if cut <= high and self.is_good(cut, in_phrase))
+        return next(good, 0)
 
     def sentence_ends(self, language: str, longest: int) -> list[int]:
         high = self.reach(longest)
@@ -115,7 +123,7 @@ class _Window:
         sentences = sentencex.segment(language, _QUOTES.sub(" ", near)) if marks else []
         stops = {len(done.rstrip()) for done in accumulate(sentences)}
         ends = [match.end() for match in marks if self._ends_sentence(match, stops)]
-        ends = [cut for cut in ends if self.splits_nothing(cut) and self.leaves_enough(cut)]
+        ends = [cut for cut in ends if self.is_good(cut)]
         return [*ends, high] if self.is_last and high == len(self.text) else ends
 
     def _ends_sentence(self, match: regex.Match[str], stops: set[int]) -> bool:
@@ -150,6 +158,7 @@ def _choices(window: _Window, size: Size, language: str) -> Iterator[tuple[int, 
     yield window.last(_WORD_END, size.target / 2, size.target), Break.WORD
     yield window.last(_UNSPACED_WORD_END, size.target / 2, size.target), Break.WORD
     yield window.last(_WORD_END, 0, size.limit), Break.WORD
+    yield window.last(_WORD_END, 0, size.limit, in_phrase=True), Break.WORD
     yield _last_resort(window, size), Break.WORD
 
 

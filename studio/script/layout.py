@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 import regex
+
+from studio.script.marks import TABLE_RULE, cells, without_links, without_marks
 
 _RULE = r" ?(?:[-*_=~#·•—–─] ?){3,200}"
 _MARKER = r"(?:#{1,6}|[-*+•◦▪‣]) "
@@ -18,25 +20,27 @@ _HEADING = regex.compile(
     r"#{1,6} [^\n]{1,300}\n|\p{Lu}\w{0,30}(?: \w{1,30}){0,2}(?<! (?:a|an|the|of|to|and|in)) ?\n"
     r"(?= ?[\p{Lu}\"“])"
 )
-_LEADING = re.compile(rf"\s*(?:{_RULE}\n\s*)?(?:> ?)*(?:{_MARKER})?")
+_LEADING = re.compile(rf"\s*(?:{_RULE}\n\s*)?(?:{_MARKER}){{0,9}}(?:(?<=[-*+] )\[[ xX]\] )?")
 _BLANK = re.compile(r"\s*")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uff60]"
-_NOT_SPOKEN = regex.compile(
-    rf"(?<={_UNSPACED}) ?\n ?(?={_UNSPACED})|(?<=\n)> "
-    # Stars for emphasis, but not the one in 7*7 or 2 * 3.
-    r"|(?<![\w*)])\*++(?=[\w\"“])|(?<=[\w.,!?\"”])\*++(?![\w(])|(?<!\S)\*{2,}(?!\S)"
+_WRAPPED = regex.compile(rf"(?<={_UNSPACED}) ?\n ?(?={_UNSPACED})")
+# The marks that belong to a whole line, each after a sign by which a text without it is passed over.
+_LINE_MARKS = (
+    # `>50%` is not a quotation.
+    (">", re.compile(r"(?m)^(?: ?>(?![\d=]))++ ?(?:\[!(\w{3,10})\])?"), r"\1"),
+    ("```", re.compile(r"(?m)^ ?`{3,}+(?:[a-z][a-z0-9+#-]{0,15})? ?$"), ""),
+    (" #", re.compile(r"(?m)^( ?#{1,6} .*) #++ ?$"), r"\1"),
 )
-_LINK = re.compile(r"\[([^\[\]]{1,200})\]\(https?://[^\s()]{1,1000}\)")
-_WIKI_BRACKETS = re.compile(r"\[{2,}|\]{2,}")
 
 
 def without_addresses(text: str) -> str:
     """Pasted Markdown links as their words alone."""
-    return _LINK.sub(r"\1", text) if "](" in text else text
+    return without_links(text) if "]" in text else text
 
 
 def paragraphs(text: str) -> Iterator[tuple[str, bool]]:
-    """Each paragraph, heading or list item, and whether a break stands before it."""
+    """Each paragraph, heading, list item or table row, and whether a break stands before it."""
+    text = _without_line_marks(text)
     start, broken = 0, False
     for gap in _BREAK.finditer(text):
         yield from _headings_and_body(text[start : gap.start()], broken)
@@ -51,7 +55,26 @@ def has_more_paragraphs(text: str, most: int) -> bool:
 
 def as_spoken(piece: str) -> str:
     """A piece of a paragraph on one line, without the marks that only a reader needs."""
-    return " ".join(_WIKI_BRACKETS.sub("", _NOT_SPOKEN.sub("", piece)).split())
+    piece = without_marks(piece)
+    return " ".join((_WRAPPED.sub("", piece) if "\n" in piece else piece).split())
+
+
+def _without_line_marks(text: str) -> str:
+    for sign, mark, kept in _LINE_MARKS:
+        text = mark.sub(kept, text) if sign in text else text
+    if "|" not in text:
+        return text
+    runs = groupby(text.split("\n"), lambda line: "|" in line)
+    return "\n".join(line for _, lines in runs for line in _rows_as_paragraphs([*lines]))
+
+
+def _rows_as_paragraphs(lines: list[str]) -> Iterator[str]:
+    is_table = any(map(TABLE_RULE.fullmatch, lines))
+    for line in lines:
+        if is_table or (line.lstrip().startswith("| ") and line.rstrip().endswith(" |")):
+            yield "" if TABLE_RULE.fullmatch(line) else f"\n{', '.join(cells(line))}\n"
+        else:
+            yield line
 
 
 def _headings_and_body(text: str, broken: bool) -> Iterator[tuple[str, bool]]:

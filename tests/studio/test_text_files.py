@@ -86,3 +86,30 @@ def test_what_is_not_text_is_refused_with_its_cause(data, cause):
 def test_a_file_past_the_limit_is_refused():
     with pytest.raises(TooLarge, match="1 MB"):
         read_text_file(b"a" * (LARGEST_TEXT_FILE_BYTES + 1), "book.txt")
+
+
+def spreadsheet():
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "name"),
+    [
+        (b"id,text\n1,Hello", "lines.csv"),
+        (b"id\ttext\n1\tHello", "LINES.TSV"),
+        (b"id;text\n1;Hello", "lines.csv.txt"),
+        (b"\xd0\xcf\x11\xe0", "lines.xls"),
+        (spreadsheet(), "lines"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_table_is_refused_with_what_to_do_instead(data, name):
+    with pytest.raises(InvalidInput, match=r"is a table.*as one text.*Copy the column"):
+        read_text_file(data, name)
+
+
+def test_a_file_of_nothing_but_code_says_so():
+    with pytest.raises(InvalidInput, match=r"no text.*Left out: 1 code block\."):
+        read_text_file(b"```\nx = 1\n```", "a.md")

@@ -1,0 +1,36 @@
+"""A tally of what a file holds that is not spoken."""
+
+from collections import Counter
+from enum import Enum
+
+
+class Omitted(Enum):
+    """Each kind's name for one and for several, in the order in which they are told."""
+
+    FRONT_MATTER = "the front matter", "the front matter"
+    CODE = "1 code block", "{:,} code blocks"
+    IMAGE = "1 image", "{:,} images"
+    ADDRESS = "1 link's address", "{:,} links' addresses"
+    COMMENT = "1 comment", "{:,} comments"
+    HTML = "1 HTML tag", "{:,} HTML tags"
+    FOOTNOTE_MARK = "1 footnote mark", "{:,} footnote marks"
+    TIMES = "the times of 1 cue", "the times of {:,} cues"
+    SPEAKER = "1 speaker's label", "{:,} speakers' labels"
+    REPEAT = "1 repeated line", "{:,} repeated lines"
+    DRAWING = "1 drawing", "{:,} drawings"
+
+
+class Omissions:
+    def __init__(self) -> None:
+        self._counts: Counter[Omitted] = Counter()
+
+    def add(self, kind: Omitted, count: int = 1) -> None:
+        self._counts[kind] += count
+
+    def sentences(self) -> list[str]:
+        counts = ((kind, self._counts[kind]) for kind in Omitted)
+        names = [kind.value[count > 1].format(count) for kind, count in counts if count]
+        if not names:
+            return []
+        listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+        return [f"Left out: {listed}."]

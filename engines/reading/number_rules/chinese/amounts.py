@@ -27,7 +27,7 @@ def _any_of(table: dict[str, str]) -> str:
 
 _CURRENCY = _any_of(CURRENCIES)
 _UNIT = rf"({_any_of(UNITS)})(?:\^([23])|(?<=m)([23]))?(?![A-Za-z])"
-_SCALES = {"k": "千", "K": "千", "w": "万", "W": "万", "M": "百万"}
+_SCALES = {"k": "千", "K": "千", "w": "万", "W": "万", "M": "百万", "B": "十亿"}
 _POWERS = {None: "", "2": "平方", "3": "立方"}
 _COMPASS = {"N": "北纬", "S": "南纬", "E": "东经", "W": "西经"}
 _SHARE = f"[{''.join(SHARES)}]"
@@ -50,9 +50,11 @@ def _unit(symbol: str, raised: str | None, level: str | None) -> str:
     return _POWERS[raised or level] + UNITS[symbol]
 
 
-def _angle(degrees: str, minutes: str | None, seconds: str | None, side: str | None) -> str:
+def _angle(
+    named: str | None, degrees: str, minutes: str | None, seconds: str | None, side: str | None
+) -> str:
     parts = ((degrees, "度"), (minutes, "分"), (seconds, "秒"))
-    return _COMPASS.get(side or "", "") + "".join(n + unit for n, unit in parts if n)
+    return (named or _COMPASS.get(side or "", "")) + "".join(n + unit for n, unit in parts if n)
 
 
 def _shares(first: str | None, last: str, sign: str) -> str:
@@ -69,20 +71,26 @@ def _ordinal(cue: str, numbers: str) -> str:
 
 MEASURES: Rules = (
     (
+        rf"{START}(?<!\d )(\d{{1,3}}(?: \d{{3}}){{1,4}}|\d{{1,3}}，0\d\d)(?={COUNTERS})",
+        lambda number: re.sub("[ ，]", ",", number),
+    ),
+    (
         rf"(?<![A-Za-z](?=[A-Z]))({_CURRENCY}) ?(-?)({NUMBER}(?:{DASH}{NUMBER})?)"
-        r"(?:([kKwWM])(?![A-Za-z]))?([多余]?[千百]?[万亿]{0,2})"
+        r"(?:([kKwWMB])(?![A-Za-z]))?([多余]?[千百]?[万亿]{0,2})"
         "((?:[美欧日港韩澳加]?元|英镑|块钱?)?)",
         _money,
     ),
     (rf"(?<=[\d万亿]) ?({_CURRENCY})(?![A-Za-z])", CURRENCIES.__getitem__),
     (
-        rf"{START}({NUMBER})°(?: ?(\d\d?)['′](?: ?(\d\d?(?:\.\d+)?)[\"″])?)?(?: ?([NSEW])\b)?"
+        rf"([东西]经|[南北]纬)?{START}({NUMBER})°"
+        r"(?: ?(\d\d?)['′](?: ?(\d\d?(?:\.\d+)?)[\"″])?)?(?: ?([NSEW])\b)?"
         "(?! ?[CF])",
         _angle,
     ),
     (r"(?<=\d)° (?=[CF]\b)", lambda: "°"),
     (r"(?<![\w.])(\d(?:\.\d{1,9})?)[eE]\+?(-?\d\d?)\b", lambda n, power: f"{n}×10^{power}"),
     (r"(?<=\d)″", lambda: "英寸"),
+    # A small w is usually 万 and a capital one watts, but people mix them up.
     (r"(?<=\d)w(?=的?(?:快充|充电|灯|功率|电))", lambda: "瓦"),
     (r"(功率[是为约达]?\d+)w\b", lambda power: f"{power}瓦"),
     (r"(?<=\d)(?:w(?![A-Za-z])|W(?=\+|粉丝|[元人]|播放))", lambda: "万"),
@@ -104,6 +112,7 @@ MEASURES: Rules = (
         rf"(?<=\d)( ?{HAN}{{1,6}})/每?(?=[月日]|{COUNTERS})",
         lambda measure: f"{measure}每",
     ),
+    (r"(?<=[升时克卡焦])/(?=100[公克毫])", lambda: "每"),
     (
         rf"(?<![\w%度])(?:零下)?[-−](?={NUMBER}(?: ?[-~到至] ?-?{NUMBER})?(?:摄氏|华氏)?度)",
         lambda: "零下",
@@ -116,12 +125,20 @@ NUMBERS: Rules = (
         rf"{START}(\d{{2,3}})/(\d{{2,3}})(?=毫米汞柱)|(?<=血压)([是为]?\d{{2,3}})/",
         lambda high, low, alone: f"{alone}，" if alone else f"{high}，{low}",
     ),
+    (
+        rf"((?:评分|得分|打分)[是为:： ]{{0,2}}{NUMBER})/(5|10|100){END}",
+        lambda score, most: f"{score}，满分{most}",
+    ),
+    (r"(?<=\d秒)(\d\d)(?!\d)", digits),
+    (r"(?<=第)(\d+)/(\d+)([页集步题])", lambda at, of, unit: f"{at}{unit}，共{of}{unit}"),
+    (rf"{START}(7/24|24/7){END}", lambda _: "7乘24"),
     (rf"{START}(\d+(?:/\d+){{2,}})", lambda numbers: numbers.replace("/", "、")),
     (rf"{START}(?:(\d) (?=\d/\d(?!\d)))?({NUMBER}) ?/ ?({NUMBER})", _fraction),
     (rf"{START}([1-9][1-9])(?=折)", digits),
     (rf"(第 ?|地下(?=2层))(2|\d+[到至、和]2){END}(?![万千亿])", _ordinal),
     (
-        rf"{START}(?<![A-Za-z])2(?=(?:[到至]\d\d?)? ?(?:{TWO_COUNTERS}))(?! ?(?:分之|年级|进制))",
+        rf"{START}(?<![A-Za-z])2(?=(?:[到至]\d\d?)? ?(?:{TWO_COUNTERS}|安))"
+        "(?!分之|年级|进制)",
         lambda: "两",
     ),
     (r"(?<![\w.\u4e00-\u9fff])\.(?=\d)", lambda: "0."),

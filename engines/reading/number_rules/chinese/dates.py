@@ -22,6 +22,7 @@ _NO_MORE = rf"{UNCOUNTED}(?![-/]\d|[A-Za-z°=+×*])"
 _PART_OF_DAY = "[上中下]午|[早晚]上|凌晨|清晨|傍晚|[今明昨]晚"
 _SEASON = "赛季|学年|财年|年度"
 _EVENT = "奥运|[冬残]奥|亚运|世界杯|欧洲杯|[大峰年展]会|博览会|论坛|春晚|[高中]考|考研|新年|马拉松"
+_HISTORY = "的?(?:悠久|漫长|灿烂|辉煌|建[城县都]|文[明化])?的?历?史(?![上性]|新[高低]|最)"
 # Nobody says how long ago something was to the year, so these are lengths of time on a mere hint.
 _ROUND = r"(?:\d\d00|1[0-8]50)"
 
@@ -62,8 +63,10 @@ DAYS: Rules = (
         rf"{START}(?<![A-Za-z])([12]\d{{3}})([-/.])({_MONTH})\2({_DAY}){END}(?:[日号]|T(?=\d))?",
         lambda year, _, month, day: _date(year, month, day),
     ),
-    (rf"{_ALONE}({_DAY})([-/.])({_DAY})\2({_YEAR}){END}", _year_last),
+    (rf"{_ALONE}(?<![码号])({_DAY})([-/.])({_DAY})\2({_YEAR}){END}", _year_last),
     (rf"{START}({_YEAR})[-–/](\d\d|{_YEAR})(?= ?(?:{_SEASON}))", _span),
+    (rf"{_ALONE}({_YEAR})/({_YEAR}){_NO_MORE}", _span),
+    (r"(?<![\w.])((?:19|20)\d0)s\b(?:年代)?", lambda decade: f"{decade}年代"),
     (rf"{_ALONE}((?:19|20)\d\d)[-/.]({_PADDED_MONTH}){_NO_MORE}月?", _date),
     (rf"{_ALONE}(0[1-9])[-/.]({_YEAR}){_NO_MORE}", lambda month, year: _date(year, month)),
     (rf"{_ALONE}({_MONTH})/({_YEAR}){_NO_MORE}", lambda month, year: _date(year, month)),
@@ -76,8 +79,14 @@ DAYS: Rules = (
         lambda cue, month, day: cue + _date("", month, day),
     ),
     (
-        rf"{_ALONE}({_MONTH})/({_DAY})(?:日|(?= ?[(（]?(?:周|星期)[一二三四五六日天]| \d\d?:\d\d))",
+        rf"{_ALONE}({_MONTH})/({_DAY})"
+        r"(?:日|(?=放假|开学|截止|起[，至]| ?[(（]?(?:周|星期)[一二三四五六日天]| \d\d?:\d\d))",
         lambda month, day: _date("", month, day),
+    ),
+    (
+        rf"((?:时间|日期|假期|放假)[是为:： ]{{0,2}})({_MONTH})[/.]({_DAY})"
+        rf"{DASH}({_MONTH})[/.]({_DAY}){_NO_MORE}",
+        lambda cue, *days: cue + _date("", *days[:2]) + "到" + _date("", *days[2:]),
     ),
     # Days that have become names.
     (
@@ -94,7 +103,7 @@ TIMES: Rules = (
         r"((?:成绩|[用耗]时|时长|[纪记]录|跑出)[是为了:： ]{0,2})(\d\d?):([0-5]\d):([0-5]\d)(?!\d)",
         _elapsed,
     ),
-    (r"((?:时长|配速)[是为:： ]{0,2})()(\d\d?)[:']([0-5]\d)(?![\d:])\"?", _elapsed),
+    (r"((?:时长|配速|倒计时)[是为:： ]{0,2})()(\d\d?)[:']([0-5]\d)(?![\d:])\"?", _elapsed),
     (r"(?<![\d:])()()(\d\d?):([0-5]\d\.\d\d)(?!\d)", _elapsed),
     (
         rf"({_PART_OF_DAY})?(?<![\w.:])(1[0-2]|0?[1-9])(?:[:：]([0-5]\d)(?::([0-5]\d))?)?"
@@ -117,25 +126,33 @@ YEARS: Rules = (
     (rf"(?<=\d[年月日]) ?{DASH} ?(?=至今)", str),
     (r"(公元前?)(\d[1-9]\d|\d0[1-9])(?=年)", lambda era, year: era + digits(year)),
     (
-        r"((?:距今|长达|历时|历经|树龄|寿命|半衰期|已有)[已有约近达为是了超过]{0,3} ?)(\d{4})(?= ?年)",
+        r"((?:距今|长达|历时|历经|树龄|寿命|半衰期|已有)[已有约近达为是了超过]{0,3})(\d{4})(?=年)",
         lambda cue, years: cue + amount(years),
     ),
-    (r"(?<=有)(\d{4})(?=年的?历史)", amount),
-    (rf"{START}(?!19|20)(\d{{4}})(?=年的?历史(?![上性]))", amount),
+    (rf"(?:(?<=有)|(?<=有着))(\d{{4}})(?=年{_HISTORY})", amount),
+    (rf"{START}(?!19|20)(\d{{4}})(?=年{_HISTORY})", amount),
     (
-        rf"{START}({_ROUND})(?= ?年(?:的?(?:历史|文[明化]|古|树龄|时[间光])|之久|以?前(?!后)|后|来))",
+        rf"{START}({_ROUND})"
+        "(?=年(?:的?(?:历史|文[明化]|古|树龄|时[间光])|之久|[以之]?前(?!后)|[以之]?后|来))",
         amount,
     ),
-    (rf"(?:(?<=[约近有])|(?<=[^到]了)|(?<=超过|跨越|延续|持续))({_ROUND})(?= ?年(?!\d))", amount),
+    (
+        "(?:(?<=[约近有])|(?<=[^到]了)|(?<=超过|跨越|延续|持续|已经|传承))"
+        rf"({_ROUND})(?=年(?!\d))",
+        amount,
+    ),
     (rf"{START}([12]\d{{3}}) ?(?:{DASH}|[至到]) ?([12]\d{{3}}|\d\d)(?= ?年)", _span),
-    (rf"{_ALONE}(?!\d\d00.\d\d00)(1\d{{3}}|20\d\d) ?{DASH} ?({_YEAR}){_NO_MORE}", _span),
+    (rf"{_ALONE}(?!\d\d00.\d\d00)(1\d{{3}}|20\d\d) ?(?:{DASH}|到) ?({_YEAR}){_NO_MORE}", _span),
+    # 一千三百年 will do for the year too, but 一三零零年 will not do for the length of time.
+    (rf"{START}(?<![于元在到至从自])(1[0-8]00)(?=年(?![\d代到至]))", amount),
     (rf"{START}(1\d{{3}}|2[01]\d\d)(?= ?年|(?:[、和与及]\d{{4}}){{1,5}}年)", digits),
     (rf"{START}(\d{{4}})(?=年\d\d?月)", digits),
     (rf"{START}([6-9]\d|[12]\d)(?=年(?:\d\d?月|出生|生人|毕业))", digits),
     (rf"{START}({_YEAR})(?= ?(?:[届级版款]|{_SEASON}|[上下]半年|[春夏秋冬]季|Q[1-4]))", digits),
     (rf"{START}(?!2000)({_YEAR})(?!{COUNTED})(?= ?{HAN}{{0,8}}(?:{_EVENT}))", digits),
     (
-        rf"((?:你好|再见|展望|回顾|告别|迎接|©)[， ]?|[(（〔\[](?=\d{{4}}[)）〕\]]))"
+        "((?:你好|再见|展望|回顾|告别|迎接|[今去明]年是|©)[， ]?"
+        r"|《|[(（〔\[](?=\d{4}[)）〕\]]))"
         rf"({_YEAR}){UNCOUNTED}",
         lambda cue, year: cue + digits(year),
     ),

@@ -3,6 +3,7 @@
 import re
 
 from engines.reading.number_rules import Rules
+from engines.reading.number_rules.chinese.tables import TEAMS
 from engines.reading.number_rules.chinese.words import (
     COUNTED,
     DASH,
@@ -12,6 +13,7 @@ from engines.reading.number_rules.chinese.words import (
     START,
     UNCOUNTED,
     amount,
+    digits,
 )
 
 _BEFORE_SCORE = (
@@ -51,9 +53,10 @@ def _parts(cue: str, numbers: str) -> str:
 SCORES: Rules = (
     (
         rf"({_BEFORE_SCORE})({_SCORE}(?:[、，和]{_SCORE}){{0,6}})"
-        rf"(?:{UNCOUNTED}|(?=分[，。]))(?![:：-]\d|[A-Za-z°]|为[准宜]| ?[-~] ?\d)",
+        rf"(?:{UNCOUNTED}|(?=分[，。]))(?![:：-]\d|[A-Za-z°]|为| ?[-~] ?\d)",
         _against,
     ),
+    (rf"((?:{TEAMS}) ?)(\d\d?-\d\d?){UNCOUNTED}(?!日(?!本)|[-月号折楼级线期A-Za-z°])", _against),
     (rf"(){START}(?<![:：午晚上])({_SCORE})(?= ?(?:{_AFTER_SCORE}))", _against),
     (rf"({_BEFORE_RATIO})({_RATIO})", _against),
     (rf"(){START}({_RATIO})(?= ?(?:{_AFTER_RATIO}))", _against),
@@ -61,12 +64,16 @@ SCORES: Rules = (
 )
 
 RANGES: Rules = (
+    (
+        rf"{START}([3-5](?:-[1-5]){{2,3}})(?=的?阵[型形容])",
+        lambda rows: digits(rows.replace("-", "")),
+    ),
     (r"(?<=满)(\d+元?)-(?=\d)", lambda spent: f"{spent}减"),
     (r"((?:[图表式]|附件|编号) ?)(\d+(?:-\d+)+)" + UNCOUNTED, _parts),
     # In a sum, a dash is a minus.
     (r"(?<=[\w)]) ?- ?(?=[\w(][\w.+*/×÷^() -]{0,30}[=≈])", lambda: "减"),
     (rf"(){START}(\d+(?:-\d+){{2,}})", _parts),
-    (rf"{START}(?<![\d],)(\d{{1,6}})[-–](\d{{1,6}}){UNCOUNTED}(?![A-Za-z折楼级])", _bare),
+    (rf"{START}(?<!\d[,/])(\d{{1,6}})[-–](\d{{1,6}}){UNCOUNTED}(?![A-Za-z折楼级])", _bare),
     (rf"(?<=[\d%‰]) ?(?:{DASH}|——) ?(?=[-+]?\d|零下)", lambda: "到"),
     (
         rf"(?<=\d)({HAN}{{1,6}}) ?{DASH} ?(?=(?:-|零下)?{NUMBER}[万亿]?\1)",

@@ -6,7 +6,8 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel
 
 from core.people import Person
-from presets import get_preset
+from engines.reading.pronunciations import Pronunciation
+from presets import get_preset, language_name
 from studio.catalogue import ListedVoice
 from studio.checks import Finding
 from studio.takes.export import speaker_title
@@ -27,11 +28,24 @@ class PartView(BaseModel):
     chosen: int | None
     seeds: list[int | None]
     findings: list[Finding]
+    # Of the version that is heard: the words that its model was sent, and how they came about.
+    sent: str | None = None
+    language: str | None = None
+    language_name: str | None = None
+    pronunciations: list[Pronunciation] = []
 
     @classmethod
     def of(cls, part: Part) -> Self:
+        read: dict[str, Any] = {}
+        if reading := part.heard and part.heard.reading:
+            read = {
+                "sent": reading.text,
+                "language": reading.language,
+                "language_name": reading.language and language_name(reading.language),
+                "pronunciations": reading.pronunciations,
+            }
         return cls(
-            **asdict(part.segment),
+            **asdict(part.segment) | read,
             position=part.position,
             made=part.is_made,
             chosen=part.chosen,

@@ -4,9 +4,10 @@ import sys
 
 import typer
 
-from cli import listening, takes, voices
+from cli import listening, pronunciations, takes, voices
 from cli.doctor import doctor
 from cli.preflight import preflight
+from cli.preview import preview
 from cli.say import say
 from cli.serve import serve
 from cli.space import move_to_local_disk
@@ -23,9 +24,11 @@ def build_command() -> typer.Typer:
     )
     command.command()(serve)
     command.command()(say)
+    command.command()(preview)
     command.command()(preflight)
     command.command()(doctor)
     command.add_typer(voices.app, name="voices")
+    command.add_typer(pronunciations.app, name="pronunciations")
     command.add_typer(takes.app, name="takes")
     command.add_typer(listening.app, name="listening")
     return command

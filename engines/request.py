@@ -107,6 +107,10 @@ class SpeechRequest(BaseModel):
         return field in cls.model_fields
 
     @classmethod
+    def needs_clip(cls) -> bool:
+        return cls.accepts("ref_audio") and cls.model_fields["ref_audio"].is_required()
+
+    @classmethod
     def clones(cls, settings: EngineSettings) -> bool:
         return cls.accepts("ref_audio")
 

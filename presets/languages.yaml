@@ -9,3 +9,4 @@ pt: {name: Portuguese, sample: "O último barco parte ao pôr do sol, por isso a
 nl: {name: Dutch, sample: "De laatste veerboot vertrekt bij zonsondergang, dus we hebben nog tijd voor een wandeling langs de haven."}
 hi: {name: Hindi, sample: "आख़िरी नाव सूरज ढलने पर जाती है, इसलिए हमारे पास बंदरगाह पर टहलने का समय है।"}
 ar: {name: Arabic, sample: "تغادر العبّارة الأخيرة عند الغروب، فما زال لدينا وقت للتنزه في الميناء."}
+zhen: {name: Chinese with English, sample: "我们用 Python 写了一个小程序，明天给大家看 demo。"}

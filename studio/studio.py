@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from core.errors import Conflict, InvalidInput, NotFound, TooLarge, VoiceboothError
 from core.people import OWNER, Person
@@ -13,11 +13,14 @@ from core.settings import Settings
 from engines.models import REQUEST_TYPES
 from engines.pool import EnginePool, open_pool
 from engines.request import MAX_SEED, SpeechRequest
+from presets import example_voices
 from studio.allowance import Allowance
 from studio.catalogue import Catalogue
 from studio.checks import check_reading
 from studio.checks.transcribe import Transcriber
 from studio.order import Order
+from studio.preview import Preview, preview_of
+from studio.pronunciations import PronunciationStore
 from studio.script import Script
 from studio.storage.bucket.keeper import open_library
 from studio.storage.database import Database, new_id
@@ -50,10 +53,19 @@ class Studio:
         self.allowance = Allowance(settings, DiskUse(database), self.jobs)
         clips = ClipStore(database, settings.data_dir / "clips")
         self.voices = Voices(clips, self.transcriber, self.allowance)
+        self.pronunciations = PronunciationStore(database, settings)
 
     def check(self, person: Person, order: Order) -> Script:
         """Refuse the order as `start` would, or say how its text will be split."""
         return self._read(person, order)[1]
+
+    def preview(self, person: Person, order: Order) -> Preview:
+        """The words do not depend on the clip, so a model that needs one can do without here."""
+        kind = REQUEST_TYPES[self.pool.preset(order.model).id]
+        if kind.needs_clip() and not order.settings.keys() & {"voice", "ref_audio"}:
+            settings = order.settings | {"ref_audio": next(iter(example_voices()))}
+            order = order.model_copy(update={"settings": settings})
+        return preview_of(*self._read(person, order))
 
     def check_length(self, text: str, person: Person = OWNER) -> None:
         if len(text) > (most := self.settings.text_chars_for(person)):
@@ -189,7 +201,9 @@ class Studio:
         heard = await self.transcriber.transcribe(
             self.takes.audio(take, part, part.versions[number])
         )
-        misread = await asyncio.to_thread(check_reading, part.segment.text, heard)
+        misread = await asyncio.to_thread(
+            check_reading, part.words_of(part.versions[number]), heard
+        )
         # Whisper is slow, and the take may have changed meanwhile.
         take = self._at_rest(person, take_id)
         version = take.parts[position].versions[number]
@@ -248,10 +262,14 @@ class Studio:
         seed = order.seed
         if seed is None and kind.accepts("seed"):
             seed = secrets.randbelow(_DRAWN_SEEDS)
-        cast = Cast(kind, order.settings, person, self.voices.store, self.settings)
+        cast = self._cast(kind, order.settings, person)
         script = cast.read(order.text, seed)
         self.allowance.check_pauses(person, script, order.text)
         return cast, script, seed
+
+    def _cast(self, kind: type[SpeechRequest], settings: dict[str, Any], person: Person) -> Cast:
+        listed = self.pronunciations.of(person)
+        return Cast(kind, settings, person, self.voices.store, self.settings, listed)
 
     def _at_rest(self, person: Person, take_id: str) -> Take:
         take = self.take(person, take_id)
@@ -266,7 +284,7 @@ class Studio:
         if self.pool.preset(take.engine).id != take.model:
             raise Conflict(f"The name {take.engine} now stands for another model than it did.")
         kind = REQUEST_TYPES[take.model]
-        cast = Cast(kind, take.settings, person, self.voices.store, self.settings)
+        cast = self._cast(kind, take.settings, person)
         for part, _ in work:
             part.set_fragment_aside()
         return self._run(Ledger(take, self.takes), work, cast, person, unattended_s)

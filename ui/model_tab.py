@@ -34,6 +34,7 @@ def model_tab(label: str, models: Sequence[str], pool: EnginePool) -> Iterator[F
             with gr.Column(scale=2, min_width=290, elem_classes="vb-panel"):
                 _model_choice(form, pool)
                 yield form
+                _reading(form)
         form.connect(speak, stop)
 
 
@@ -59,6 +60,15 @@ def _script(form: Form, text: str) -> tuple[gr.Button, gr.Button]:
     element("vb-player", form=form.name)
     element("vb-copy", form=form.name)
     return speak, stop
+
+
+def _reading(form: Form) -> None:
+    choices = {"Automatic": "auto", "Spell numbers out": "spell", "As typed": "off"}
+    info = "“Preview the split” shows the words that the model is sent."
+    choice = gr.Dropdown(
+        [*choices.items()], value="auto", label="Reading", info=info, filterable=False
+    )
+    form.setting("reading", choice, usual="auto")
 
 
 def _model_choice(form: Form, pool: EnginePool) -> None:

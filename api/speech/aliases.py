@@ -51,7 +51,7 @@ class Aliases:
             return _stand_in(kind, OPENAI_VOICES.index(key))
         if key != DEFAULT_VOICE:
             return candidates[-1]
-        needs_clip = kind.accepts("ref_audio") and kind.model_fields["ref_audio"].is_required()
+        needs_clip = kind.needs_clip()
         return _stand_in(kind, 0) if needs_clip and name else None
 
     def is_alias(self, voice: str) -> bool:

@@ -7,7 +7,8 @@ import regex
 
 # A word keeps the space after it, or every space would count as something that both texts have.
 _TOKEN = regex.compile(
-    r"(?:(?:(?![\p{Han}\p{Hiragana}\p{Katakana}])[\w\p{M}]|(?<=\d)[.,:](?=\d))++|\S) *+| ++"
+    r"(?:(?:(?![\p{Han}\p{Hiragana}\p{Katakana}])[\w\p{M}]|(?<=\d)[.,:](?=\d)"
+    r"|(?<=\p{Latin})['’](?=\p{Latin}))++|\S) *+|\s++"
 )
 
 

@@ -27,7 +27,7 @@ _NAME = regex.compile(r"(?<=[\w,] )\p{Lu}\p{Ll}+")
 # How sure `lingua` must be of Spanish. Many single words, such as "No", belong to both.
 _SURE, _SURE_OF_ONE_WORD = 0.5, 0.65
 # What it takes for one segment to leave the language around it.
-_STRONG_WORDS, _STRONG_SURENESS, _STRONG_HAN = 5, 0.98, 30
+_STRONG_WORDS, _STRONG_SURENESS, _STRONG_HAN = 5, 0.999, 30
 _FEWEST_LATIN_WORDS = 3
 
 
@@ -76,7 +76,7 @@ class Languages:
     def _latin(self) -> str:
         if "es" not in self._choices:
             return "en"
-        sureness, words = _spanish(self._sample)
+        sureness, words = _spanish(self._sample, closely=True)
         return "es" if sureness > (_SURE if words > 1 else _SURE_OF_ONE_WORD) else "en"
 
     def _shown_by(self, segment: str) -> str | None:
@@ -89,7 +89,7 @@ class Languages:
             return None
         if "es" in self._choices and segment not in (self._text, self._sample):
             sureness, words = _spanish(segment)
-            if words >= _STRONG_WORDS and max(sureness, 1 - sureness) >= _STRONG_SURENESS:
+            if words >= _STRONG_WORDS and _is_strong(sureness):
                 return "es" if sureness > _SURE else "en"
         return self._latin
 
@@ -119,7 +119,7 @@ def _letters(text: str) -> _Letters:
     return _Letters(words, han, len(_KANA.findall(text)), len(_ARABIC_WORD.findall(text)))
 
 
-def _spanish(text: str) -> tuple[float, int]:
+def _spanish(text: str, *, closely: bool = False) -> tuple[float, int]:
     """How likely the text is to be Spanish and not English, and from how many words."""
     from lingua import Language
 
@@ -129,11 +129,21 @@ def _spanish(text: str) -> tuple[float, int]:
     words = _LATIN_WORD.findall(text if text.istitle() else _NAME.sub("", text))
     if not words:
         return 0, 0
-    return _detector().compute_language_confidence(" ".join(words), Language.SPANISH), len(words)
+    sureness = _detector(light=True).compute_language_confidence(" ".join(words), Language.SPANISH)
+    if closely and (len(words) < _FEWEST_LATIN_WORDS or not _is_strong(sureness)):
+        detector = _detector(light=False)
+        sureness = detector.compute_language_confidence(" ".join(words), Language.SPANISH)
+    return sureness, len(words)
+
+
+def _is_strong(sureness: float) -> bool:
+    return max(sureness, 1 - sureness) >= _STRONG_SURENESS
 
 
 @cache
-def _detector() -> "LanguageDetector":
+def _detector(*, light: bool) -> "LanguageDetector":
+    """The full one holds Python's lock for a second as it loads, so it gets only unclear texts."""
     from lingua import Language, LanguageDetectorBuilder
 
-    return LanguageDetectorBuilder.from_languages(Language.ENGLISH, Language.SPANISH).build()
+    builder = LanguageDetectorBuilder.from_languages(Language.ENGLISH, Language.SPANISH)
+    return (builder.with_low_accuracy_mode() if light else builder).build()

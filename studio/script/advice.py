@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import regex
 
 from core.errors import InvalidInput
-from core.text import PRONUNCIATION_MARKUP
+from core.text import PHONEMES, PRONUNCIATION_MARKUP
 from engines.models import models_that
 from presets import all_presets
 from presets.schema import Preset
@@ -49,24 +49,28 @@ _SHARE, _MORE_THAN_A_NAME = 0.15, 20
 _SSML = re.compile(r"<(?:speak|break|prosody|emphasis|say-as|phoneme)\b")
 
 
-def check_writing(
-    counts: Mapping[str, int], preset: Preset, languages: tuple[str, ...]
-) -> list[str]:
-    """Refuse a text that the model cannot read, and warn of a few words that it cannot."""
+def foreign_writing(counts: Mapping[str, int], languages: tuple[str, ...]) -> dict[_Writing, int]:
+    """How many letters a text has in each writing system that these languages do not use."""
     letters = "".join(filter(str.isalpha, counts))
     if letters.isascii():
-        return []
+        return {}
     used = {
         writing: sum(map(counts.__getitem__, regex.findall(f"[{writing.letters}]", letters)))
         for writing in (*_KNOWN, _OTHER)
     }
     if used[_JAPANESE] * 10 > used[_CHINESE]:
         used[_JAPANESE] += used.pop(_CHINESE)
-    foreign = {w: n for w, n in used.items() if n and not set(w.languages.split()) & set(languages)}
-    if not foreign:
+    return {w: n for w, n in used.items() if n and not set(w.languages.split()) & set(languages)}
+
+
+def check_writing(
+    counts: Mapping[str, int], preset: Preset, languages: tuple[str, ...]
+) -> list[str]:
+    """Refuse a text that the model cannot read, and warn of a few words that it cannot."""
+    if not (foreign := foreign_writing(counts, languages)):
         return []
     writing, count = max(foreign, key=foreign.__getitem__), sum(foreign.values())
-    share = count / sum(map(counts.__getitem__, letters))
+    share = count / sum(number for letter, number in counts.items() if letter.isalpha())
     speaker = (
         preset.title if languages == preset.languages != ("en",) else f"This {preset.title} voice"
     )
@@ -89,9 +93,12 @@ def warnings_for(text: str, characters: str, preset: Preset) -> Iterator[str]:
     if "<" in characters:
         if not preset.pronunciation_markup and (markup := PRONUNCIATION_MARKUP.search(text)):
             able = models_that(lambda kind: kind.preset().pronunciation_markup)
-            yield f"{preset.title} will read {markup[0]} out. Only {able} follows that markup."
+            yield f"{preset.title} cannot follow {markup[0]}. Only {able} follows that markup."
         if _SSML.search(text):
             yield "SSML tags will be read out. For a pause, write [pause 1s]."
+    if not preset.reading.phonemes and "[" in characters and (block := PHONEMES.search(text)):
+        able = models_that(lambda kind: kind.preset().reading.phonemes)
+        yield f"{preset.title} will read {block[0]} as letters. Only {able} follows phonemes."
     if EMOJI.search(characters):
         yield "Emoji are left out."
 

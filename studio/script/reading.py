@@ -1,16 +1,18 @@
 """From a text to its segments, each with its voice, its emotion and the pause after it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
+from typing import Protocol
 
 from core.errors import InvalidInput
-from core.text import LETTERS_PER_S, character_weight, spoken_length
+from core.text import LETTERS_PER_S, PHONEMES, character_weight, spoken_length
+from engines.reading.language import Languages
 from presets.schema import Preset
-from studio.script.advice import check_writing, warnings_for
+from studio.script.advice import check_writing, foreign_writing, warnings_for
 from studio.script.characters import census, cleaned
-from studio.script.cutting import TINY, Size, next_cut
+from studio.script.cutting import TINY, Break, Size, next_cut
 from studio.script.layout import as_spoken, has_more_paragraphs, without_addresses
-from studio.script.pauses import NATURAL_PAUSE_MS, find_word, spoken_paragraphs
+from studio.script.pauses import NATURAL_PAUSE_MS, Paragraph, find_word, spoken_paragraphs
 from studio.script.tags import Passage, check_pause, passages
 
 MOST_SEGMENTS = 5000
@@ -27,13 +29,25 @@ _CLONE_TARGET = 175
 
 @dataclass(frozen=True)
 class Segment:
-    """One request's text. `voice` and `emotion` are None where the take's own apply."""
+    """One request's text, as typed. `voice` and `emotion` are None where the take's own apply."""
 
     text: str
     pause_before_ms: int
     pause_after_ms: int
     voice: str | None
     emotion: str | None
+    # As detected from the whole text. None where nothing depends on that.
+    language: str | None = None
+
+
+class Reader(Protocol):
+    """What the splitting must know of how a text will be read."""
+
+    def detects_language(self, segment: Segment) -> bool: ...
+
+    def sent_length(self, segment: Segment) -> int: ...
+
+    def pronounced(self, text: str) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -45,23 +59,41 @@ class Script:
     _preset: Preset
     _language: str
     _pace: float
+    _reader: Reader | None = None
 
     def segments(self) -> Iterator[Segment]:
         """Split as far as is asked for, so that a chapter starts as soon as a sentence."""
         events, said, longest = self._preset.vocal_events, 0, 0
+        words = " ".join(passage.text for passage in self._passages)
+        languages = Languages(words, self._preset.languages)
         for paragraph in spoken_paragraphs(self._passages, events):
             start = _skip_to_words(paragraph.text, 0)
             while start is not None:
                 size = self._size(said, longest)
-                end, kind = next_cut(paragraph.text, start, size, self._language, events)
-                text = as_spoken(paragraph.text[start:end])
+                segment, end, kind = self._cut(paragraph, start, size, languages)
                 start = _skip_to_words(paragraph.text, end)
-                if find_word(text):
+                if find_word(segment.text):
                     before_ms = 0 if said else paragraph.pause_before_ms
                     after_ms = paragraph.pause_after_ms if start is None else NATURAL_PAUSE_MS[kind]
-                    yield Segment(text, before_ms, after_ms, paragraph.voice, paragraph.emotion)
-                    length = spoken_length(text)
+                    yield replace(segment, pause_before_ms=before_ms, pause_after_ms=after_ms)
+                    length = spoken_length(segment.text)
                     said, longest = said + length, max(longest, length)
+
+    def _cut(
+        self, paragraph: Paragraph, start: int, size: Size, languages: Languages
+    ) -> tuple[Segment, int, Break]:
+        """A piece is cut shorter if the words that are sent for it would not fit a request."""
+        end, kind = next_cut(paragraph.text, start, size, self._language, self._preset.vocal_events)
+        text = as_spoken(paragraph.text[start:end])
+        segment = Segment(text, 0, 0, paragraph.voice, paragraph.emotion)
+        if not (self._reader and find_word(text)):
+            return segment, end, kind
+        if self._reader.detects_language(segment):
+            segment = replace(segment, language=languages.of(text))
+        if size.target > 1 and self._reader.sent_length(segment) > self._preset.longest_request:
+            halved = Size(*(length // 2 for length in astuple(size)[:3]), size.hard_limit)
+            return self._cut(paragraph, start, halved, languages)
+        return segment, end, kind
 
     def _size(self, said: int, longest: int) -> Size:
         """The next segment's size, after `said` so far in segments of up to `longest`."""
@@ -79,7 +111,12 @@ class Script:
 
 
 def read_script(
-    text: str, preset: Preset, *, languages: tuple[str, ...], pace: float = 1.0
+    text: str,
+    preset: Preset,
+    *,
+    languages: tuple[str, ...],
+    pace: float = 1.0,
+    reader: Reader | None = None,
 ) -> Script:
     """Check a whole text, cheaply, or raise `InvalidInput`. `languages` are the voice's own."""
     counts = census(text)
@@ -90,11 +127,25 @@ def read_script(
     switches = _switches(found, preset)
     if not switches:
         raise InvalidInput("There is nothing to speak. Type some words to say.", param="text")
-    if len(found) > 1:
-        counts = census("".join(passage.text for passage in found))
+    if len(found) > 1 or not text.isascii():
+        words = " ".join(passage.text for passage in found)
+        counts = census(_as_read(words, counts, preset, languages, reader))
     warnings = check_writing(counts, preset, languages)
     warnings += warnings_for(text, characters, preset)
-    return Script(warnings, switches, found, preset, next(iter(languages), "en"), pace)
+    return Script(warnings, switches, found, preset, next(iter(languages), "en"), pace, reader)
+
+
+def _as_read(
+    words: str,
+    counts: dict[str, int],
+    preset: Preset,
+    languages: tuple[str, ...],
+    reader: Reader | None,
+) -> str:
+    """A word in a script that the model lacks is no fault if it has a pronunciation."""
+    if reader and foreign_writing(counts, languages):
+        words = reader.pronounced(words)
+    return PHONEMES.sub("a", words) if preset.reading.phonemes and "[[" in words else words
 
 
 def _check_size(text: str, counts: dict[str, int], passage_count: int, target: float) -> None:

@@ -1,14 +1,20 @@
 """From an order's settings to the request for each segment, with names and ids looked up."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from core.errors import Forbidden, InvalidInput, TooLarge
 from core.people import Person
 from core.settings import Settings
+from core.text import spoken_length
 from engines.models import models_that
+from engines.reading.pronunciations import Pronunciation, Pronunciations
+from engines.reading.spelling import SPELT_LANGUAGES
+from engines.reading.stage import Reading
 from engines.request import SpeechRequest
+from presets import language_name
 from studio.script import Script, Segment, read_script
 from studio.voices.clip_store import Clip, ClipStore
 
@@ -28,12 +34,16 @@ class Cast:
         person: Person,
         clips: ClipStore,
         app_settings: Settings,
+        pronunciations: Iterable[Pronunciation] = (),
     ) -> None:
         self._kind = kind
         self._preset = kind.preset()
         self._person = person
         self._clips = clips
         self._app_settings = app_settings
+        self._listed = Pronunciations(pronunciations)
+        self._probes: dict[Switch, SpeechRequest] = {}
+        self._last_read: tuple[Segment, Reading] | None = None
         self._used: dict[str, Clip] = {}
         self._fields: dict[Switch, dict[str, Any]] = {}
         for name in settings.keys() & {"text", "seed"}:
@@ -47,30 +57,57 @@ class Cast:
 
     def read(self, text: str, seed: int | None) -> Script:
         """Check the text, and the settings under each of its switches, before anything is sent."""
-        self.settings = self._kind.settled(self.settings, text)
         languages, pace = self._preset.languages, 1.0
         # A dialogue may name all its voices, and so need none in the settings.
         with suppress(InvalidInput):
             plain = self._probe((None, None), seed)
             languages, pace = plain.languages, plain.pace
-        script = read_script(text, self._preset, languages=languages, pace=pace)
+        script = read_script(text, self._preset, languages=languages, pace=pace, reader=self)
         if len(script.switches) > _MOST_SWITCHES:
             raise TooLarge(
                 f"One text can use {_MOST_SWITCHES} different voices and emotions.", param="text"
             )
-        for switch in script.switches:
-            self._probe(switch, seed)
+        probes = [self._probe(switch, seed) for switch in script.switches]
+        asked = {probe.language for probe in probes if probe.reading == "spell" and probe.language}
+        script.warnings.extend(
+            f"Voicebooth cannot spell numbers out in {language_name(language)}, so they are sent "
+            "as typed."
+            for language in sorted(asked - {*SPELT_LANGUAGES, "zhen"})
+        )
         return script
 
     def request(self, segment: Segment, seed: int | None) -> SpeechRequest:
-        switch = (segment.voice, segment.emotion)
-        if switch not in self._fields:
-            self._fields[switch] = self._with_audio(self._switched(*switch))
-        fields = self._fields[switch] | {"text": segment.text, "seed": seed}
-        return self._kind.parse(fields, self._app_settings)
+        request = self._parsed((segment.voice, segment.emotion), segment.text, seed)
+        return request.sending(self._reading(segment, request))
+
+    def detects_language(self, segment: Segment) -> bool:
+        return self._probes[segment.voice, segment.emotion].detects_language
+
+    def sent_length(self, segment: Segment) -> int:
+        probe = self._probes[segment.voice, segment.emotion]
+        request = probe.model_copy(update={"text": segment.text})
+        return spoken_length(self._reading(segment, request).text)
+
+    def pronounced(self, text: str) -> str:
+        return self._listed.apply(text)[0]
+
+    def _reading(self, segment: Segment, request: SpeechRequest) -> Reading:
+        """The first segment is asked for just after it is cut, and is not read twice."""
+        key = replace(segment, pause_before_ms=0, pause_after_ms=0)
+        if not self._last_read or self._last_read[0] != key:
+            self._last_read = key, request.read(segment.language, self._listed)
+        return self._last_read[1]
 
     def _probe(self, switch: Switch, seed: int | None) -> SpeechRequest:
-        return self.request(Segment("a", 0, 0, *switch), seed)
+        if switch not in self._probes:
+            self._probes[switch] = self._parsed(switch, "a", seed)
+        return self._probes[switch]
+
+    def _parsed(self, switch: Switch, text: str, seed: int | None) -> SpeechRequest:
+        if switch not in self._fields:
+            self._fields[switch] = self._with_audio(self._switched(*switch))
+        fields = self._fields[switch] | {"text": text, "seed": seed}
+        return self._kind.parse(fields, self._app_settings)
 
     def _switched(self, voice: str | None, emotion: str | None) -> dict[str, Any]:
         fields = self.settings

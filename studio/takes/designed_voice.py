@@ -47,4 +47,4 @@ def reference_from(take: Take, parts: list[Part], store: TakeStore) -> tuple[Aud
     limits = get_preset(take.model).reference
     missing = round((limits.shortest_s if limits else 0) * take.rate_hz) - len(joined)
     clip = Audio(np.pad(joined, (0, max(0, missing))), take.rate_hz)
-    return clip, " ".join(part.segment.text for part in parts)
+    return clip, " ".join(part.words_of(part.versions[0]) for part in parts)

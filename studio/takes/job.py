@@ -199,7 +199,7 @@ class Job:
             return request
         if not self._reference or self._reference[0] != len(parts):
             self._reference = (len(parts), *reference_from(self.take, parts, self._ledger.store))
-        return request.cloned_from(*self._reference[1:])
+        return request.cloned_from(*self._reference[1:]).sending(request.sent)
 
     def _on_event(self, event: Audio | Waiting) -> None:
         now = time.monotonic()

@@ -32,7 +32,7 @@ class Maker:
 
     async def make(self, part: Part, request: SpeechRequest, seed: int | None) -> None:
         """Add a version. A remake is heard only once it is whole; a first one as it grows."""
-        version = Version(len(part.versions), seed, growing=True)
+        version = Version(len(part.versions), seed, growing=True, reading=request.sent)
         part.versions.append(version)
         is_first = part.chosen is None
         if is_first:
@@ -81,7 +81,7 @@ class Maker:
         with writing_to_disk(), self.store.path(self.take, part, version).open("ab") as file:
             os.fsync(file.fileno())
         audio = self.store.audio(self.take, part, version)
-        return check_segment(audio, part.segment.text, cut_off=cut_off, pace=request.pace)
+        return check_segment(audio, part.words_of(version), cut_off=cut_off, pace=request.pace)
 
 
 def _append(path: Path, audio: Audio, *, first: bool) -> None:

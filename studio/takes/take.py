@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from core.text import PHONEMES, without_markup
 from engines.base import Waiting
+from engines.reading.stage import Reading
 from studio.checks import Finding
 from studio.script import Segment
 
@@ -23,6 +25,8 @@ class Version:
     working_s: float = 0
     findings: list[Finding] = field(default_factory=list)
     growing: bool = False
+    # None for a version that was made before this was recorded.
+    reading: Reading | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -49,6 +53,13 @@ class Part:
         if self._fragment and not self.versions:
             self.versions, self.chosen = [self._fragment], self._fragment.number
         self._fragment = None
+
+    def words_of(self, version: Version) -> str:
+        """What a listener should hear: the text, respelt where a pronunciation was applied."""
+        sent = version.reading
+        if sent and sent.pronunciations and not PHONEMES.search(sent.text):
+            return without_markup(sent.text)
+        return self.segment.text
 
     @property
     def heard(self) -> Version | None:

@@ -10,10 +10,12 @@ from functools import cache
 from pathlib import Path
 
 import psutil
+from pydantic import TypeAdapter
 
 from core.audio import Audio
 from core.errors import NotFound
 from core.people import Person
+from engines.reading.stage import Reading
 from studio.checks import Finding
 from studio.script import Segment
 from studio.storage.database import Database
@@ -26,6 +28,7 @@ _DURATION = """CASE status WHEN 'running'
     THEN (SELECT total(samples) FROM versions WHERE take_id = takes.id AND number = 0) / rate_hz
     ELSE duration_s END"""
 _OUTCOME = ("error", "first_audio_ms", "working_s")
+_READING = TypeAdapter(Reading)
 
 
 def no_such_take() -> NotFound:
@@ -63,20 +66,16 @@ class TakeStore:
             )
             db.executemany(
                 "INSERT INTO segments VALUES (:take, :position, :text, :pause_before_ms,"
-                " :pause_after_ms, :voice, :emotion, NULL)",
+                " :pause_after_ms, :voice, :emotion, NULL, :language)",
                 [asdict(p.segment) | {"take": take.id, "position": p.position} for p in take.parts],
             )
 
     def save_part(self, take: Take, part: Part) -> None:
         key = (take.id, part.position)
-        rows = [
-            (*key, v.number, v.seed, v.samples, v.working_s, json.dumps([*map(asdict, v.findings)]))
-            for v in part.versions
-            if not v.growing
-        ]
+        rows = [(*key, *_version_row(version)) for version in part.versions if not version.growing]
         with self._database.writing() as db:
             db.execute("DELETE FROM versions WHERE take_id = ? AND position = ?", key)
-            db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
             db.execute(
                 "UPDATE segments SET chosen = ? WHERE take_id = ? AND position = ?",
                 (part.chosen, *key),
@@ -186,14 +185,25 @@ def _parts(db: sqlite3.Connection, take_id: str) -> list[Part]:
     parts = [
         Part(position, Segment(*segment), chosen=chosen)
         for position, chosen, *segment in db.execute(
-            "SELECT position, chosen, text, pause_before_ms, pause_after_ms, voice, emotion"
-            " FROM segments WHERE take_id = ? ORDER BY position",
+            "SELECT position, chosen, text, pause_before_ms, pause_after_ms, voice, emotion,"
+            " language FROM segments WHERE take_id = ? ORDER BY position",
             (take_id,),
         )
     ]
     for row in db.execute("SELECT * FROM versions WHERE take_id = ? ORDER BY number", (take_id,)):
-        findings = [Finding(**finding) for finding in json.loads(row["findings"])]
-        parts[row["position"]].versions.append(
-            Version(row["number"], row["seed"], row["samples"], row["working_s"], findings)
-        )
+        parts[row["position"]].versions.append(_version(row))
     return parts
+
+
+def _version_row(version: Version) -> tuple[object, ...]:
+    findings = json.dumps([*map(asdict, version.findings)])
+    reading = version.reading and _READING.dump_json(version.reading).decode()
+    return version.number, version.seed, version.samples, version.working_s, findings, reading
+
+
+def _version(row: sqlite3.Row) -> Version:
+    findings = [Finding(**finding) for finding in json.loads(row["findings"])]
+    reading = _READING.validate_json(row["reading"]) if row["reading"] else None
+    return Version(
+        row["number"], row["seed"], row["samples"], row["working_s"], findings, reading=reading
+    )

@@ -68,8 +68,8 @@ def _vector(form: Form) -> None:
 def _speed_and_language(form: Form) -> None:
     kind = IndexTTS25Request
     form.slider(kind, "speed", "Speed")
-    named = [(languages()[code].name, code) for code in kind.preset().languages]
-    choices = [("Detect it", ""), *named, ("Chinese with English", "zhen")]
+    named = [(languages()[code].name, code) for code in (*kind.preset().languages, "zhen")]
+    choices = [("Detect it", ""), *named]
     form.setting("lang", gr.Dropdown(choices, value="", label="Language", filterable=False))
 
 
@@ -83,7 +83,7 @@ def _advanced(form: Form, newer: list[str]) -> None:
     with form.only(source=["vector", "words"]):
         form.switch(kind, "use_random", "Vary the emotion", "More variety, less likeness.")
     with form.only(model=newer):
-        spelling = "Reads digits, dates and money as words."
+        spelling = "Off, digits, dates and money reach the model as they were typed."
         form.switch(IndexTTS25Request, "text_normalization", "Normalisation", spelling)
     form.slider(kind, "temperature", "Temperature")
     form.slider(kind, "top_p", "Top p")

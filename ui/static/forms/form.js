@@ -89,7 +89,7 @@ class Form extends EventTarget {
     for (const field of this.fields.filter((f) => f.setting && holds(f.when, values))) {
       const value = "place" in field ? given[field.setting]?.[field.place] : given[field.setting];
       const usual = field.follows?.[1][values[field.follows[0]]] ?? field.start;
-      const isWords = typeof field.start === "string" && field.name !== "voice" && !field.clip;
+      const isWords = typeof field.start === "string" && field.name !== "voice" && !field.clip && !field.usual;
       values[field.name] = value == null ? (isWords ? "" : usual) : like(field.start, value);
     }
     this.set(values);

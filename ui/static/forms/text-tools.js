@@ -3,6 +3,7 @@
 import { api, post } from "../api.js";
 import { button, fileButton, fill, h, notice } from "../dom.js";
 import { FormWidget } from "./form.js";
+import { previewRow } from "./preview.js";
 
 const CHINESE = /\p{Script=Han}/u;
 
@@ -14,14 +15,17 @@ class TextTools extends FormWidget {
     fill(this,
       h("div", { class: "vb-row vb-tools" }, inserts,
         h("div", { class: "vb-row" },
-          fileButton("Open a file", { accept: ".txt,.md,.markdown,text/*" }, (file) => this.open(file)),
+          fileButton("Open a file", { accept: ".txt,.md,.markdown,.srt,.vtt,.ass,.ssa,text/*" }, (file) => this.open(file)),
           button("Preview the split", () => this.togglePreview()))),
       this.notice, this.preview);
     this.form.watch(() => {
       const { text } = this.form.values;
+      // The preview depends on the model and its settings too.
+      const shown = JSON.stringify(this.form.values);
+      if (shown !== this.shown) fill(this.preview);
+      this.shown = shown;
       if (text === this.text) return;
       this.text = text;
-      fill(this.preview);
       this.notice.say("");
       const chinese = CHINESE.test(text.slice(0, 200));
       if (chinese === this.chinese) return;
@@ -45,8 +49,9 @@ class TextTools extends FormWidget {
 
   open(file) {
     this.notice.during(`Reading ${file.name}`, async () => {
-      const { text } = await api(`api/text/file?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
+      const { text, left_out } = await api(`api/text/file?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
       this.form.set({ text });
+      if (left_out.length) this.notice.say(left_out.join(" "), "warning");
     });
   }
 
@@ -54,10 +59,7 @@ class TextTools extends FormWidget {
     if (this.preview.children.length) return fill(this.preview);
     this.notice.during("Splitting", async () => {
       const { segments, warnings } = await post("api/text/segments", this.form.order());
-      fill(this.preview, segments.map(({ text, voice, emotion, pause_after_ms }) => {
-        const marks = [voice, emotion, pause_after_ms && `then ${pause_after_ms / 1000} s`].filter(Boolean);
-        return h("li", {}, h("span", { class: "vb-words", dir: "auto" }, text), h("small", {}, marks.join(" · ")));
-      }));
+      fill(this.preview, segments.map(previewRow));
       if (warnings.length) this.notice.say(warnings.join(" "), "warning");
     });
   }

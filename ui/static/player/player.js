@@ -230,11 +230,13 @@ export class Player extends Widget {
     this.shownFirstSound = playback?.firstSoundAt;
     const heard = clickedAt && playback?.firstSoundAt && !this.stopped;
     const waitMs = heard ? playback.firstSoundAt - clickedAt : take?.first_audio_ms;
+    const languages = new Set((take?.segments ?? []).map((segment) => segment.language_name).filter(Boolean));
     const figures = waitMs == null ? [] : [
       ["Model", take.title],
       [heard ? "First sound" : "First audio", waitMs < 2000 ? `${Math.round(waitMs)} ms` : `${(waitMs / 1000).toFixed(1)} s`],
       ["Real-time factor", take.real_time_factor?.toFixed(2) ?? "…"],
       ["Seed", String(take.seed ?? "none")],
+      ...(languages.size ? [["Language", [...languages].join(", ")]] : []),
     ];
     fill(this.figures, figures.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
   }

@@ -11,7 +11,8 @@ export class SegmentList {
 
   /** One sound segment needs no list. `editable` once the take is no longer being made. */
   show(segments, editable) {
-    const plain = segments.length === 1 && !segments[0].findings.length && segments[0].seeds.length < 2;
+    const plain = segments.length === 1 && !segments[0].findings.length && segments[0].seeds.length < 2
+      && !segments[0].pronunciations.length;
     this.editable = editable;
     this.current = null;
     fill(this.element, plain ? [] : segments.map((segment) => this.row(segment)));
@@ -31,7 +32,7 @@ export class SegmentList {
     if (row && !this.element.matches(":hover")) this.element.scrollTo({ top: row.offsetTop - 48, behavior: "smooth" });
   }
 
-  row({ position, text, voice, emotion, made, findings, seeds, chosen }) {
+  row({ position, text, voice, emotion, made, findings, seeds, chosen, pronunciations }) {
     const { seek, remake, choose } = this.actions;
     const number = position + 1;
     const editable = this.editable && made;
@@ -44,6 +45,7 @@ export class SegmentList {
       h("div", { class: "vb-words" },
         (voice || emotion) && h("small", {}, [voice, emotion].filter(Boolean).join(" · ")),
         button(text, () => seek(position), { class: "vb-plain", dir: "auto" }),
+        pronunciations.length > 0 && h("small", {}, `Said ${pronunciations.map(({ word, say }) => `“${word}” as “${say}”`).join(", ")}`),
         findings.map(({ message }) => h("small", { class: "vb-doubt" }, message))),
       versions,
       editable && iconButton("again", `Remake segment ${number}`, () => remake(position)));

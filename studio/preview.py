@@ -1,0 +1,50 @@
+"""What each segment's model would be sent, with nothing spoken or stored."""
+
+from pydantic import BaseModel
+
+from engines.reading.changes import Stretch, compared
+from engines.reading.pronunciations import Pronunciation
+from engines.reading.stage import Reading
+from presets import language_name
+from studio.script import Script, Segment
+from studio.takes.cast import Cast
+
+
+class SegmentPreview(BaseModel):
+    """`text` is as it was typed, and `stretches` are both it and `sent` in matching pieces."""
+
+    text: str
+    sent: str
+    stretches: list[Stretch]
+    language: str | None
+    language_name: str | None
+    pronunciations: list[Pronunciation]
+    voice: str | None
+    emotion: str | None
+    pause_before_ms: int
+    pause_after_ms: int
+
+
+class Preview(BaseModel):
+    segments: list[SegmentPreview]
+    warnings: list[str]
+
+
+def preview_of(cast: Cast, script: Script, seed: int | None) -> Preview:
+    segments = [_shown(each, cast.request(each, seed).sent) for each in script.segments()]
+    return Preview(segments=segments, warnings=script.warnings)
+
+
+def _shown(segment: Segment, sent: Reading) -> SegmentPreview:
+    return SegmentPreview(
+        text=segment.text,
+        sent=sent.text,
+        stretches=compared(segment.text, sent.text),
+        language=sent.language,
+        language_name=sent.language and language_name(sent.language),
+        pronunciations=list(sent.pronunciations),
+        voice=segment.voice,
+        emotion=segment.emotion,
+        pause_before_ms=segment.pause_before_ms,
+        pause_after_ms=segment.pause_after_ms,
+    )

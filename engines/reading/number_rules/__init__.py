@@ -46,5 +46,5 @@ def _set_apart(
         return match[0]
     text, (start, end) = match.string, match.span()
     before = space * (text[start - 1 : start].isalnum() and words[:1].isalnum())
-    after = space * (text[end : end + 1].isalnum() and not words.endswith(" "))
+    after = space * (text[end : end + 1].isalnum() and not words.endswith((" ", "-")))
     return before + words + after

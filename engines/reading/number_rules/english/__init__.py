@@ -1,7 +1,8 @@
 """English as it is said: numbers, symbols, abbreviations and addresses become words."""
 
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 from engines.reading.number_rules import Rules, apply
 from engines.reading.number_rules.english import (
@@ -19,17 +20,27 @@ from engines.reading.number_rules.english import (
     web,
 )
 
-# Each group of rules in its turn, with what a text must hold for the group to be worth trying.
-_GROUPS: tuple[tuple[str, Rules], ...] = (
-    (r"[^\x00-\x7f]", symbols.PLAIN_FORMS),
-    (r"[@/\\]|\.[A-Za-z]", web.RULES),
-    (r"\d", codes.ADDRESSES + dates.IN_DIGITS + codes.RULES + times.RULES + dates.RULES),
-    (r"[IVX]|\([ivx]|ii|iv\b|MM|MC|MD", roman.RULES),
-    (r"", abbreviations.RULES),
-    (r"\d", amounts.GROUPING + money.RULES + maths.RULES + units.RULES + fractions.RULES),
-    (r"\^", maths.POWERS),
-    (r"\d", amounts.RULES),
-    (r"[^A-Za-z ,.!?'\"]", symbols.RULES),
+
+def _holds(pattern: str) -> Callable[[str], object]:
+    return partial(re.search, pattern)
+
+
+# Each group of rules in its turn, after a quick look for what it needs. Most texts skip most
+# groups, which are then not even compiled.
+_GROUPS: tuple[tuple[Callable[[str], object], Rules], ...] = (
+    (_holds(r"[^\x00-\x7f‘’“”–—…]"), symbols.PLAIN_FORMS),
+    (_holds(r"[@/\\]|\.[A-Za-z]|:\d"), web.RULES),
+    (_holds(r"\d"), abbreviations.BEFORE_NUMBERS + codes.ADDRESSES + dates.IN_DIGITS + codes.RULES),
+    (_holds(r"\d[:.]\d|\d ?[aApPhm]|UTC|GMT"), times.RULES),
+    (_holds(r"\d"), dates.RULES),
+    (roman.may_be_in, roman.RULES),
+    (abbreviations.may_be_in, abbreviations.RULES),
+    (_holds(r"\d"), amounts.GROUPING + maths.SIGNS),
+    (money.may_be_in, money.RULES),
+    (_holds(r"\d"), maths.RULES + units.RULES + fractions.RULES),
+    (_holds(r"\^"), maths.POWERS),
+    (_holds(r"\d"), amounts.RULES),
+    (_holds(r"[^A-Za-z\s,.!?;:'\"()‘’“”–—…-]"), symbols.RULES),
 )
 _MOST_PASSES = 4
 
@@ -44,9 +55,9 @@ def spell(text: str) -> str:
 
 
 def _one_pass(text: str) -> str:
-    said = text
-    for index, (sign, _) in enumerate(_GROUPS):
-        if re.search(sign, said):
+    said = symbols.unified(text)
+    for index, (is_needed, _) in enumerate(_GROUPS):
+        if is_needed(said):
             said = apply(_compiled(index), said)
     if said == text:
         return text

@@ -22,12 +22,28 @@ _ALWAYS_SHORT |= {"etc", "Inc", "Ltd", "Jr", "Blvd", "Rd", "Hwy", "Pkwy", "Dept"
 _ALWAYS_SHORT |= {"e.g", "i.e", "vs", "a.k.a", "approx", "Ph.D", "vol", "pp", "Vol", "Apt"}
 # In lower case these are words, or letters, that may end a sentence before a number.
 _ALSO_WORDS = {"no", "art", "fig", "figs", "chap", "sect", "apt", "rev", "ref", "min", "max", "sec"}
+_BEFORE_A_LABEL = "(?i:see|at|in|of|the|order|item|invoice|serial|account|phone|room|model|case) "
 _LETTERED = (
     "Plan|Part|Vitamin|Type|Grade|Class|Group|Section|Appendix|Exhibit|Figure|Table|Option|Model"
     "|Series|Gate|Block|Room|Row|Platform|Terminal|Generation|Gen|Hepatitis|Team|Malcolm|Annex"
 )
 _SHORT_MONTHS = {month[:3]: month for month in MONTHS if len(month) > 4} | {"Sept": "September"}
 _DAY = any_of([*WEEKDAYS, *WEEKDAYS.values()])
+_FIRST_WORDS = {
+    form
+    for short in (
+        *BEFORE_A_NAME,
+        *LEADING,
+        *TRAILING,
+        *_SHORT_MONTHS,
+        *WEEKDAYS,
+        "St",
+        "Ph",
+        "al",
+        "v",
+    )
+    for form in (short, short.lower(), short.title(), short.upper())
+} | set(WEEKDAYS.values())
 
 
 def _cased(written: str, said: str) -> str:
@@ -43,7 +59,8 @@ def _numbered(before: str | None, short: str, stop: str, start: str) -> str | No
         return None
     if len(short) == 1 and (short.isupper() or (short != "p" and len(start) < 3)):
         return None
-    if short in _ALSO_WORDS and before and not re.fullmatch(r"(?:see|at|in|order|item) ", before):
+    is_plain_word = short in _ALSO_WORDS and before and not re.fullmatch(_BEFORE_A_LABEL, before)
+    if is_plain_word:
         return None
     return f"{before or ''}{_cased(short, BEFORE_A_NUMBER[short.lower()])} "
 
@@ -69,11 +86,21 @@ def _initials(before: str | None, initials: str) -> str | None:
             return None
         if initials[0] == "I" and not (before or "").istitle():
             return None
-    return (before or "") + "".join(
-        "A-" if letter == "A" else f"{letter} " for letter in re.findall("[A-Z]", initials)
-    )
+    return (before or "") + ("A-" if initials == "A. " else f"{letters(initials)} ")
 
 
+def may_be_in(text: str) -> bool:
+    words = re.findall(r"[A-Za-z]+", text)
+    return not _FIRST_WORDS.isdisjoint(words) or bool(re.search(r"/|\.(?<=\b[A-Za-z]\.)", text))
+
+
+BEFORE_NUMBERS: Rules = (
+    (
+        rf"(?:\b([A-Za-z]{{1,20}} ))?{_WORD_START}(?!(?<=\d )(?!ext|Ext|Apt|pp?\. ?\d))((?ai:{any_of(BEFORE_A_NUMBER)}))(\.?) ?"
+        r"(?=[$£€#(+]?(\d{1,4}))",
+        _numbered,
+    ),
+)
 RULES: Rules = (
     (
         rf"{_WORD_START}(?:(?<=\d(?:st|nd|rd|th) )|((?:Wall|Main|High|Elm|Oak|Downing|Baker) ))"
@@ -82,18 +109,13 @@ RULES: Rules = (
     ),
     (rf"{_WORD_START}St(?:\. ?| )(?={_NAME})", lambda: "Saint "),
     (
-        rf"\b({_NAME}\w{{1,30}} )(St|Dr|Ave)\b(?!\.? ?{_NAME}| Maria)(?:{INNER_STOP})?",
+        rf"\b({_NAME}[\w'’]{{1,30}} )(St|Dr|Ave)\b(?!\.? ?{_NAME}| Maria)(?:{INNER_STOP})?",
         lambda name, kind: name + {"St": "Street", "Dr": "Drive", "Ave": "Avenue"}[kind],
     ),
     (rf"{_WORD_START}({any_of(BEFORE_A_NAME)})(\. ?| )(?={_NAME}|[A-Z]\b|and Mrs|& Mrs)", _title),
     (
         rf"{_WORD_START}(Mr|Mrs|Ms|Dr|Prof|mr|mrs|dr)(?:\.(?= \w)|{INNER_STOP}|(?=\.))",
         lambda short: BEFORE_A_NAME[short.title()],
-    ),
-    (
-        rf"(?:\b([a-z]{{1,20}} ))?{_WORD_START}(?<!\d )((?ai:{any_of(BEFORE_A_NUMBER)}))(\.?) ?"
-        r"(?=[$£€#]?(\d{1,4}))",
-        _numbered,
     ),
     (rf"{_WORD_START}((?ai:{any_of(LEADING)}))\b(?!\.\w)((?:\.(?!\s*$))?)", _leading),
     (r"(?<=[\w.] )v\.?(?= [A-Z]\w)", lambda: "versus"),
@@ -113,7 +135,10 @@ RULES: Rules = (
         letters,
     ),
     (r"(?<=\bP S)\.(?= )", lambda: ","),
-    (rf"(?:\b([^\W\d]{{1,30}} ))?(?<![\w.'’°&/-])(?<!\d )((?:[A-Z]\. ){{1,4}})(?={_NAME}[\w'’])", _initials),
+    (
+        rf"(?:\b([^\W\d]{{1,30}} ))?(?<![\w.'’°&/-])(?<!\d )((?:[A-Z]\. ){{1,4}})(?={_NAME}[\w'’])",
+        _initials,
+    ),
     (
         rf"(?<![\w/])((?ai:{any_of(SLASHED)}))(?![\w/])(?<!\dkm/h)(?<!\d km/h)",
         lambda short: _cased(short, SLASHED[short.lower()]),

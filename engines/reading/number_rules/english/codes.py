@@ -23,7 +23,7 @@ _CODE = (
     r"|(?:account|phone|card|tracking|order|reference|serial|my|your|his|her) (?:number|no)"
     r"|ending in)"
 )
-_NAMED = r"(?i:room|suite|flight|apt\.?|apartment|boeing|highway|error|http|rtx|gtx|box|form)"
+_NAMED = r"(?:(?i:room|suite|flight|apartment|highway|error|http|rtx|gtx|box)|Form|Boeing|Route)"
 _SOFTWARE = r"(?:[Vv]ersion|Python|iOS|macOS|Android|Ubuntu|Linux|Node|Java|PHP|Ruby|CUDA)"
 _PHONES = (
     r"\+\d{1,3}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d{1,4}){2,6}(?<!\.\d)(?<!\.\d\d)",
@@ -105,8 +105,8 @@ RULES: Rules = (
     (rf"{START}(?<![$£€-])(\d{{3}})-(\d{{4}}){END}(?!-\d|{COUNTED}| [a-z]?[gml]\b)", _local_phone),
     (rf"{START}1-(8\d\d)(?=-[A-Z])", lambda code: _groups(f"1 {code} 0").removesuffix(", zero")),
     (
-        rf"\b({_NAMED} )(\d{{3,4}})(?![.,]?\d|-\d|{COUNTED}(?<=[a-z]) ?[.,])",
-        lambda cue, code: cue + label(code) if cue.istitle() or cue.isupper() else None,
+        rf"\b({_NAMED} )(\d{{3,4}})(?![.,-]?\d|s)",
+        lambda cue, code: cue + label(code),
     ),
     (r"\b(401|403|501) ?(?=\(?[kbc]\b)", lambda code: label(code) + " "),
     (r"\b0x([\dA-Fa-f]+)\b", lambda code: f"zero X {_characters(code)}"),

@@ -3,6 +3,7 @@
 from engines.reading.number_rules import Rules
 from engines.reading.number_rules.english.tables import MONTHS, UNITS, WEEKDAYS
 from engines.reading.number_rules.english.words import (
+    COUNTED,
     DASH,
     END,
     INNER_STOP,
@@ -94,6 +95,11 @@ def _decade(start: str, to: str | None = None) -> str:
 
 IN_DIGITS: Rules = (
     (
+        rf"\b({any_of(WEEKDAYS)})\b\.?"
+        rf"(?=,? (?:(?:\d\d?\w{{0,2}} )?{any_of(_NAMES)}\b|(?:at )?\d\d?(?:[:/-]\d| ?[ap]m|th)))",
+        WEEKDAYS.get,
+    ),
+    (
         rf"{START}([12]\d{{3}})([-/.])(1[0-2]|0?[1-9])\2{_DAY}(?:(T)(?=\d\d:)|{END}(?!-\d))",
         lambda in_year, _, month, day, time: _date(day, month, in_year) + (" at " if time else ""),
     ),
@@ -106,19 +112,15 @@ IN_DIGITS: Rules = (
 )
 RULES: Rules = (
     (
-        rf"\b({any_of(WEEKDAYS)})\b\.?(?=,? (?:\d\d?\w{{0,2}} )?{any_of(_NAMES)}\b|,? the )",
-        lambda day: WEEKDAYS[day] if day not in ("Sat", "Sun") else None,
-    ),
-    (
-        rf"\b(Sat|Sun)\b\.?(?=,? (?:\d\d?\w{{0,2}} )?{any_of(_NAMES)}\b)",
-        lambda day: WEEKDAYS[day],
-    ),
-    (
         rf"(?:\b([Tt]he ))?{START}(?<![$£€#:])({_DAY})(?: ?{DASH} ?{_DAY})? (?:of )?{_MONTH}"
         rf"(?! \d\d?(?:st|nd|rd|th)?\b(?!:)){_AND_YEAR}",
         _day_first,
     ),
-    (rf"\b{_MONTH} {_DAY}(?:{DASH}{_DAY})?{_NO_MEASURE}{_AND_YEAR}", _month_first),
+    (
+        rf"\b(?!(?<=\b[Ii]n )\w{{3,9}} \d\d?{COUNTED})"
+        rf"{_MONTH} {_DAY}(?:{DASH}{_DAY})?{_NO_MEASURE}{_AND_YEAR}",
+        _month_first,
+    ),
     (
         rf"\b{_MONTH}(?<!may) ({_YEAR}){END}",
         lambda month, in_year: f"{_month(month)} {year(in_year)}",

@@ -17,7 +17,7 @@ from engines.reading.number_rules.english.words import (
 )
 
 _CURRENCY = any_of(CURRENCIES)
-_SCALE = rf"(?:[ -]?({SCALE}|{any_of(SCALES)})\b(?![-'’&][A-Za-z]{{1,6}}\b(?<!year)))?"
+_SCALE = rf"(?:(?! [A-Za-z][-'’&.]\w)[ -]?({SCALE}|{any_of(SCALES)})\b)?"
 _SUM = rf"({AMOUNT}){_SCALE}"
 
 
@@ -66,10 +66,12 @@ def _sign_after(first: str | None, amount: str, scale: str | None, currency: str
     return (f"{number(first)} to " if first else "") + _sum(currency, amount, scale) + rate(per)
 
 
+def may_be_in(text: str) -> bool:
+    return bool(re.search(r"\d", text) and re.search(rf"{_CURRENCY}|\dp", text))
+
+
 _CODES = any_of(code for code in CURRENCIES if re.fullmatch("[A-Z]{3}", code))
 RULES: Rules = (
-    (r"([$£€¥₹])[-−](?=\d)", lambda sign: f"-{sign}"),
-    (r"(?<![\w)%°'\"”.–-])[-−–](?=[$£€¥₹]?\.?\d)", lambda: "minus "),
     (
         rf"(?:\b([Aa]n? ))?(?:(?<![A-Za-z])|(?=\W))({_CURRENCY}) ?{_SUM}"
         rf"(?:(?:{DASH}| {DASH} (?=[$£€¥₹])| to (?=[$£€¥₹]?[\d.]{{1,9}} {SCALE}))\2?{_SUM})?"

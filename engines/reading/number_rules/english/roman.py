@@ -24,8 +24,12 @@ _RULERS = (
 _RANKS = "King|Queen|Pope|Emperor|Empress|Tsar|Czar|Kaiser|Sultan|Pharaoh|Prince"
 _WORD_END = r"(?![\w&+]|['’](?!s\b)|\.\w)"
 # What follows the numeral I and not the pronoun.
-_NOT_A_VERB = r"[,.:;!?)]|$|['’]s| (?:of|is|has|and|in|to|or|diabetes|trials?|cancer|error|reigned)\b"
-_FIRST_PERSON = r" (?:am|have|think|love|like|want|need|know|can|will|would|ever|never|[A-Z][a-z]+)\b"
+_NOT_A_VERB = (
+    r"[,.:;!?)]|$|['’]s| (?:of|is|has|and|in|to|or|diabetes|trials?|cancer|error|reigned)\b"
+)
+_FIRST_PERSON = (
+    r" (?:am|have|think|love|like|want|need|know|can|will|would|ever|never|[A-Z][a-z]+)\b"
+)
 
 
 def _value(numeral: str) -> int:
@@ -67,6 +71,16 @@ def _alone(name: str | None, numeral: str) -> str | None:
     return (name or "") + cardinal(_value(numeral))
 
 
+def may_be_in(text: str) -> bool:
+    """The pronoun after a word in lower case is by far the commonest I."""
+    return bool(
+        re.search(
+            r"[IVX]\b(?<![a-z,.] I)|[IVX]th|ii|i[vx]\b|[(x][vx]?i\b|vi\)|xx?v|XL|XC|M[MCD]", text
+        )
+        or re.search(r"(?:[A-Z]\w{1,20}|type|phase|stage|war|class|grade|[Vv]ol\.) I\b", text)
+    )
+
+
 _AFTER = r"(?=(.{0,20}))"
 RULES: Rules = (
     (r"\bWW ?(II|I)\b", lambda numeral: f"World War {cardinal(len(numeral))}"),
@@ -77,6 +91,10 @@ RULES: Rules = (
     ),
     (rf"(^|\b(?:[Uu]nder|of|by) )?\b({_RULERS}) ({_SMALL}){_WORD_END}{_AFTER}", _ruler),
     (rf"\b()((?:{_RULERS})(?: [A-Z][\w.]{{0,20}}){{1,2}}) (III?|IV){_WORD_END}()", _ruler),
+    (
+        rf"\b(?=[IVX]{{2}})({_SMALL})(?:th\b|(?= (?i:century|dynasty|olympi)))",
+        lambda numeral: ordinal(_value(numeral)),
+    ),
     (r"\b((?:Saturn|Rocky|Auto|Fantasy|Civilization) )V\b", lambda name: f"{name}five"),
     (rf"(?:\b((?!{OPENER})(?<=\w )[A-Z]\w{{1,20}} |Rocky ))?\b({_SMALL}){_WORD_END}", _alone),
     (

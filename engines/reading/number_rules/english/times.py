@@ -23,6 +23,11 @@ _HALF = (
 )
 _HOUR = r"(2[0-4]|[01]?\d)"
 _SECONDS = r"([0-5]\d(?:\.\d{1,9})?)"
+# Books that are also first names are left out: John 3:16 sounds right as a time.
+_SCRIPTURE = (
+    "(?:Genesis|Exodus|Leviticus|Deuteronomy|Psalms?|Proverbs|Ecclesiastes|Isaiah|Acts|Romans"
+    "|Corinthians|Galatians|Ephesians|Philippians|Hebrews|Revelation|Quran)"
+)
 _CLOCK = r"\d\d?(?:[:.]\d\d)?"
 
 
@@ -59,6 +64,11 @@ def _offset(zone: str, sign: str, hours: str, minutes: str | None) -> str:
 
 
 RULES: Rules = (
+    (r"\b((?:John|Luke|Mark|Matthew) \d\d?):(\d)\b", "{}, verse {}".format),
+    (
+        rf"\b({_SCRIPTURE} \d{{1,3}}):(\d{{1,3}})(?![:\d]| ?(?i:[ap]\.?m\b))",
+        lambda chapter, verse: f"{chapter}, verse {verse}" if verse[0] != "0" else None,
+    ),
     (rf"(UTC|GMT) ?([-+−])(\d\d?)(?::?([0-5]\d))?{END}", _offset),
     (r"(?<=\d\d:\d\d)(\.\d{1,9})?Z\b", lambda decimals: f"{decimals or ''} UTC"),
     (
@@ -95,5 +105,6 @@ RULES: Rules = (
             + (f" point {digits(decimals)}" if decimals else "")
         ),
     ),
+    (rf"{START}0(\d)00 h(?:ou)?rs\b", lambda hour: f"oh {cardinal(hour)} hundred hours"),
     (rf"{START}([2-9]\d):00(?![:.,]?\d)", lambda minutes: _count(minutes, "minute")),
 )

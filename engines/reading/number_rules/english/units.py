@@ -14,7 +14,8 @@ from engines.reading.number_rules.english.words import (
     number,
 )
 
-_NAMES = UNITS | {"in": "inch", '"': "inch", "″": "inch", "'": "foot", "′": "foot", "st": "stone"}
+_IN_FULL = ("cup", "teaspoon", "tablespoon", "pound", "ounce", "inch", "mile", "hour", "acre")
+_NAMES = UNITS | {"in": "inch", "st": "stone", "amp": "amp~"} | {name: name for name in _IN_FULL}
 _AREA = r"(?:sq\.? ?|cu\.? ?)"
 _POWER = r"(?:\^[23]|(?<=[mt])[23])(?![\d.]\d|\d)"
 _UNIT = rf"(?:{_AREA}(?:in|{any_of(UNITS)})|fl\.? oz|in\^[23]|{any_of(UNITS)}(?:{_POWER})?)"
@@ -56,13 +57,17 @@ def _measure(quantity: str, unit: str, describes: bool = False) -> str:
     if parts := re.fullmatch(r"(?:(\d+)[ -])?(\d+)/(\d+)", quantity):
         whole, top, bottom = parts.groups()
         said = fraction(whole, top, bottom)
+        if describes and said == "one half":
+            return f"half {_name(unit, True)}"
         if whole or describes or int(top) >= int(bottom):
             return f"{said} {_name(unit, describes)}"
         name = _name(unit, True)
         article = "an" if re.match("[aeio]|hour", name) else "a"
         return f"half {article} {name}" if said == "one half" else f"{said} of {article} {name}"
     amount, _, scale = quantity.partition(" ")
-    return " ".join(filter(None, (number(amount), scale, _name(unit, describes or quantity == "1"))))
+    return " ".join(
+        filter(None, (number(amount), scale, _name(unit, describes or quantity == "1")))
+    )
 
 
 def _in_context(
@@ -72,7 +77,9 @@ def _in_context(
     return (article or "") + _measure(quantity, unit, describes) + rate(per)
 
 
-def _position(degrees: str, minutes: str | None, seconds: str | None, side: str | None) -> str | None:
+def _position(
+    degrees: str, minutes: str | None, seconds: str | None, side: str | None
+) -> str | None:
     parts = ((degrees, "°"), (minutes, "min"), (seconds, "sec"))
     said = " ".join(_measure(amount, unit) for amount, unit in parts if amount)
     return f"{said} {COMPASS[side].lower()}" if side else said if minutes else None
@@ -83,9 +90,9 @@ def _inches(quoted: str | None, quantity: str, described: str | None) -> str | N
 
 
 RULES: Rules = (
-    (r"(?<=\d) ?[°º˚] ?(?=[CF]\b)|(?<=\d)[º˚]", lambda: "°"),
+    (r"(?<![\d.])([\d.]+) ?[°º˚](?: ?([CF])\b)?", lambda size, scale: f"{size}°{scale or ''}"),
     (r"(?<=degrees )([CF])\b", lambda scale: "Celsius" if scale == "C" else "Fahrenheit"),
-    (rf"{START}(\d{{3}}|\d\d\.\d|\d{{3}}\.\d) ?F\b(?<![a-z] \d{{3}}F\w)", "{}°F".format),
+    (rf"{START}(\d{{3}}|\d\d\.\d|\d{{3}}\.\d) ?F\b", "{}°F".format),
     (
         rf"{START}({AMOUNT})°(?![CFK]) ?(?:({AMOUNT})['′’] ?(?:({AMOUNT})(?:[\"″”]|''))?)?(?: ?([NSEW])\b)?",
         _position,
@@ -97,6 +104,15 @@ RULES: Rules = (
     (
         rf"{START}(\d{{1,3}}) ?(ft|st)\.? ?(\d\d?) ?(in|lbs?)\b",
         lambda large, unit, small, part: f"{_measure(large, unit)} {_measure(small, part)}",
+    ),
+    (
+        rf"(?:(?<=\dV[ /])|(?<=\dV, )|{START}(?=\d{{1,3}}\.\d))({AMOUNT}) ?A\b(?! [A-Z])"
+        rf"|{START}(\d{{1,3}}) ?A(?= (?:fuse|charger|circuit|breaker|current|socket))",
+        lambda alone, describing: _measure(alone or describing, "amp", bool(describing)),
+    ),
+    (
+        rf"{START}(?<![\d/] )(?<![/-])({FRACTION})([ -])({any_of(_IN_FULL)})\b",
+        lambda part, gap, unit: _measure(part, unit, gap == "-"),
     ),
     # A quotation is matched whole, so that its closing mark is not taken for inches.
     (
@@ -110,8 +126,8 @@ RULES: Rules = (
         lambda quantity: _measure(quantity, "ft"),
     ),
     (
-        rf"(?:\b([Aa]n? ))?{START}(?<!/){_QUANTITY}([ -]?)"
-        rf"({_UNIT}|(?<! )in|in(?=\. [a-z]| (?:by|long|wide|tall|thick|of rain|of snow)\b))"
+        rf"(?:\b([Aa]n? ))?{START}(?<!/)(?!(?<=[A-Z]-)\d+s){_QUANTITY}([ -]?)"
+        rf"({_UNIT}|(?<! )in|in(?=\. [a-z]|\.,| (?:by|long|wide|tall|thick|of rain|of snow)\b))"
         rf"{_UNIT_END}{PER}{_SHORT_STOP}(?=({DESCRIBED})?)",
         _in_context,
     ),

@@ -55,15 +55,18 @@ _SIGNS = {sign: noun.split()[0] for sign, noun in _MONEY.items() if len(sign) ==
     "√": "جذر",
     "§": "المادة",
 }
-_MASCULINE_IN_AT = r"(?:ار|تر|ام|يه|ال|ون|ين|اع|اء)ات$"
+_MASCULINE_IN_AT = "(?:دولار|مليار|مطار|قرار|قطار|تر|غرام|جنيه|ريال|ليون|^ين|اجتماع|موضوع)ات$"
 _TO_ASCII = str.maketrans({"٫": ".", "٬": ",", "٪": "%", "℃": "°C", "℉": "°F"})
-_NUMBER = rf"(?<!\d){NUMBER}"
+_NUMBER = rf"(?<!\d)(?!(?<=\d,)\d{{3}}){NUMBER}"
 _LETTER = "[A-Za-zء-ي]"
 _MONTH, _DAY = r"(1[0-2]|0?[1-9])", r"(3[01]|[12]\d|0?[1-9])"
 
 
 def spell(text: str) -> str:
-    spoken = without_symbols(apply(_RULES, plain_digits(text.translate(_TO_ASCII))))
+    text = plain_digits(text.translate(_TO_ASCII))
+    if not re.search(r"\d", text) and without_symbols(text) == text:
+        return text
+    spoken = without_symbols(apply(_RULES, text))
     return re.sub(r"(?<=\S)  +(?=\S)", " ", spoken)
 
 
@@ -187,7 +190,7 @@ _RULES: Rules = (
     ),
     (r"(?<![\d.,])([1-9]\d{0,2}(?:\.\d{3}){2,})(?!\.?\d)", lambda n: n.replace(".", ",")),
     (r"(?<![\d.])(\d+(?:\.\d+){2,})", lambda version: version.replace(".", " نقطة ")),
-    (r"(?<![\d,])(\d+),(?=\d\d?(?![\d,]))", lambda whole: f"{whole}."),
+    (r"(?<![\d,])(\d+,\d\d?)(?![\d,])", lambda decimal: decimal.replace(",", ".")),
     (r"(?<![\d,])([1-9]\d{0,2}(?: 000)+)(?!\d)", lambda n: n.replace(" ", ",")),
     (r"(?<=\d) ?- ?(?=\d[\d +*×÷-]{0,20}=)", lambda: " ناقص "),
     (r"(?<=[\d%]) ?[-–~] ?(?=\d)", lambda: " إلى "),
@@ -201,7 +204,8 @@ _RULES: Rules = (
     ),
     (r"(?<=\d) ?م(?=\^?[23](?!\d))", lambda: " m"),
     (
-        rf"({_NUMBER}) ?({'|'.join(_UNITS)})((?<!°)\^?[23]|(?<=°) ?[CFم]|/(?:h|ساعة|س))?(?!{_LETTER})",
+        rf"({_NUMBER}) ?({'|'.join(_UNITS)})"
+        rf"((?<!°)\^?[23]|(?<=°) ?[CFم]|/(?:h|ساعة|س))?(?!{_LETTER})",
         _measure,
     ),
     (r"(?<![\d.])(\d+)/(\d+)", _fraction),

@@ -10,33 +10,35 @@ from engines.reading.number_rules.spanish.glyphs import plain_digits, without_sy
 _LONGEST_AMOUNT_DIGITS = 16
 _DIGITS = ("ゼロ", *"一二三四五六七八九")
 _MONEY = {"¥": "円", "$": "ドル", "€": "ユーロ", "£": "ポンド", "₩": "ウォン"}
-_UNITS = {
-    **{"km": "キロメートル", "m": "メートル", "cm": "センチメートル", "mm": "ミリメートル"},
-    **{"kg": "キログラム", "g": "グラム", "mg": "ミリグラム", "t": "トン", "cc": "シーシー"},
-    **{"L": "リットル", "l": "リットル", "mL": "ミリリットル", "ml": "ミリリットル"},
-    **{"KB": "キロバイト", "MB": "メガバイト", "GB": "ギガバイト", "TB": "テラバイト"},
-    **{"Hz": "ヘルツ", "kHz": "キロヘルツ", "MHz": "メガヘルツ", "GHz": "ギガヘルツ"},
-    **{"W": "ワット", "kW": "キロワット", "kWh": "キロワット時", "V": "ボルト", "dB": "デシベル"},
-    **{"kcal": "キロカロリー", "ha": "ヘクタール", "hPa": "ヘクトパスカル", "ms": "ミリ秒"},
-}
-_SIGNS = {
-    **_MONEY,
-    **{"%": "パーセント", "‰": "パーミル", "°C": "度", "°": "度", "&": "アンド", "@": "アット"},
-    **{"+": "プラス", "−": "マイナス", "±": "プラスマイナス", "×": "かける", "÷": "割る"},
-    **{"=": "イコール", "≠": "ノットイコール", "≒": "約", "≈": "約", "√": "ルート", "∞": "無限大"},
-    **{"〒": "郵便番号", "§": "セクション", "№": "ナンバー"},
-}
+_UNITS = (
+    {"km": "キロメートル", "m": "メートル", "cm": "センチメートル", "mm": "ミリメートル"}
+    | {"kg": "キログラム", "g": "グラム", "mg": "ミリグラム", "t": "トン", "cc": "シーシー"}
+    | {"L": "リットル", "l": "リットル", "mL": "ミリリットル", "ml": "ミリリットル"}
+    | {"KB": "キロバイト", "MB": "メガバイト", "GB": "ギガバイト", "TB": "テラバイト"}
+    | {"Hz": "ヘルツ", "kHz": "キロヘルツ", "MHz": "メガヘルツ", "GHz": "ギガヘルツ"}
+    | {"W": "ワット", "kW": "キロワット", "kWh": "キロワット時", "V": "ボルト", "dB": "デシベル"}
+    | {"kcal": "キロカロリー", "ha": "ヘクタール", "hPa": "ヘクトパスカル", "ms": "ミリ秒"}
+)
+_SIGNS = (
+    _MONEY
+    | {"%": "パーセント", "‰": "パーミル", "°C": "度", "°": "度", "&": "アンド", "@": "アット"}
+    | {"+": "プラス", "−": "マイナス", "±": "プラスマイナス", "×": "かける", "÷": "割る"}
+    | {"=": "イコール", "≠": "ノットイコール", "≒": "約", "≈": "約", "√": "ルート", "∞": "無限大"}
+    | {"〒": "郵便番号", "§": "セクション", "№": "ナンバー"}
+)
 _WIDE = str.maketrans(
     {"℃": "°C", "℉": "°F", "㎞": "km", "㎝": "cm", "㎜": "mm", "㎏": "kg", "㎎": "mg"}
     | {"㎡": "m2", "㎥": "m3", "㎢": "km2", "ℓ": "L", "㈱": "株式会社"}
     | dict(zip("＄￥￡％＆＠＋＝／＃＊－＜＞～〜", "$¥£%&@+=/#*-<>~~", strict=True))
 )
-_NUMBER = rf"(?<!\d){NUMBER}"
+_NUMBER = rf"(?<!\d)(?!(?<=\d,)\d{{3}}){NUMBER}"
 _MONTH, _DAY = r"(1[0-2]|0?[1-9])", r"(3[01]|[12]\d|0?[1-9])"
 
 
 def spell(text: str) -> str:
     text = plain_digits(text.translate(_WIDE))
+    if not re.search(r"\d", text) and without_symbols(text) == text:
+        return text
     return without_symbols(apply(_RULES, text, space=""))
 
 
@@ -70,9 +72,9 @@ def _slashed(of: str | None, top: str, bottom: str, date_cue: str | None) -> str
     return f"{of or ''}{bottom}分の{top}"
 
 
-def _measure(amount: str, unit: str, power: str | None, per: str | None) -> str:
+def _measure(named: str | None, amount: str, unit: str, power: str | None, per: str | None) -> str:
     speed = {"h": "時速", "s": "秒速"}[per] if per and unit in ("km", "m") else None
-    rate = speed or {"h": "毎時", "s": "毎秒", None: ""}[per]
+    rate = named or speed or {"h": "毎時", "s": "毎秒", None: ""}[per]
     return rate + amount + {"2": "平方", "3": "立方", None: ""}[power] + _UNITS[unit]
 
 
@@ -100,7 +102,8 @@ _RULES: Rules = (
     (r"(の)?(?<![\d.])(\d+)/(\d+)(?=( ?[(（][月火水木金土日]|から|まで)?)", _slashed),
     (rf"({_NUMBER}) ?°F", lambda degrees: f"華氏{degrees}度"),
     (
-        rf"({_NUMBER}[万億]?) ?({'|'.join(_UNITS)})(?:(?<=m)\^?([23]))?(?:/([hs]))?(?![A-Za-z])",
+        rf"([時秒風]速)?({_NUMBER}[万億]?) ?({'|'.join(_UNITS)})"
+        r"(?:(?<=m)\^?([23]))?(?:/([hs]))?(?![A-Za-z])",
         _measure,
     ),
     (r"\^([-−]?\d+)", lambda exponent: f"の{exponent}乗"),

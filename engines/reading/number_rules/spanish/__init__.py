@@ -18,14 +18,20 @@ from engines.reading.number_rules.spanish import (
 from engines.reading.number_rules.spanish.glyphs import plain_digits, without_symbols
 from engines.reading.number_rules.spanish.grouping import mark_thousands
 
+_OPENING = r"(?<=\w\w[.!?] )[a-z]\w*"
 _WORDS = r"[a-záéíóúüñA-ZÁÉÍÓÚÜÑ\s.,;:¿?¡!\"'«»“”()…—–-]*"
 
 
 def spell(text: str) -> str:
     # Taking a symbol out can bring two words together, as in "siglo *XX*".
-    while (spoken := _spell_once(text)) != text:
-        text = spoken
-    return text
+    spoken, before = _spell_once(text), text
+    if spoken == text:
+        return text
+    while spoken != before:
+        spoken, before = _spell_once(spoken), spoken
+    # Piper hears no sentence's end in a stop before a small letter.
+    typed = set(re.findall(_OPENING, text))
+    return re.sub(_OPENING, lambda word: word[0] if word[0] in typed else word[0].title(), spoken)
 
 
 def _spell_once(text: str) -> str:
@@ -35,10 +41,11 @@ def _spell_once(text: str) -> str:
             "[Ⅰ-ⅿ℃℉\u00a0\u2009\u202f]", lambda c: unicodedata.normalize("NFKC", c[0]), text
         )
         text = plain_digits(text)
-    if re.search(r"\.\w|@|://", text):
+    if re.search(r"[./]\w|@", text):
         text = apply(_rules(addresses.web_rules), text)
-    text = apply(_rules(abbreviations.rules), text)
-    if re.search(r"[IVX]|iglo|\b[ivxm][ivxmc]", text):
+    if not is_plain or re.search(r"\.(?!$)| \w{1,6}\.$|^\w+\.|UU|vs ", text):
+        text = apply(_rules(abbreviations.rules), text)
+    if re.search(r"[IVX]|iglos? |año m| (?:v?ii|i[vx]\b|x[iv])", text):
         text = apply(_rules(ordinals.roman_rules), text)
     if is_plain:
         return text

@@ -53,6 +53,7 @@ def web_rules() -> Rules:
         (re.compile(r"(?<![\w.+-])([\w.+-]+@[\w-]+(?:\.[\w-]+)+)"), _address),
         (re.compile(rf"(?<![\w.-])(\w[\w.-]*\.(?:{_ENDINGS})\b(?:/{_PATH})?)"), _address),
         (re.compile(r"(?<!\w)(@\w+)"), _address),
+        (re.compile(r"(?<!\S)(~?/[a-z]+(?:/[\w.-]*\w)+)"), _address),
     )
 
 

@@ -17,6 +17,7 @@ from engines.reading.number_rules.spanish.words import (
 )
 
 _BEFORE_A_YEAR = ("en", "de", "del", "el", "desde", "hasta", "para", "y", "a", "entre")
+_GENDERLESS = "gran|grande|solo|importante|posible|simple|breve|enorme|excelente|fuerte|mejor"
 _NAMED_WITH_A_SLASH = ("ley", "decreto", "orgánica", "sentencia", "expediente", "orden", "número")
 
 
@@ -61,8 +62,8 @@ def _fraction(
     if not is_counted:
         mixed = f"{number(whole)} y " if whole else ""
         return before + mixed + ("medio" if whole and part == "medio" else said) + end
-    if after == "partes":
-        return f"{start}{top} {part.replace('tercio', 'tercera').replace('os', 'as')} partes"
+    if after in ("parte", "partes"):
+        return f"{start}{top} {re.sub('o(?=s?$)', 'a', part.replace('tercio', 'tercero'))} {after}"
     if part == "medio":
         said = "media" if gender(after) is Form.FEMININE else "medio"
     if whole == "1":
@@ -100,29 +101,34 @@ def _form(before: str, written: str, other: str | None, scale: str | None, noun:
 
 
 def _power(exponent: str) -> str:
-    return {"2": " al cuadrado", "3": " al cubo"}.get(exponent, f" elevado a {exponent}")
+    said = f" elevado a {re.sub('[-−]', 'menos ', exponent)}"
+    return {"2": " al cuadrado", "3": " al cubo"}.get(exponent, said)
 
 
 def sign_rules() -> Rules:
     """For the marks between numbers, which must be read before any unit is."""
     return (
         (re.compile(r"(?<=[\d)]) ?[-–] ?(?=[\d(][\d ()+*/×÷.,^-]{0,40}=)"), lambda: " menos "),
-        (re.compile(r"(?<![\w)%°€$£-])(?<![\d%] )[-−–](?=[€$£]?\d)"), lambda: "menos "),
+        (re.compile(r"(?<![\w)%°€$£^-])(?<![\d%] )[-−–](?=[€$£]?\d)"), lambda: "menos "),
         (re.compile(r"(?<=[\d)]) ?[*x·] ?(?=[\d(])"), lambda: " por "),
         (re.compile(r"(?<![\d-])(\d+(?:-\d+){2,})"), lambda chain: chain.replace("-", ", ")),
         (
-            re.compile(rf"(\b[Ee]ntre )?(?<![\w-])({NUMBER})( ?[%€°])?(?:[-–]| [-–] |~)({NUMBER})"),
+            re.compile(
+                rf"(\b[Ee]ntre )?(?<![\w.,€$£-])(?<!\$ )"
+                rf"({NUMBER})( ?[%€°])?(?:[-–]| [-–] |~)({NUMBER})"
+            ),
             _range,
         ),
-        (re.compile(r"(?<=\d)/(?=\d+/\d)|(?<=\d) / (?=\d)"), lambda: " barra "),
-        (re.compile(r"(?<![\w.,)])([.,])(?=\d)"), lambda mark: f"0{mark}"),
+        (re.compile(r"(?<=[\d)]) / (?=[\d(][\d ()+*/×÷.,^-]{0,40}=)"), lambda: " entre "),
+        (re.compile(r"(?<![\d/])(\d+(?:/\d+){2,})"), lambda chain: chain.replace("/", " barra ")),
+        (re.compile(r"(?<![\w.,)])([.,]\d+)"), lambda places: f"0{places}"),
     )
 
 
 def number_rules() -> Rules:
     word = rf"(\b{LETTER}+ )?"
     other = rf"( (?:y|o|u|a|de cada) {WHOLE}| de l[ao]s(?: {WHOLE})?)?"
-    noun = rf"(?: (?:gran|grandes|sol[oa](?= ))\b)?(?: ({LETTER}+))?"
+    noun = rf"(?: (?:{_GENDERLESS})s?(?= ))?(?: ({LETTER}+))?"
     return (
         (re.compile(r"(?<=[\w)])\^([-−]?\d+|[a-z]\b)"), _power),
         (

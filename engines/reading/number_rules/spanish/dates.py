@@ -13,7 +13,7 @@ _SHORT = "(?i:sept|" + "|".join(month[:3] for month in MONTHS) + ")"
 _START, _END = r"(?<![\w/.,:])", r"(?![\d/%]|[.,:]\d)"
 _HOUR, _SIXTIETHS = r"(2[0-4]|[01]?\d)", r"([0-5]\d)"
 # The stop of "p. m." is left where it also ends the sentence.
-_STOP = r"(?:\.(?= ?[^\sA-ZÁÉÍÓÚ¿¡\"»”]))?"
+_STOP = r"(?:\.(?= ?[^\s\dA-ZÁÉÍÓÚ¿¡\"»”]))?"
 _HALF_DAY = rf" ?([aApP])\.? ?[mM]\b{_STOP}"
 _HOURS = rf" ?(?:h|hs|hrs?)\b{_STOP}"
 _BOOKS = (
@@ -32,7 +32,8 @@ def _month(written: str) -> str:
 
 def _date(day: str, month: str, year: str | None = None) -> str:
     said = "primero" if int(day) == 1 else cardinal(int(day))
-    return f"{said} de {_month(month)}" + (f" de {cardinal(int(year))}" if year else "")
+    said += f" de {_month(month)}"
+    return f"{said} {'del' if len(year) == 2 else 'de'} {cardinal(int(year))}" if year else said
 
 
 def _day_and_month(before: str, day: str, month: str) -> str | None:
@@ -97,7 +98,7 @@ def date_rules() -> Rules:
         ),
         (re.compile(rf"{_START}(1)(?:\.?[º°]|ro|ero)? de ({_NAME})\b"), _date),
         (re.compile(rf"{_START}{_DAY}(?: de)? ({_NAME})\b"), _date),
-        (re.compile(rf"{_START}{_DAY}(?: de)? ({_SHORT})(?=\.){_STOP}"), _date),
+        (re.compile(rf"{_START}{_DAY}(?: de|(?! mar\.)) ({_SHORT})(?=\.){_STOP}"), _date),
         (
             re.compile(rf"\b(?![Mm]ar\.)({_SHORT})\. (?=\d)"),
             lambda month: _month(month) + " ",
@@ -129,6 +130,7 @@ def time_rules() -> Rules:
                 f"{zone} {'más' if sign == '+' else 'menos'} {_clock(hours, minutes)}"
             ),
         ),
+        (re.compile(r"\b([Ll]a)s(?= 0?1:\d\d)"), lambda article: article),
         (re.compile(r"(?<=\d:\d\d) ?[-–] ?(?=\d\d?:\d\d)"), lambda: " a "),
         (re.compile(rf"{_START}(\d\d?):{_SIXTIETHS}:([0-5]\d(?:[.,]\d+)?)(?![\d:])"), _duration),
         (re.compile(rf"{_START}(\d\d?)h{_SIXTIETHS}m{_SIXTIETHS}s\b"), _duration),

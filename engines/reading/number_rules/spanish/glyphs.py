@@ -11,7 +11,7 @@ def plain_digits(text: str) -> str:
     """Every numeral in ASCII: ٣ as 3, ½ as 1/2, ² as ^2, and ⑫ as 12."""
     text = re.sub(f"⁻?[{_RAISED}]+", lambda run: "^" + _plain(run[0]), text)
     text = re.sub("[₀-₉]+", lambda run: _plain(run[0]), text)
-    return re.sub(r"[^\x00-\x7f]", lambda found: _numeral(found[0]), text)
+    return re.sub(r"[^\x00-\x7f]", _numeral, text)
 
 
 def without_symbols(text: str) -> str:
@@ -34,7 +34,8 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("⁄", "/")
 
 
-def _numeral(character: str) -> str:
+def _numeral(found: re.Match[str]) -> str:
+    character, text, at = found[0], found.string, found.start()
     category = unicodedata.category(character)
     if character == "⁄":
         return "/"
@@ -42,6 +43,8 @@ def _numeral(character: str) -> str:
         return character
     if category == "Nd":
         return str(unicodedata.decimal(character))
-    if "/" in _plain(character):
-        return f" {_plain(character)}"
-    return f" {unicodedata.numeric(character):.12g} "
+    value = _plain(character)
+    if "/" not in value:
+        value = f"{unicodedata.numeric(character):.12g}"
+    # A space keeps 1½ from becoming 11/2.
+    return " " * text[at - 1 : at].isnumeric() + value + " " * text[at + 1 : at + 2].isdecimal()

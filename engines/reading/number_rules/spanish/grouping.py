@@ -32,7 +32,7 @@ def _marked(found: re.Match[str], comma_is_decimal: bool | None) -> str:
     dollars, written, after = found[1], found[2], found[3] or ""
     grouped = re.fullmatch(r"([1-9]\d{0,2}(?:['’]\d{3})*(?:\.\d{3})*)(,\d+)?", written)
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", written):
-        if after == "%":
+        if after == "%" or (after == "€" and "," in written and not written.endswith("00")):
             return written
         if "," in written and not dollars:
             if comma_is_decimal is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from engines.reading.number_rules import Rules
 from engines.reading.number_rules.spanish.tables import CENTS, CURRENCIES, UNITS, counted
-from engines.reading.number_rules.spanish.words import LETTER, NUMBER, SCALE, Form, cardinal
+from engines.reading.number_rules.spanish.words import LETTER, NUMBER, SCALE, cardinal
 
 _SHORT_SCALES = {"k": "mil", "K": "mil", "M": "millones", "MM": "millones", "mill.": "millones"}
 _SCALE = rf"{SCALE}|mill\.|(?:MM|[kKM])(?!{LETTER})"
@@ -31,18 +31,15 @@ def _unit(symbol: str, power: str | None, *, one: bool) -> str:
     return counted(name, one=one)
 
 
-def _measure(
-    amount: str, scale: str | None, gap: str, symbol: str, power: str | None
-) -> str | None:
-    if symbol == "s" and not gap and re.fullmatch(r"(?:19|20)?[2-9]0|(?:19|20)[01]0", amount):
-        return amount
+def _measure(amount: str, scale: str | None, symbol: str, power: str | None) -> str | None:
     name = _unit(symbol, power, one=not scale and (amount == "1" or _is_proper_fraction(amount)))
     joint = " de" if scale and scale != " mil" and symbol not in "%‰" else ""
     return f"{amount}{scale or ''}{joint} {name}"
 
 
 def _is_proper_fraction(amount: str) -> bool:
-    return "/" in amount and " " not in amount
+    parts = re.fullmatch(r"(\d+)/(\d+)", amount)
+    return bool(parts and int(parts[1]) < int(parts[2]))
 
 
 def _money(amount: str, scale: str | None, sign: str, word: str | None = None) -> str:
@@ -56,10 +53,11 @@ def _money(amount: str, scale: str | None, sign: str, word: str | None = None) -
     if cents and len(cents[0]) > 2:
         return f"{amount} {word or counted(name, one=False)}"
     change = int(cents[0].ljust(2, "0")) if cents else 0
+    coins = f"{change} {counted(CENTS.get(sign, 'centavo+'), one=change == 1)}"
     if change and whole == "0":
-        return f"{change} {counted(CENTS.get(sign, 'centavo+'), one=change == 1)}"
+        return coins
     said = f"{whole} {word or counted(name, one=whole == '1')}"
-    return f"{said} con {cardinal(change, Form.ALONE)}" if change else said
+    return f"{said} con {coins if change < 10 else cardinal(change)}" if change else said
 
 
 def _sign_first(
@@ -80,6 +78,10 @@ def rules() -> Rules:
     power = r"(?:(?:\^|(?<=[ms]))([23])(?![\d.,]\d))?"
     ends = rf"(?:(?<=[%‰°])|(?!{LETTER}))(?:(?<=[a-z])\.(?=,| [a-záéíóú]))?"
     amount = rf"(?<!\d)(?:\d\d? )?\d{{1,3}}/\d{{1,3}}(?= )|{NUMBER}"
+    per = re.compile(
+        rf"(?<!\d)(\d+(?: {LETTER}{{1,20}}){{0,5}})"
+        rf" ?/ ?({_any_of(UNITS)}|{_PERIODS}){power}(?!{LETTER}|/\d)"
+    )
     return (
         (
             re.compile(
@@ -99,6 +101,7 @@ def rules() -> Rules:
             re.compile(rf"({NUMBER}) ?(?:M|mill\.)(?= de | [a-záéíóú]+s\b)"),
             lambda amount: f"{amount} {'millón' if amount == '1' else 'millones'}",
         ),
+        (re.compile(r"\b((?:los|años) (?:19|20)?\d0)['’]?s\b"), lambda decade: decade),
         (re.compile(r"(?<=\d)k\b"), lambda: "mil"),
         (
             re.compile(rf"(?<=\d) ?[°º] ?([CFK]|[cfk](?!\w))(?!{LETTER})"),
@@ -109,11 +112,9 @@ def rules() -> Rules:
             lambda minutes, seconds: f" {minutes} min" + (f" {seconds} s" if seconds else ""),
         ),
         (
-            re.compile(rf"({amount})( {SCALE})?(?: de(?= [kcm]?m\b))?( ?){unit}{power}{ends}"),
+            re.compile(rf"({amount})( {SCALE})?(?: de(?= [kcm]?m\b))? ?{unit}{power}{ends}"),
             _measure,
         ),
-        (
-            re.compile(rf"(?<=[\w.]) ?/ ?({_any_of(UNITS)}|{_PERIODS}){power}(?!{LETTER}|/\d)"),
-            lambda symbol, power: f" por {_unit(symbol, power, one=True)}",
-        ),
+        # Twice, for "5 mg/kg/día".
+        *[(per, lambda start, symbol, power: f"{start} por {_unit(symbol, power, one=True)}")] * 2,
     )

@@ -25,7 +25,7 @@ trata empieza comienza termina abre cierra llega pasa parece lleva sea será ser
 _LABELS = """
 número página capítulo artículo apartado sección tomo volumen versión nivel fase paso figura tabla
 línea ruta canal sala aula habitación puerta planta piso portal andén vía grupo tipo opción
-pregunta ejercicio tema lección episodio temporada jornada día año minuto kilómetro modelo serie
+pregunta ejercicio tema lección episodio temporada jornada kilómetro modelo serie
 fórmula vuelo anexo punto zona clase categoría talla tecla dorsal top windows pulse marque
 """
 _FEMININE = """
@@ -42,7 +42,7 @@ dilema síntoma fantasma lema teorema emblema enigma aroma pijama panorama traum
 crucigrama tranvía sofá papá papa cura guardia policía guía atleta poeta pirata astronauta colega
 idiota lempira balboa córdoba avión camión guion guión gorrión escorpión anfitrión bastión embrión
 sarampión ion aluvión pion ataúd laúd alud análisis águila aula alma arma área hacha hada ala acta
-tequila koala gorila panda giga mega tera
+agua tequila koala gorila panda dálmata giga mega tera
 """
 _FEMININE_IN_ISTA = "lista pista revista entrevista vista conquista autopista arista"
 _NOUNS_LIKE_VERBS = "gramos tramos ramos reclamos préstamos extremos remos racimos primos mínimos"
@@ -54,7 +54,7 @@ NOT_NOUNS, LABELS, _FEMININES, _MASCULINES = (
 
 def is_noun(word: str, *, plural: bool) -> bool:
     word = word.lower()
-    if len(word) < 3 or word in NOT_NOUNS:
+    if (len(word) < 3 and word != "té") or word in NOT_NOUNS:
         return False
     if word.endswith(("amos", "emos", "imos")):
         return word in _NOUNS_LIKE_VERBS.split() or word.endswith("gramos")

@@ -19,6 +19,7 @@ _KINGS = (
     "Napoleón|Nicolás|Pablo|Pedro|Pío|Ramsés|Ricardo|Sancho|Sixto|Urbano|Moctezuma|Hasán|Alberto"
 )
 _QUEENS = "Ana|Catalina|Cleopatra|Isabel|Juana|Margarita|María|Victoria"
+_RANKED = ("piso", "grado", "lugar", "puesto", "año", "curso", "aniversario", "congreso")
 _ENDINGS = r"\.?(?:[ºª]|ᵉʳ|er\b)|(?:e?r|d|t|m|v|n)[oa]\b"
 
 
@@ -45,7 +46,7 @@ def _degrees_or_ordinal(
 ) -> str | None:
     """People type ° and º for each other."""
     before = before or ""
-    is_ranked = noun and re.match(r"piso|grado|lugar|puesto|año|curso|aniv|congr|sem|trim", noun)
+    is_ranked = (noun or "").startswith(_RANKED)
     if mark == "°":
         is_ranked = is_ranked or before.lower() in ("el ", "la ", "artículo ")
         return before + (_ordinal(figures, mark, noun) or "") if is_ranked else None
@@ -91,15 +92,15 @@ def _in_context(before: str | None, roman: str, after: str | None) -> str | None
 def ordinal_rules() -> Rules:
     noun = rf"(?=(?: ({LETTER}+))?)"
     return (
+        # After a house's number this is a floor and a door, and not a temperature.
+        (re.compile(r"(?:(?<=\d, )|(?<=piso ))(\d)º ?(?=[CF]\b)"), lambda floor: f"{floor}.º "),
         (
             re.compile(rf"(\b{LETTER}+ |[-−])?(?<![\d.,_])(\d{{1,3}})([°º])(?! ?[CFK]\b){noun}"),
             _degrees_or_ordinal,
         ),
         (re.compile(r"(?<=\d[.,]\d)º|(?<=\d)º(?= ?\d+['′])"), lambda: "°"),
         (
-            re.compile(
-                rf"(?<!\d)(?<!\d[.,])({WHOLE})(?!º ?[CF]\b(?<!\b\dº.)(?<!\b\dº .)|ºC)({_ENDINGS}){noun}"
-            ),
+            re.compile(rf"(?<!\d)(?<!\d[.,])({WHOLE})(?!º ?[CF]\b)({_ENDINGS}){noun}"),
             _ordinal,
         ),
     )
@@ -119,7 +120,8 @@ def roman_rules() -> Rules:
         (re.compile(rf"\b((?i:{_KINGS}|{_QUEENS})) ({_SMALL}|vii+|ii+|iv|ix|x[iv]+)\b"), _ruler),
         (
             re.compile(
-                rf"(\b{LETTER}+ )?(?<![\w-])((?=[IVX]|L[IVX]){_ROMAN})\b(?<!XL)(?![-'’])(?=(?: ({LETTER}+))?)"
+                rf"(\b{LETTER}+ )?(?<![\w-])((?=[IVX]|L[IVX]){_ROMAN})\b(?<!XL)(?![-'’])"
+                rf"(?=(?: ({LETTER}+))?)"
             ),
             _in_context,
         ),

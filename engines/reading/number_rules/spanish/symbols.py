@@ -20,9 +20,17 @@ def _sign(before: str | None, sign: str, after: str | None) -> str:
 def early_rules() -> Rules:
     """For the symbols that are known by the digits beside them."""
     return (
+        (re.compile(r"(# ?\d+[A-Z]?) ?- ?(?=\d)"), lambda house: f"{house}, "),
+        (
+            re.compile(r"(?<![\w.,])(\d+(?:[.,]\d+)?)[eE]\+?(-?\d{1,3})\b"),
+            lambda n, e: f"{n}×10^{e}",
+        ),
         (re.compile(r"#(?= ?\d)"), lambda: "número"),
         (re.compile(r"(?<![\d~])~ ?(?=[€$£]?\d)"), lambda: "aproximadamente "),
         (re.compile(r"(?<=\d) ?(?:→|->) ?(?=\d)"), lambda: " a "),
+        (re.compile(r"\bc/ ?(?=\d)"), lambda: "cada "),
+        (re.compile(r"(?<= )['’](?=\d\d\b(?!['’]))"), lambda: ""),
+        (re.compile(r'(?<= de )(\d\d?(?:[.,]\d)?)"(?= [a-z]|,)'), lambda size: f"{size} pulg"),
         (re.compile(r"(?<=\d) ?★(?!★)"), lambda: " estrellas"),
     )
 
@@ -34,6 +42,7 @@ def rules() -> Rules:
         (re.compile(rf"\b({LETTER}+)@s\b"), lambda stem: f"{stem}os"),
         (re.compile(r"(?<=\b[CF])#"), lambda: "sharp"),
         (re.compile(rf"(?<![\w#])#(?={LETTER})"), lambda: "hashtag"),
+        (re.compile(r"\bkm/h\b"), lambda: "kilómetros por hora"),
         (re.compile(r"\+/-"), lambda: "±"),
         (re.compile(r"(?<=\w) ?(?:[→⇒⟶|]|[-=]>) ?(?=\w)"), lambda: ", "),
         # Brackets, quotation marks and rules drawn with signs are not mathematics.

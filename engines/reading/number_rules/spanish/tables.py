@@ -71,7 +71,8 @@ CENTS = {"€": "céntimo+", "EUR": "céntimo+", "£": "penique+", "GBP": "peniq
 # These lead into the next word, so their stop never ends a sentence.
 LEADING = _table("""
 Sr = señor; Sra = señora; Srta = señorita; Sres Srs = señores; Sras = señoras; Dr = doctor
-Dra = doctora; Dres = doctores; Dña = doña; Prof = profesor; Profa = profesora; Lic Lcdo = licenciado
+Dra = doctora; Dres = doctores; Dña = doña; Prof = profesor; Profa = profesora
+Lic Lcdo = licenciado
 Lcda = licenciada; Ing = ingeniero; Arq = arquitecto; Gral = general
 Tte = teniente; Cnel = coronel; Sgto = sargento; Pdte = presidente; Mtro = maestro; Mtra = maestra
 Excmo = excelentísimo; Excma = excelentísima; Ilmo = ilustrísimo; Ilma = ilustrísima; Sto = santo

@@ -58,8 +58,9 @@ class Languages:
         self._last: str | None = None
 
     def of(self, segment: str) -> str:
-        self._last = self._shown_by(segment) or self._last or self.main
-        return self._last
+        if shown := self._shown_by(segment):
+            self._last = _unmixed(shown, segment)
+        return shown or self._last or _unmixed(self.main, self._sample)
 
     @cached_property
     def main(self) -> str:
@@ -110,6 +111,13 @@ def is_mostly_chinese(text: str, otherwise: bool = True) -> bool:
         return otherwise
     # An English sentence may name one Chinese word, but seldom has as many characters as words.
     return letters.han * 2 >= letters.latin_words
+
+
+def _unmixed(language: str, text: str) -> str:
+    """The language for a neighbour of `text` that has no words of its own."""
+    if language != "zhen":
+        return language
+    return "zh" if is_mostly_chinese(text) else "en"
 
 
 def _letters(text: str) -> _Letters:

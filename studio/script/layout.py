@@ -24,7 +24,7 @@ _LEADING = re.compile(rf"\s*(?:{_RULE}\n\s*)?(?:{_MARKER}){{0,9}}(?:(?<=[-*+] )\
 _BLANK = re.compile(r"\s*")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uff60]"
 _WRAPPED = regex.compile(rf"(?<={_UNSPACED}) ?\n ?(?={_UNSPACED})")
-# The marks that belong to a whole line, each after a sign by which a text without it is passed over.
+# The marks of a whole line: a sign that is quick to look for, the mark, and what is kept of it.
 _LINE_MARKS = (
     # `>50%` is not a quotation.
     (">", re.compile(r"(?m)^(?: ?>(?![\d=]))++ ?(?:\[!(\w{3,10})\])?"), r"\1"),

@@ -11,6 +11,7 @@ VERBATIM = re.compile(f"{PRONUNCIATION_MARKUP.pattern}|{PHONEMES.pattern}")
 # Where a link can lead. In `[Ann]: Hello` and `[Ann](sighs)`, the second part is words.
 ADDRESS = (
     r"(?:[A-Za-z][\w+.-]{0,20}://|(?:mailto|tel|data):|www\.|\.{0,2}/|#(?!\d+(?![\w-]))"
+    r"|(?:LICEN[CS]E|README|AUTHORS|COPYING|NOTICE|CHANGELOG|CONTRIBUTING)\b"
     r"|[\w%/~-]{1,200}(?:\.[\w-]{1,60}){0,4}\.[a-z][a-z0-9]{1,7}(?![\w.]))"
 )
 FOOTNOTE_MARK = re.compile(r"(?m)^\[\^[\w-]{1,20}\]:|\[\^[\w-]{1,20}\]")

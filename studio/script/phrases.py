@@ -21,7 +21,8 @@ _NUMBERED = (
     "vol vols no nos nr num núm pp pg pág págs pag fig figs ch chap cap sec sect art para par pt "
     "eq eqn ref tab tbl ed op ver vv ll ex ext tel tél apt ste rm dept est max min abs abb bd kap "
     "anm aufl hab réf éd blz стр рис гл ст кв табл "
-    "jan feb mar apr jun jul aug sep sept oct nov dec ene abr ago dic janv févr avr juil déc okt dez"
+    "jan feb mar apr jun jul aug sep sept oct nov dec "
+    "ene abr ago dic janv févr avr juil déc okt dez"
 )
 # Words that a numeral or a letter completes, as in "Part III" and "Plan B".
 _NAMED_BY_LETTER = (

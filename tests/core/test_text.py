@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.text import detect_language, expected_duration_s, spoken_length, spoken_weights
+from core.text import expected_duration_s, spoken_length, spoken_weights
 from engines.reading.spelling import spell_out
-from presets import languages
 
 
 def test_plain_english_counts_its_letters():
@@ -32,29 +31,3 @@ def test_what_is_slower_than_english_letters_counts_for_more(text):
 @given(st.text("ab19,ZQxt 好", max_size=40), st.integers(0, 40), st.integers(0, 40))
 def test_a_part_weighs_no_more_alone_than_in_its_text(text, start, end):
     assert spoken_length(text[start:end]) <= sum(spoken_weights(text)[start:end])
-
-
-@pytest.mark.parametrize("code", ["en", "zh", "ja", "es", "ar"])
-def test_each_languages_sample_is_recognised(code):
-    assert detect_language(languages()[code].sample) == code
-
-
-@pytest.mark.parametrize(
-    ("text", "language"),
-    [
-        ("El tren sale del segundo anden a las nueve.", "es"),
-        ("Buenos dias", "es"),
-        ("No quiero ir.", "es"),
-        ("We flew to Los Angeles to see El Niño with José.", "en"),
-        ("No.", "en"),
-        ("Order a jalapeño pizza tonight, please, Mario.", "en"),
-        ("我们用 Python 写代码。", "zhen"),
-        ("请做出你的xuan3 ze2。", "zh"),
-        ("他在银<行|HANG2>里。", "zh"),
-        ("The Arabic for peace is سلام, he said.", "en"),
-        ("東京駅は右です。", "ja"),
-        ("12345", "en"),
-    ],
-)
-def test_language_is_told_by_the_whole_text_not_by_one_word(text, language):
-    assert detect_language(text) == language

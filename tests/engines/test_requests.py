@@ -300,13 +300,15 @@ def test_japanese_is_settled_once_for_the_whole_text(chosen, settled):
 @pytest.mark.parametrize(
     ("text", "fields", "sent", "by_server"),
     [
-        ("I have 12 cats.", {}, "I have 12 cats.", True),
+        ("I have 12 cats.", {}, "I have twelve cats.", False),
+        ("I have 12 cats.", {"reading": "off"}, "I have 12 cats.", True),
+        ("Tengo 12 gatos.", {"reading": "off"}, "Tengo 12 gatos.", False),
         ("I have 12 cats.", {"text_normalization": False}, "I have 12 cats.", False),
         ("I <read|R EH1 D> 12 books.", {}, "I <read|R EH1 D> twelve books.", False),
         ("Tengo 12 gatos.", {"lang": "es"}, "Tengo doce gatos.", False),
     ],
 )
-def test_we_spell_out_numbers_where_the_server_must_not(text, fields, sent, by_server):
+def test_the_server_normalises_only_what_we_leave_to_it(text, fields, sent, by_server):
     request = body(INDEX_25, text, **fields)
     assert (request["input"], request["extra_params"]["text_normalization"]) == (sent, by_server)
 

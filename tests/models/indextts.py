@@ -77,7 +77,8 @@ INDEXTTS_25 = replace(
     has_speed=True,
     cases=[
         *INDEXTTS_2.cases,
-        case("defaults", {}, lang="en", text_normalization=True),
+        case("defaults", {}, lang="en", text_normalization=False),
+        case("as-typed", {"reading": "off"}, text_normalization=True),
         case(
             "speed",
             {"speed": 1.25, "text_normalization": False},

@@ -66,6 +66,8 @@ def some_value(draw, preset, name, field):
             return draw.choice(list(emotions().presets))
         case "voice":
             return draw.choice([*MODELS[preset.id].voices, "default"]).title()
+        case "reading":
+            return draw.choice(["auto", "spell", "off"])
         case "lang":
             return draw.choice(["zh", "en", "ja", "es", "ar", "zhen"])
     described = TypeAdapter(field.annotation).json_schema()
@@ -89,7 +91,8 @@ def accepted_requests(model):
         }
         try:
             text = some_text(draw, preset.longest_request)
-            yield make_request(model, text, encoder=True, **fields)
+            request = make_request(model, text, encoder=True, **fields)
+            yield request.sending(request.sent)
         except InvalidInput:
             continue
 

@@ -44,4 +44,4 @@ async def test_a_mode_is_accepted_and_its_settings_arrive(real_engines, model, c
 @pytest.mark.parametrize("model", MODELS)
 def test_a_models_cases_try_every_setting_that_we_offer(model):
     tried = {name for case in MODELS[model].cases for name in case.fields}
-    assert tried | {"text", *COMMON} == REQUEST_TYPES[model].model_fields.keys()
+    assert tried | {"text", "reading", *COMMON} == REQUEST_TYPES[model].model_fields.keys()

@@ -21,6 +21,7 @@ from tests.support.marked_texts import marked_texts, spoken_segments
         ("a | b\n--|--\nc | d", "a, b|c, d"),
         ("- [x] done[^1]\n- [ ] not", "done|not"),
         ('[a](https://x.org/a_(b) "T") [![b](b.svg)](docs/b.md) [c](#top)', "a b c"),
+        ("It is under [this licence](LICENSE).", "It is under this licence."),
         ("See [this][1] and a[i][j].\n\n[1]: https://example.com", "See this and a[i][j]."),
         ("See [[Meeting notes|the notes]].", "See Meeting notes the notes."),
     ],

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InvalidInput
-from core.text import detect_language, expected_duration_s, spoken_length
+from core.text import expected_duration_s, spoken_length
+from engines.reading.language import detect_language
 from engines.reading.spelling import spell_out
 from presets import all_presets, get_preset, languages
 from studio.script import LONGEST_PAUSE_S, read_script, reading

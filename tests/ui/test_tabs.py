@@ -105,10 +105,37 @@ def test_a_markdown_file_is_opened_and_its_split_previewed(booth):
     file = {"name": "NOTES.MD", "mimeType": "text/markdown", "buffer": markdown}
     booth.tab("Gepard").panel.locator("input[type=file]").set_input_files(file)
     expect(booth.box("Text")).to_have_value(re.compile(r"Notes\s+See the guide now\."))
+    expect(booth.panel.locator("vb-text-tools")).to_contain_text("Left out")
     booth.button("Preview the split").click()
     expect(booth.panel.locator("vb-text-tools .vb-words")).to_have_text(
         ["Notes", "See the guide now."]
     )
+
+
+def test_the_preview_marks_what_changes_and_the_take_says_what_was_applied(booth, app, engines):
+    entry = {"word": "Siobhan", "say": "<b>Shivawn"}
+    assert app.http.post("/v1/audio/pronunciations", json=entry).is_success
+    preview = booth.panel.get_by_role("list", name="Preview of the segments")
+    booth.tab("IndexTTS").choose("IndexTTS 2.5")
+    booth.box("Text").fill("Tengo 3 gatos en la casa.")
+    booth.button("Preview the split").click()
+    expect(preview.locator("del")).to_have_text(["3"])
+    expect(preview.locator("ins")).to_have_text(["tres"])
+    expect(preview).to_contain_text("Spanish")
+    booth.speak()
+    expect(booth.player).to_contain_text("LanguageSpanish")
+
+    booth.tab("Gepard").speak("Ask Siobhan.")
+    expect(booth.player).to_contain_text("Said “Siobhan” as “<b>Shivawn”")
+    booth.button("Preview the split").click()
+    expect(preview.locator("del")).to_have_text(["Siobhan"])
+    booth.panel.get_by_label("Reading", exact=True).click()
+    booth.page.get_by_role("option", name="As typed").click()
+    expect(preview).to_be_hidden()
+    assert booth.speak()["settings"] == {"reading": "off"}
+    expect(booth.player).not_to_contain_text("Shivawn")
+    booth.wait_until_made()
+    assert engines["gepard"].requests[-1].body["input"] == "Ask Siobhan."
 
 
 def test_no_tab_is_wider_than_a_phone(browser, app):

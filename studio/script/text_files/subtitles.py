@@ -63,7 +63,9 @@ def subtitle_text(source: str, format: str, omissions: Omissions) -> str:
 
 
 def _trimmed(text: str) -> str:
-    return "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    # pysubs2 takes a time that grows with the square of a run of blank lines.
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
 
 
 def _as_subrip(source: str) -> tuple[str, str]:

@@ -13,7 +13,7 @@ AMOUNTS = {
     "the 21st floor": "the twenty-first floor",
     "3.14 and .5": "three point one four and point five",
     "agent 007": "agent zero zero seven",
-    "25 000 or 1,00,000 or 1.000.000": "twenty-five thousand or one hundred thousand or one million",
+    "25 000, 1,00,000, 1.000.000": "twenty-five thousand, one hundred thousand, one million",
     "100 200 300": "one hundred two hundred three hundred",
     "1,2,3": "one, two, three",
     "In 1984 workers struck.": "In nineteen eighty-four workers struck.",

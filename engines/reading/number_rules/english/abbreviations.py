@@ -96,7 +96,8 @@ def may_be_in(text: str) -> bool:
 
 BEFORE_NUMBERS: Rules = (
     (
-        rf"(?:\b([A-Za-z]{{1,20}} ))?{_WORD_START}(?!(?<=\d )(?!ext|Ext|Apt|pp?\. ?\d))((?ai:{any_of(BEFORE_A_NUMBER)}))(\.?) ?"
+        rf"(?:\b([A-Za-z]{{1,20}} ))?{_WORD_START}(?!(?<=\d )(?!ext|Ext|Apt|pp?\. ?\d))"
+        rf"((?ai:{any_of(BEFORE_A_NUMBER)}))(\.?) ?"
         r"(?=[$£€#(+]?(\d{1,4}))",
         _numbered,
     ),

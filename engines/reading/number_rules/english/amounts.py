@@ -33,7 +33,8 @@ def _year_or_count(cue: str | None, amount: str, counted: str | None) -> str | N
 # Other ways to group thousands and to mark decimals become the usual one.
 GROUPING: Rules = (
     (
-        rf"{START}(?<!\d )([1-9]\d?(?: \d{{3}}){{2,6}}|[1-9]\d\d?(?: \d{{3}}){{0,5}} 000|[1-9] [05]00){END}",
+        rf"{START}(?<!\d )([1-9]\d?(?: \d{{3}}){{2,6}}"
+        rf"|[1-9]\d\d?(?: \d{{3}}){{0,5}} 000|[1-9] [05]00){END}",
         _ungrouped,
     ),
     (
@@ -63,7 +64,8 @@ RULES: Rules = (
     (rf"({_COUNT_CUE} )(\d{{4}}){END}", lambda cue, amount: cue + number(amount)),
     (
         rf"(?:\b({_YEAR_CUE} ))?{START}(1\d{{3}}|20\d\d){END}"
-        rf"(?=((?: new| more| other)?{COUNTED}| (?:{SCALE}|times|minus|divided|out of)\b| ?[+=^÷×])?)",
+        rf"(?=((?: new| more| other)?{COUNTED}"
+        rf"| (?:{SCALE}|times|minus|divided|out of)\b| ?[+=^÷×])?)",
         _year_or_count,
     ),
     # Piper takes a lone A for the article, unless a hyphen follows it.

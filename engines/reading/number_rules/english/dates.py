@@ -140,7 +140,8 @@ RULES: Rules = (
     (rf"{START}({_YEAR}){DASH}(?=present|now|today)", lambda first: f"{year(first)} to "),
     (rf"\b({_DURATION_CUE} [1-9]0)s\b(?! and|{DASH})", lambda amount: f"{amount} s"),
     (
-        rf"(?:(?<!\w)['’‘])?{START}((?:1\d|20)\d0|\d0)(?:['’]?s|(?<=\d{{4}}) s)\b({DASH}(?=['’]?\d))?",
+        rf"(?:(?<!\w)['’‘])?{START}((?:1\d|20)\d0|\d0)(?:['’]?s|(?<=\d{{4}}) s)\b"
+        rf"({DASH}(?=['’]?\d))?",
         _decade,
     ),
     (r"(?<!\w)['’‘](\d\d)(?![\w'’]|[.,]\d)", lambda short: year(short) if int(short) else None),

@@ -26,7 +26,8 @@ def fraction(whole: str | None, top: str, bottom: str, suffix: str | None = None
 
 RULES: Rules = (
     (
-        r"\b((?i:rated?|rating|scored?|got|gave it|give it|page|step)(?: of| is|:)? [\d.]{1,6})/(?=\d)"
+        r"\b((?i:rated?|rating|scored?|got|gave it|give it|page|step)"
+        r"(?: of| is|:)? [\d.]{1,6})/(?=\d)"
         rf"|{START}(\d{{1,3}}\.\d)/(?=(?:5|10)\b)|{START}(\d{{1,3}})/(?=10\b(?!/| of)|\d+ stars)",
         lambda *tops: f"{next(filter(None, tops))} out of ",
     ),

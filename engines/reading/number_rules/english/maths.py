@@ -39,6 +39,10 @@ def _scaled(cue: str | None, amount: str, scale: str, counted: str | None) -> st
     return f"{cue or ''}{number(amount)} {SCALES[scale.strip()]}" if is_count else None
 
 
+def _question(first: str, sign: str) -> str:
+    return f"{first} {({'x': 'times', '/': 'divided by'}).get(sign, 'minus')} "
+
+
 def _range(first: str) -> str:
     """Spans of years have been read by now, so four digits here are an amount."""
     return f"{number(first) if first.isdigit() and len(first) == 4 else first} to "
@@ -71,6 +75,7 @@ RULES: Rules = (
         lambda sign: f" is {SYMBOLS[sign]} ",
     ),
     (rf"{_TERM} ?[-–] ?(?=[\d(]){_IN_EQUATION}", lambda: " minus "),
+    (rf"\b((?i:what is|what's|calculate) {AMOUNT}) ?([-–x/]) ?(?=\d)(?<!\d/)", _question),
     (r"(= ?\d{1,15}[a-z]?) ?[-–] ?(?=\d)", lambda first: f"{first} minus "),
     (rf"(?<=[\d)])(?: / |/(?=\d{{1,15}} ?=))(?=[\d(]){_IN_EQUATION}", lambda: " divided by "),
     (

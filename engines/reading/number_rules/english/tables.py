@@ -101,8 +101,9 @@ LEADING = _table("""
 TRAILING = _table("""
     etc = et cetera; Inc = Incorporated; Ltd = Limited; Corp = Corporation; Co = Company;
     Bros = Brothers; Jr = Junior; Sr = Senior; Esq = Esquire; Dept = Department; dept = department;
-    Univ = University; Assn = Association; Govt = Government; govt = government; Intl = International;
-    misc = miscellaneous; appt = appointment; Ph.D = P H D; B.Sc = B S C; M.Sc = M S C;
+    Univ = University; Assn = Association; Govt = Government; govt = government;
+    Intl = International; misc = miscellaneous; appt = appointment;
+    Ph.D = P H D; B.Sc = B S C; M.Sc = M S C;
     Ave = Avenue; Blvd = Boulevard; Rd = Road; Ln = Lane; Hwy = Highway; Pkwy = Parkway;
     Sq = Square; Bldg = Building; ed = ed; eds = editors; ibid = ibid; Calif = California
 """)
@@ -130,6 +131,10 @@ SLASHED = _table("""
     and/or = and or; w/o = without; w/ = with; n/a = not applicable; c/o = care of; b/c = because;
     he/she s/he = he or she; him/her = him or her; his/her = his or her; yes/no = yes or no;
     either/or = either or; on/off = on off; true/false = true or false; km/h = kilometers per hour
+""")
+ADDRESS_MARKS = _table("""
+    . = dot; / = slash; \\ = backslash; : = colon; @ = at; - = dash; _ = underscore; & = and;
+    ? = question mark; = = equals; # = hash; % = percent; + = plus; ~ = tilde; * = star
 """)
 SYMBOLS = _table("""
     & = and; @ = at; # = hash; % = percent; ‰ = per mille; / ⁄ ∕ = slash; \\ = backslash; + = plus;

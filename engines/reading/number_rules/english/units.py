@@ -94,7 +94,8 @@ RULES: Rules = (
     (r"(?<=degrees )([CF])\b", lambda scale: "Celsius" if scale == "C" else "Fahrenheit"),
     (rf"{START}(\d{{3}}|\d\d\.\d|\d{{3}}\.\d) ?F\b", "{}°F".format),
     (
-        rf"{START}({AMOUNT})°(?![CFK]) ?(?:({AMOUNT})['′’] ?(?:({AMOUNT})(?:[\"″”]|''))?)?(?: ?([NSEW])\b)?",
+        rf"{START}({AMOUNT})°(?![CFK]) ?(?:({AMOUNT})['′’] ?(?:({AMOUNT})(?:[\"″”]|''))?)?"
+        r"(?: ?([NSEW])\b)?",
         _position,
     ),
     (

@@ -3,13 +3,9 @@
 import re
 
 from engines.reading.number_rules import Rules
+from engines.reading.number_rules.english.tables import ADDRESS_MARKS
 from engines.reading.number_rules.english.words import digits, label, letters
 
-_MARKS = {
-    **{".": "dot", "/": "slash", "\\": "backslash", ":": "colon", "@": "at", "-": "dash"},
-    **{"_": "underscore", "?": "question mark", "=": "equals", "&": "and", "#": "hash"},
-    **{"%": "percent", "+": "plus", "~": "tilde", "*": "star"},
-}
 _DOMAINS = "com|org|net|edu|gov|mil|int|io|ai|co|uk|de|fr|ca|au|cn|jp|ru|eu|tv|dev|app|info|biz|ly"
 _EXTENSIONS = (
     "txt|md|pdf|docx?|xlsx?|pptx?|csv|tsv|json|ya?ml|toml|xml|html?|css|jsx?|tsx?|py|rb|rs|cpp"
@@ -26,8 +22,8 @@ def _part(part: str) -> str:
     if part.isdecimal():
         return label(part) if len(part) != 3 else digits(part)
     has_no_vowel = part.isascii() and len(part) <= 5 and not re.search("(?i)[aeiouy]", part)
-    if part in _MARKS or not part.isalpha():
-        return _MARKS.get(part, part)
+    if part in ADDRESS_MARKS or not part.isalpha():
+        return ADDRESS_MARKS.get(part, part)
     return letters(part) if has_no_vowel or part in _NOT_WORDS else part
 
 

@@ -60,7 +60,7 @@ async def test_the_owner_finds_the_same_key_and_library_at_each_start(engines):
         refusal(await client.get(f"/api/takes/{take}"), 404)
 
 
-@pytest.mark.parametrize("key", [None, "none", "EMPTY", "visitor", "hf_abc", visitor_key()[:30]])
+@pytest.mark.parametrize("key", [None, "none", "EMPTY", "visitor", "hf_abc", "visitor-" + "a1" * 11])
 def test_no_key_or_a_visitors_is_a_visitor(public, key):
     with public.client(key) as client:
         assert not client.get("/api/me").json()["owner"]

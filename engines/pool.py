@@ -25,6 +25,7 @@ from engines.client import OmniClient
 from engines.models import discover_models
 from engines.models.piper import PiperEngine
 from engines.queue import FairQueue
+from engines.reading.spelling import load_rules
 from engines.reports import Action, Counters, ModelReport, Overview
 from engines.request import SpeechRequest
 from presets.schema import Preset
@@ -170,6 +171,9 @@ class EnginePool:
     async def warm_up(self) -> None:
         """What a server does in the background once it is listening."""
         await asyncio.gather(self._piper.warm_up(), self._load_at_start())
+        for name, entry in self._entries.items():
+            if entry.preset.reading.spell and (entry.url or name in self._at_start):
+                await asyncio.to_thread(load_rules, entry.preset.languages)
 
     async def close(self) -> None:
         if "_gpu" in vars(self):

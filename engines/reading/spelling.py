@@ -1,7 +1,7 @@
 """Numbers, symbols and abbreviations as words, for a model that cannot be trusted with them."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 
 import regex
@@ -36,6 +36,12 @@ def spell_out(text: str, language: str | None = None, *, pinyin: bool = True) ->
         spell_out(sentence, "zh" if is_mostly_chinese(sentence, usual) else "en", pinyin=pinyin)
         for sentence in _SENTENCE_END.split(text)
     )
+
+
+def load_rules(languages: Iterable[str]) -> None:
+    """Have the rules ready, since the Chinese ones take most of a second on first use."""
+    for language in languages:
+        spell_out("21", language)
 
 
 def _rules(language: str) -> Callable[[str], str]:

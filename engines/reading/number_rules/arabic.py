@@ -5,7 +5,7 @@ import re
 from num2words import num2words
 
 from engines.reading.number_rules import NUMBER, Rules, apply, is_code
-from engines.reading.number_rules.spanish.glyphs import plain_digits, without_symbols
+from engines.reading.number_rules.glyphs import plain_digits, without_symbols
 
 _MONTHS = "يناير فبراير مارس أبريل مايو يونيو يوليو أغسطس سبتمبر أكتوبر نوفمبر ديسمبر"
 _ORDINALS = "الحادي الثاني الثالث الرابع الخامس السادس السابع الثامن التاسع العاشر"

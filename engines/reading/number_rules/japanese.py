@@ -5,7 +5,7 @@ import re
 from num2words import num2words
 
 from engines.reading.number_rules import NUMBER, Rules, apply
-from engines.reading.number_rules.spanish.glyphs import plain_digits, without_symbols
+from engines.reading.number_rules.glyphs import plain_digits, without_symbols
 
 _LONGEST_AMOUNT_DIGITS = 16
 _DIGITS = ("ゼロ", *"一二三四五六七八九")

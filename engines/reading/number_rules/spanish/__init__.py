@@ -15,7 +15,7 @@ from engines.reading.number_rules.spanish import (
     ordinals,
     symbols,
 )
-from engines.reading.number_rules.spanish.glyphs import plain_digits, without_symbols
+from engines.reading.number_rules.glyphs import plain_digits, without_symbols
 from engines.reading.number_rules.spanish.grouping import mark_thousands
 
 _OPENING = r"(?<=\w\w[.!?] )[a-z]\w*"

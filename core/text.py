@@ -30,12 +30,13 @@ _CHARACTER_WEIGHTS = (
     (regex.compile(r"[\p{Arabic}\p{Hebrew}]"), 2),
 )
 # What each character of a run adds: a long number gains "thousand" and "million", and codes,
-# acronyms and strings without a vowel are read letter by letter.
+# acronyms, strings without a vowel and much of a web address are read letter by letter.
 _RUN_WEIGHTS = (
     (re.compile(r"[0-9]{5,}|[0-9](?:,[0-9]{3})+"), 4),
     (re.compile(r"(?<=[0-9])[A-Za-z]{1,6}|[A-Za-z]{1,6}(?=[0-9])"), 3),
     (re.compile(r"[A-Z]{2,}"), 1),
     (re.compile(r"[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]{6,}"), 4),
+    (re.compile(r"(?:www\.|https?://)[!-~]+"), 2),
 )
 
 

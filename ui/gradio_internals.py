@@ -85,6 +85,8 @@ def adapt(page: gr.Blocks) -> None:
     # With a `gr.State` on the page, every client would call a route that is closed.
     page.config["connect_heartbeat"] = False
     _replace(page._queue, "log_message", _note)
+    # Nothing enters the queue, and it would look for work a thousand times a second.
+    _replace(page._queue, "start", lambda: None)
     _replace(processing_utils, "async_move_files_to_cache", _move_no_files)
 
 

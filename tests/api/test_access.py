@@ -60,7 +60,9 @@ async def test_the_owner_finds_the_same_key_and_library_at_each_start(engines):
         refusal(await client.get(f"/api/takes/{take}"), 404)
 
 
-@pytest.mark.parametrize("key", [None, "none", "EMPTY", "visitor", "hf_abc", "visitor-" + "a1" * 11])
+@pytest.mark.parametrize(
+    "key", [None, "none", "EMPTY", "visitor", "hf_abc", "visitor-" + "a1" * 11]
+)
 def test_no_key_or_a_visitors_is_a_visitor(public, key):
     with public.client(key) as client:
         assert not client.get("/api/me").json()["owner"]
@@ -131,7 +133,7 @@ async def test_the_owners_aliases_choose_the_model_and_the_voice(engines):
 
 
 @pytest.mark.parametrize(
-    ("aliases", "message"), [("tts-1", "pairs like"), ("piper=gepard", "own name")]
+    ("aliases", "message"), [("tts-1", "takes ALIAS=MODEL"), ("piper=gepard", "own name")]
 )
 async def test_a_bad_alias_is_refused_at_the_start(aliases, message):
     with pytest.raises(InvalidInput, match=message):

@@ -17,15 +17,16 @@ from ui.client_api import routes as client_routes
 
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 AWKWARD = 'It\'s "$HOME" `id` \\n, Zoë said 🙂.\nJSON\n$(exit 1) %s {x}'
-# A request made by the page itself, with whatever identity it has.
+# A request with the page's identity. Not by `fetch`, which answers two of Gradio's routes itself.
 _FROM_THE_PAGE = """async ([method, path, json]) => {
-    const { request } = await import(new URL("assets-vb/api.js", location));
-    try {
-        const response = await request(path.slice(1), { method, ...(json && { json }) });
-        return [response.status, await response.text()];
-    } catch (error) {
-        return [error.status, error.message];
-    }
+    const { currentKey } = await import(new URL("assets-vb/api.js", location));
+    const request = new XMLHttpRequest();
+    request.open(method, path);
+    request.setRequestHeader("X-Voicebooth-Key", currentKey());
+    if (json) request.setRequestHeader("Content-Type", "application/json");
+    request.send(json && JSON.stringify(json));
+    await new Promise((resolve) => (request.onloadend = resolve));
+    return [request.status, request.responseText];
 }"""
 
 

@@ -29,7 +29,7 @@ def leads_somewhere(page, link):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_to_a_file_and_its_heading(page):
-    links = re.findall(r"\]\((?!http)([^)]+)", prose_of(page))
+    links = re.findall(r"\]\((?!http)([^)]+)", re.sub(r"`[^`\n]*`", "code", prose_of(page)))
     assert [link for link in links if not leads_somewhere(page, link)] == []
 
 

@@ -268,7 +268,7 @@ def test_text_that_could_pass_the_position_table_of_indextts_is_refused(model, t
 
 @pytest.mark.parametrize("text", ["مرحبا " * 32, "ありがとう" * 36, "你好" * 45, "piñón " * 60])
 def test_the_longest_text_of_each_language_fits_the_position_table(text):
-    assert body(INDEX_25, text)["input"] == text
+    assert body(INDEX_25, text)["input"] == text.strip()
 
 
 def test_indextts_2_gets_its_numbers_spelt_out():

@@ -188,5 +188,7 @@ def test_a_comparison_fills_in_the_form(tab):
     expect(tab.get_by_label("Sentences, one a line")).to_have_value(re.compile(r"^My own line\.\n"))
     with tab.expect_request("**/api/listening/tests") as sent:
         tab.get_by_role("button", name="Make the clips").click()
-    systems[0]["settings"]["speed"] = "0.8"
-    assert sent.value.post_data_json["systems"] == systems
+    assert sent.value.post_data_json["systems"] == [
+        systems[0] | {"settings": {"voice": "en_US-john-medium"}, "setting_lines": "speed=0.8"},
+        systems[1] | {"settings": {}, "setting_lines": "emo_vector=[0,0,0.5,0,0,0,0,0]"},
+    ]

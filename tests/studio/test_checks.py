@@ -91,9 +91,12 @@ def varied_sentences(count):
 
 
 @pytest.mark.timeout(900)
-async def test_no_check_fires_on_200_varied_piper_sentences():
+@pytest.mark.parametrize(
+    ("first", "last"), [(0, 30), pytest.param(30, 200, marks=pytest.mark.sweep)]
+)
+async def test_no_check_fires_on_varied_piper_sentences(first, last):
     engine, fired = PiperEngine(), {}
-    for index, text in enumerate(varied_sentences(200)):
+    for index, text in enumerate(varied_sentences(last)[first:], first):
         voice = ("en_US-ljspeech-medium", "en_US-john-medium")[index % 2]
         request = PiperRequest(text=text, voice=voice, speed=(1, 1, 1.5, 1, 2, 1, 0.7)[index % 7])
         chunks = [event async for event in engine.speak(request) if isinstance(event, Audio)]

@@ -33,7 +33,11 @@ async def test_the_engine_gets_what_was_previewed_and_the_library_keeps_what_was
 
     bodies = [request.body for request in engines["indextts-2.5"].requests]
     got = {body["input"]: body["extra_params"]["lang"] for body in bodies}
-    assert got == {"Neev has two cats in the house.": "en", "本月完成率如下。": "zh", "百分之八十五": "zh"}
+    assert got == {
+        "Neev has two cats in the house.": "en",
+        "本月完成率如下。": "zh",
+        "百分之八十五": "zh",
+    }
     assert {s.sent: s.language for s in previewed(studio, "indextts-2.5", text).segments} == got
 
     stored = studio.takes.get(OWNER, take.id)

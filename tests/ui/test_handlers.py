@@ -54,9 +54,8 @@ def call(served):
     labels = {each["id"]: each["props"].get("value") for each in config["components"]}
     events = [each for each in config["dependencies"] if each["backend_fn"] and each["targets"]]
     numbers = {str(labels.get(event["targets"][0][0])): event["id"] for event in events}
-    numbers["list"] = next(
-        e["id"] for e in events if e["targets"][0][1] == "change" and labels[e["inputs"][0]] == []
-    )
+    states = {each["id"] for each in config["components"] if each["type"] == "state"}
+    numbers["list"] = next(event["id"] for event in events if event["targets"][0][0] in states)
 
     def post(key, button, *data, session="page", **options):
         body = {"fn_index": numbers.get(button, button), "data": data, "session_hash": session}

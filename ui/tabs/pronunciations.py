@@ -55,7 +55,11 @@ class _Editor:
                 self.count = _notice("Loading your list")
                 with gr.Row(max_height="55vh"):
                     self.entries = gr.Radio(
-                        [], label="Your list", show_label=False, elem_classes="vb-choice"
+                        [],
+                        label="Your list",
+                        show_label=False,
+                        interactive=True,
+                        elem_classes="vb-choice",
                     )
 
     def connect(self, tab: gr.Tab) -> None:

@@ -49,7 +49,12 @@ def test_language_is_told_by_the_whole_text_not_by_one_word(text, language):
         {"85%": "zh", "本月完成率如下。": "zh", "80 km/h": "zh", "OK": "zh"},
         {ENGLISH: "en", "3, 2, 1!": "en", "雨停了。": "zh", "12": "zh", "Then we left.": "en"},
         {SPANISH: "es", "No.": "es", "Total: 25": "es", "Final score 3": "es"},
-        {f"{ENGLISH} {MORE_ENGLISH}": "en", "Las Vegas, Los Angeles": "en", SPANISH: "es", "21": "es"},
+        {
+            f"{ENGLISH} {MORE_ENGLISH}": "en",
+            "Las Vegas, Los Angeles": "en",
+            SPANISH: "es",
+            "21": "es",
+        },
         {"The sign above the old door said 雨 and nothing else.": "zhen", "12": "en"},
         {"東京駅": "ja", "ここで少し待ってください。": "ja", "2027年": "ja", ENGLISH: "en"},
     ],

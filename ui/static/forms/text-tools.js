@@ -21,9 +21,9 @@ class TextTools extends FormWidget {
     this.form.watch(() => {
       const { text } = this.form.values;
       // The preview depends on the model and its settings too.
-      const shown = JSON.stringify(this.form.values);
-      if (shown !== this.shown) fill(this.preview);
-      this.shown = shown;
+      const values = JSON.stringify(this.form.values);
+      if (values !== this.previewed) fill(this.preview);
+      this.previewed = values;
       if (text === this.text) return;
       this.text = text;
       this.notice.say("");

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 
 from engines.reading.number_rules import Rules, apply
+from engines.reading.number_rules.glyphs import plain_digits, without_symbols
 from engines.reading.number_rules.spanish import (
     abbreviations,
     addresses,
@@ -15,7 +16,6 @@ from engines.reading.number_rules.spanish import (
     ordinals,
     symbols,
 )
-from engines.reading.number_rules.glyphs import plain_digits, without_symbols
 from engines.reading.number_rules.spanish.grouping import mark_thousands
 
 _OPENING = r"(?<=\w\w[.!?] )[a-z]\w*"

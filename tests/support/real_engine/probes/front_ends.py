@@ -28,7 +28,10 @@ def through_indextts_2(requests):
     tokenizer = TextTokenizer("toy.model")
     for request in requests:
         ids = tokenizer.encode(request["text"])
-        yield {"words": tokenizer.sp_model.Decode(ids), "unknown": ids.count(tokenizer.unk_token_id)}
+        yield {
+            "words": tokenizer.sp_model.Decode(ids),
+            "unknown": ids.count(tokenizer.unk_token_id),
+        }
 
 
 def through_indextts_25(requests):

@@ -4,7 +4,7 @@ BIN := .venv/bin
 BYTECODE := --compile-bytecode
 INSTALL = $(BIN)/uv pip install --quiet $(BYTECODE)
 # More workers than a small machine has cores, since tests also wait. A file stays with one worker.
-WORKERS ?= 3
+WORKERS ?= 4
 SIDE_BY_SIDE = -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 # It finds a Python that the engine installs on. ENGINE_PYTHON names one instead.
 ENGINE_ENVIRONMENT = $(BIN)/python -m deploy.engine_python .venv-engine "$(ENGINE_PYTHON)"

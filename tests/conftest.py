@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from contextlib import ExitStack
@@ -8,6 +9,7 @@ from hypothesis import settings as hypothesis_settings
 
 from core.settings import Settings
 from studio.studio import open_studio
+from tests.support import warm_start
 from tests.support.app import ROOT, App, attached
 from tests.support.browser import HEADLESS_SHELL, Booth, chromium
 from tests.support.real_engine.launch import WarmVllm
@@ -33,6 +35,12 @@ def pytest_configure():
         os.environ.setdefault(name, "1")
     # Each import of vLLM would start two more Pythons, to build GPU tools that no test uses.
     os.environ.setdefault("HUMMING_DISABLE_PARALLEL_BUILD", "1")
+
+
+def pytest_collection_finish():
+    warm_start.allow()
+    # What the tests' modules hold lasts the whole run, and the collector need not walk it again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -66,6 +66,8 @@ def proxy(_public, tmp_path_factory):
 @pytest.fixture
 def page(request, tmp_path):
     """A Chromium that is set to block third-party cookies, as a person would set it."""
+    if not (whole := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed, and its headless shell has no such setting.")
     preferences = tmp_path / "Default" / "Preferences"
     preferences.parent.mkdir()
     preferences.write_text(json.dumps({"profile": {"cookie_controls_mode": 1}}))
@@ -73,7 +75,7 @@ def page(request, tmp_path):
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             tmp_path,
-            executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
+            executable_path=whole,
             # The last of these flags wins, and Playwright's own turns partitioned storage off.
             args=[
                 *FLAGS,

@@ -66,6 +66,7 @@ def rate_over_http(link, store, test, name, rng):
             trials = client.post(path, json={"scores": scores}).json()["trials"]
 
 
+@pytest.mark.sweep
 @pytest.mark.timeout(900)
 def test_the_documented_walk_leads_from_nothing_to_a_verdict(tmp_path, browser):
     app = App(tmp_path)

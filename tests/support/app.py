@@ -5,10 +5,12 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import httpx
 
+from tests.support import warm_start
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
@@ -31,14 +33,25 @@ def environment(data_dir, **variables):
 
 
 def run_command(data_dir, *arguments, cwd=None, **variables):
-    return subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        env=environment(data_dir, **variables),
-        cwd=cwd,
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
+    command = [*COMMAND, *map(str, arguments)]
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = [Path(folder, "stdout"), Path(folder, "stderr")]
+        process = _start(command, environment(data_dir, **variables), cwd, outputs)
+        try:
+            status = process.wait()
+        finally:
+            process.kill()
+        printed = (path.read_text(encoding="utf-8") for path in outputs)
+        return subprocess.CompletedProcess(command, status, *printed)
+
+
+def _start(command, variables, folder, outputs):
+    for path in outputs:
+        path.write_bytes(b"")
+    if command[: len(COMMAND)] == COMMAND and warm_start.suits(variables):
+        return warm_start.Fork(command[len(COMMAND) :], variables, folder, outputs)
+    with outputs[0].open("ab") as stdout, outputs[1].open("ab") as stderr:
+        return subprocess.Popen(command, env=variables, cwd=folder, stdout=stdout, stderr=stderr)
 
 
 def attached(engines):
@@ -66,14 +79,12 @@ class App:
 
     def start(self):
         self.log_path.parent.mkdir(parents=True, exist_ok=True)
-        with self.log_path.open("wb") as log:
-            self.process = subprocess.Popen(
-                [*self.command, f"--port={self.port}", *self.flags],
-                env=environment(self.data_dir, **self.variables),
-                cwd=self.log_path.parent,
-                stdout=log,
-                stderr=log,
-            )
+        self.process = _start(
+            [*self.command, f"--port={self.port}", *self.flags],
+            environment(self.data_dir, **self.variables),
+            self.log_path.parent,
+            [self.log_path, self.log_path],
+        )
         self.port = int(wait_until(self._announced_port, timeout_s=180))
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = self.client()

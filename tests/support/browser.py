@@ -50,7 +50,9 @@ class Booth:
     """One person's browser, with a tap on what it plays. `panel` is the tab that is open."""
 
     def __init__(self, browser, url, **options):
-        self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
+        # Without a GPU, an animation keeps a core busy.
+        usual = {"viewport": {"width": 1280, "height": 900}, "reduced_motion": "reduce"}
+        self.context = browser.new_context(**usual | options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.add_init_script(path=Path(__file__).with_name("audio_tap.js"))
         self.page = self.context.new_page()

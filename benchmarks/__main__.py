@@ -24,6 +24,7 @@ ROWS = {
         start.start,
         size.library,
         size.report,
+        size.reading,
         memory.memory,
     )
 }

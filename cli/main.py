@@ -1,5 +1,6 @@
 """The `voicebooth` command. Each subcommand imports what it needs when it runs."""
 
+import io
 import sys
 
 import typer
@@ -36,6 +37,9 @@ def build_command() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     move_to_local_disk()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # People's words are printed, and a pipe on Windows would have an encoding that lacks most.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         with writing_to_disk():
             build_command()(arguments, prog_name="voicebooth")

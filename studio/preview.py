@@ -1,5 +1,7 @@
 """What each segment's model would be sent, with nothing spoken or stored."""
 
+import unicodedata
+
 from pydantic import BaseModel
 
 from engines.reading.changes import Stretch, compared
@@ -35,11 +37,16 @@ def preview_of(cast: Cast, script: Script, seed: int | None) -> Preview:
     return Preview(segments=segments, warnings=script.warnings)
 
 
+def _composed(text: str) -> str:
+    """An accent that was stored apart from its letter is no change worth showing."""
+    return unicodedata.normalize("NFC", text)
+
+
 def _shown(segment: Segment, sent: Reading) -> SegmentPreview:
     return SegmentPreview(
         text=segment.text,
         sent=sent.text,
-        stretches=compared(segment.text, sent.text),
+        stretches=compared(_composed(segment.text), _composed(sent.text)),
         language=sent.language,
         language_name=sent.language and language_name(sent.language),
         pronunciations=list(sent.pronunciations),

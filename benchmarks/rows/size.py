@@ -1,4 +1,4 @@
-"""The Library tab and a test's report, at ten times the usual size."""
+"""The Library tab, a test's report and the reading of a text, at ten times the usual size."""
 
 import sqlite3
 import time
@@ -21,6 +21,13 @@ _OPEN_LIBRARY = """async (tab) => {
   return (performance.now() - began) / 1000;
 }"""
 _RATINGS_EACH = 40
+# Prose, and then what could send a pattern back over the same characters.
+_REPEATED = (
+    "Mr. Hale paid $12.50 on 3 May, at 9:05 pm. ",
+    "Pagó 21 euros el 3 de mayo a las 13:45. ",
+    "这座塔有1300年历史，高85.5米。",
+    *("a.", "ab@c", "word 1-", "word *[<", "I. V. ", "word 9,"),
+)
 
 
 def library(rig):
@@ -39,6 +46,22 @@ def report(rig):
     yield at_most(
         12, "a report on 20,000 simulated ratings, against 2,000", *interleave(3, *reports)
     )
+
+
+def reading(rig):
+    figures = []
+    for piece in _REPEATED:
+        texts = ((piece * length)[:length] for length in (30_000, 3000))
+        times = interleave(1, *(partial(_preview_s, rig.app, text) for text in texts))
+        figures.append(at_most(12, "reading 30,000 characters, against 3,000 (worst text)", *times))
+    yield max(figures, key=lambda figure: figure.value)
+
+
+def _preview_s(app, text):
+    order = {"model": "indextts-2.5", "text": text}
+    began = time.perf_counter()
+    app.http.post("/api/text/segments", json=order).raise_for_status()
+    return time.perf_counter() - began
 
 
 def _fill_library(app, count):

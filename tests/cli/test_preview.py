@@ -19,3 +19,14 @@ def test_preview_needs_no_engine_or_voice_and_stores_nothing(tmp_path):
     assert first["pronunciations"] == [{"word": "Niamh", "say": "Neev"}]
     assert second["language"] == "en"
     assert not list((tmp_path / "data").rglob("*.pcm"))
+
+
+def test_loose_accents_are_no_change_and_any_locale_can_print_them(tmp_path):
+    (tmp_path / "a.txt").write_text("A cafe\u0301 for $5.", encoding="utf-8")
+    shown = run_command(
+        tmp_path / "data", "preview", "--file=a.txt", cwd=tmp_path, PYTHONIOENCODING="ascii"
+    )
+    assert shown.stdout.splitlines()[1:] == [
+        "   A café for five dollars.",
+        "     $5 → five dollars",
+    ]

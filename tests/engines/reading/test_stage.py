@@ -1,5 +1,7 @@
 """From a typed segment to the words that each model is sent."""
 
+import re
+
 import pytest
 import regex
 from hypothesis import given, settings
@@ -11,6 +13,7 @@ from engines.reading.pronunciations import Pronunciation, Pronunciations
 from engines.reading.spelling import SPELT_LANGUAGES, spell_out
 from engines.reading.stage import read
 from presets import all_presets, get_preset
+from tests.support.app import ROOT
 from tests.support.readings import unread
 from tests.support.speaking import make_request
 
@@ -119,3 +122,13 @@ def test_indextts_2_gets_nothing_outside_its_vocabulary(text, language):
 @given(st.text("0129,.:/-+$€%° 年٣²", max_size=30), st.sampled_from([*SPELT_LANGUAGES, "zhen"]))
 def test_no_digit_or_symbol_is_left_in_any_language(text, language):
     assert not unread(spell_out(text, language))
+
+
+def test_the_examples_in_the_docs_are_read_as_shown():
+    page = (ROOT / "docs/reference/reading.md").read_text(encoding="utf-8")
+    rows = re.findall(
+        r"(?m)^\| ([\w ]+) \| `([^`]+)` \| ([^|]+) \|$", page.partition("| Kind |")[2]
+    )
+    assert len(rows) > 10
+    for kind, typed, sent in rows:
+        assert spell_out(typed, {"Chinese": "zh", "Spanish": "es"}.get(kind[:7], "en")) == sent

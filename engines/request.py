@@ -287,7 +287,8 @@ class OmniRequest(SpeechRequest):
     @property
     def prompt_tokens(self) -> int:
         """The most that the prompt can take. With no tokenizer, count a token for every byte."""
-        return self.template_tokens + len(self._budgeted_text.encode())
+        sent = self._sent.text if self._sent else ""
+        return self.template_tokens + max(len(self.text.encode()), len(sent.encode()))
 
     @property
     def token_room(self) -> int:

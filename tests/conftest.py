@@ -35,6 +35,8 @@ def pytest_configure():
         os.environ.setdefault(name, "1")
     # Each import of vLLM would start two more Pythons, to build GPU tools that no test uses.
     os.environ.setdefault("HUMMING_DISABLE_PARALLEL_BUILD", "1")
+    # `gradio_client` reports each start to the hub unless this variable says otherwise.
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
 
 
 def pytest_collection_finish():

@@ -1,7 +1,7 @@
 """From a text to its segments, each with its voice, its emotion and the pause after it."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from core.errors import InvalidInput
@@ -91,7 +91,7 @@ class Script:
         if self._reader.detects_language(segment):
             segment = replace(segment, language=languages.of(text))
         if size.target > 1 and self._reader.sent_length(segment) > self._preset.longest_request:
-            halved = Size(*(length // 2 for length in astuple(size)[:3]), size.hard_limit)
+            halved = Size(size.target // 2, size.stretch // 2, size.limit // 2, size.hard_limit)
             return self._cut(paragraph, start, halved, languages)
         return segment, end, kind
 

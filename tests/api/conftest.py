@@ -43,11 +43,3 @@ class Bait:
 def bait():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         yield Bait(listener)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _no_telemetry():
-    """`gradio_client` reports each start to the hub unless this variable says otherwise."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
-        yield

@@ -271,6 +271,12 @@ def test_the_longest_text_of_each_language_fits_the_position_table(text):
     assert body(INDEX_25, text)["input"] == text.strip()
 
 
+def test_the_prompts_budget_counts_the_words_that_symbols_became():
+    request = make_request("breeze-tts-2", "<b>a_b@c.de</b> " * 8, reading="spell")
+    request = request.sending(request.sent)
+    assert request.prompt_tokens > len(request.sent.text) > len(request.text)
+
+
 def test_indextts_2_gets_its_numbers_spelt_out():
     assert body(INDEX_2, "I have 12 cats.")["input"] == "I have twelve cats."
 

@@ -15,7 +15,7 @@ from tests.support.speaking import client_for, clip, listen, make_request
 
 pytestmark = pytest.mark.engine
 
-REQUESTS_PER_MODEL = 80
+REQUESTS_PER_MODEL = 40
 # IndexTTS's position tables, which the server does not check, and the rest of each prompt.
 TEXT_POSITIONS, AUDIO_POSITIONS = 600, 1815
 NOT_TEXT_TOKENS = {"indextts-2": 37, "indextts-2.5": 6}

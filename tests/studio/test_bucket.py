@@ -241,9 +241,12 @@ async def test_a_restore_that_fails_halfway_is_tried_again_and_harms_nothing(
         take = await say(studio)
         heard = sound(studio, take)
     before, real_copy, failures = contents(bucket), shutil.copyfileobj, [None] * 3
+    copied = []
 
     def failing_copy(reader, writer):
-        if reader.name.endswith("1-0.pcm") and failures:
+        if reader.name.endswith(".pcm"):
+            copied.append(reader.name)
+        if reader.name.endswith(".pcm") and reader.name != copied[0] and failures:
             raise OSError(errno.EIO, failures.pop())
         real_copy(reader, writer)
 
@@ -251,7 +254,7 @@ async def test_a_restore_that_fails_halfway_is_tried_again_and_harms_nothing(
     monkeypatch.setattr("studio.storage.bucket.restore._RETRY_AFTER_S", (0,))
     with pytest.raises(VoiceboothError, match=r"cannot be restored.*mounted and readable"):
         await start().__aenter__()
-    assert list(disk.glob("takes/*/0-0.pcm"))
+    assert list(disk.glob("takes/*/*.pcm"))
     assert contents(bucket) == before
     async with start(wipe=False) as studio:
         assert (sound(studio, take), failures) == (heard, [])

@@ -48,7 +48,8 @@ def run_command(data_dir, *arguments, cwd=None, **variables):
 def _start(command, variables, folder, outputs):
     for path in outputs:
         path.write_bytes(b"")
-    if command[: len(COMMAND)] == COMMAND and warm_start.suits(variables):
+    is_usual = command[: len(COMMAND)] == COMMAND and variables["PYTHONPATH"] == str(ROOT)
+    if is_usual and warm_start.suits(variables):
         return warm_start.Fork(command[len(COMMAND) :], variables, folder, outputs)
     with outputs[0].open("ab") as stdout, outputs[1].open("ab") as stderr:
         return subprocess.Popen(command, env=variables, cwd=folder, stdout=stdout, stderr=stderr)

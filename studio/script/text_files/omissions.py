@@ -29,7 +29,8 @@ class Omissions:
 
     def sentences(self) -> list[str]:
         counts = ((kind, self._counts[kind]) for kind in Omitted)
-        names = [kind.value[count > 1].format(count) for kind, count in counts if count]
+        forms = [(str(kind.value[count > 1]), count) for kind, count in counts if count]
+        names = [form.format(count) for form, count in forms]
         if not names:
             return []
         listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

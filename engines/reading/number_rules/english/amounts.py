@@ -76,4 +76,4 @@ RULES: Rules = (
     (r"(?:(?<=[A-Za-z])|(?<=[A-Z]-))(\d{3,})(?![.,]?\d)", label),
     (rf"({NUMBER})([.,](?=\d))?", lambda amount, mark: number(amount) + _LINKS[mark]),
 )
-_LINKS = {None: "", ",": ", ", ".": " point "}
+_LINKS: dict[str | None, str] = {None: "", ",": ", ", ".": " point "}

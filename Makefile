@@ -10,7 +10,7 @@ SIDE_BY_SIDE = -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 ENGINE_ENVIRONMENT = $(BIN)/python -m deploy.engine_python .venv-engine "$(ENGINE_PYTHON)"
 
 .PHONY: run run-gpu space test test-engine test-transcribe test-shipping test-sweeps
-.PHONY: lint bench soak lock
+.PHONY: test-browsers lint bench soak lock
 
 run: .venv/.app
 	$(BIN)/voicebooth serve $(ARGS)
@@ -42,6 +42,10 @@ test-shipping: .venv/.browser
 
 test-sweeps: .venv/.browser
 	$(BIN)/pytest -m sweep $(SIDE_BY_SIDE) $(ARGS)
+
+test-browsers: .venv/.browser
+	npm ci --ignore-scripts --no-audit --no-fund
+	$(BIN)/pytest -m browsers $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

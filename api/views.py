@@ -10,6 +10,7 @@ from engines.reading.pronunciations import Pronunciation
 from presets import get_preset, language_name
 from studio.catalogue import ListedVoice
 from studio.checks import Finding
+from studio.takes.edits import text_as_heard
 from studio.takes.export import speaker_title
 from studio.takes.take import Part, Status, Take
 from studio.voices.clip_store import Clip
@@ -45,7 +46,7 @@ class PartView(BaseModel):
                 "pronunciations": reading.pronunciations,
             }
         return cls(
-            **asdict(part.segment) | read,
+            **asdict(part.segment) | read | {"text": part.text},
             position=part.position,
             made=part.is_made,
             chosen=part.chosen,
@@ -75,10 +76,12 @@ class TakeFacts(BaseModel):
     duration_s: float
     first_audio_ms: float | None
     real_time_factor: float | None
+    voices: list[str] = []
+    heard_seed: int | None = None
 
     @classmethod
     def of(cls, take: Take) -> Self:
-        return _filled(cls, take, **take_heading(take))
+        return _filled(cls, take, **take_heading(take), text=text_as_heard(take))
 
 
 class TakeView(TakeFacts):
@@ -86,7 +89,7 @@ class TakeView(TakeFacts):
 
     @classmethod
     def of(cls, take: Take) -> Self:
-        return _filled(cls, take, **take_heading(take), segments=[*map(PartView.of, take.parts)])
+        return cls(**dict(TakeFacts.of(take)), segments=[*map(PartView.of, take.parts)])
 
 
 class ClipView(BaseModel):

@@ -57,6 +57,17 @@ def list_voices() -> None:
 
 
 @app.command()
+def rename(name: str, new_name: str) -> None:
+    """Give a voice another name. Its takes can still be resumed and remade."""
+
+    async def run() -> None:
+        async with own_studio() as studio:
+            studio.voices.edit(OWNER, name, name=new_name)
+
+    asyncio.run(run())
+
+
+@app.command()
 def remove(name: str) -> None:
     """Delete a voice and its recording. Takes made with it stay."""
 

@@ -25,18 +25,21 @@ from studio.script import Script
 from studio.storage.bucket.keeper import open_library
 from studio.storage.database import Database, new_id
 from studio.storage.disk_use import DiskUse
-from studio.takes.cast import Cast
+from studio.takes.cast import Cast, voice_has_gone
 from studio.takes.designed_voice import opening, reference_from
+from studio.takes.edits import segment_words, text_as_heard
 from studio.takes.export import speaker_title
 from studio.takes.job import Job, Work
 from studio.takes.ledger import Ledger
-from studio.takes.take import Part, Take
+from studio.takes.take import Part, Speaker, Take
 from studio.takes.take_store import TakeStore
 from studio.voices import Voices
 from studio.voices.clip_store import Clip, ClipStore
 
 # Short enough to read out and type again.
 _DRAWN_SEEDS = 1_000_000_000
+
+_Held = dict[str, Speaker] | None
 
 
 class Studio:
@@ -145,8 +148,20 @@ class Studio:
 
     def start(self, person: Person, order: Order, *, unattended_s: float | None = None) -> Job:
         """Begin a take. With `unattended_s`, it stops when nobody has followed it for so long."""
+        return self._begin(person, order, unattended_s)
+
+    def again(self, person: Person, take_id: str, *, unattended_s: float | None = None) -> Job:
+        """Begin another take with the same words, voices and settings, and a new seed."""
+        take = self.take(person, take_id)
+        self._recast(person, take, take.parts)
+        order = Order(model=take.engine, text=text_as_heard(take), settings=take.settings)
+        return self._begin(person, order, unattended_s, take.speakers)
+
+    def _begin(
+        self, person: Person, order: Order, unattended_s: float | None, held: _Held = None
+    ) -> Job:
         self.allowance.admit_take(person)
-        cast, script, seed = self._read(person, order)
+        cast, script, seed = self._read(person, order, held)
         engine = self.pool.resolve(order.model)
         preset = self.pool.preset(engine)
         take = Take(
@@ -161,6 +176,7 @@ class Studio:
             text=order.text,
             settings=cast.settings,
             warnings=script.warnings,
+            speakers=cast.speakers,
         )
         ledger = Ledger(take, self.takes, script.segments(), cast.clip_ids)
         work = ((part, _seed_for(take, part)) for part in ledger.parts())
@@ -174,11 +190,23 @@ class Studio:
         return self._rework(take, work, person, unattended_s)
 
     def remake(
-        self, person: Person, take_id: str, position: int, *, unattended_s: float | None = None
+        self,
+        person: Person,
+        take_id: str,
+        position: int,
+        *,
+        unattended_s: float | None = None,
+        text: str | None = None,
     ) -> Job:
-        """Make one segment again with a new seed. The earlier versions are kept."""
+        """Make one segment again with a new seed, and any new `text`. Earlier versions stay."""
         take = self._at_rest(person, take_id)
         part = _made_part(take, position)
+        if text is not None:
+            self.check_length(text, person)
+            cast = self._recast(person, take, [part])
+            languages = cast.languages_of(part.segment, take.seed)
+            part.edit = segment_words(text, self.pool.preset(take.engine), languages)
+            cast.request(part.wanted, take.seed)
         seed = None if take.seed is None else secrets.randbelow(_DRAWN_SEEDS)
         return self._rework(take, [(part, seed)], person, unattended_s)
 
@@ -256,20 +284,37 @@ class Studio:
         """Nobody was told its id, and a client that tries again would add one each time."""
         await asyncio.to_thread(self.voices.store.delete, clip)
 
-    def _read(self, person: Person, order: Order) -> tuple[Cast, Script, int | None]:
+    def _read(
+        self, person: Person, order: Order, held: _Held = None
+    ) -> tuple[Cast, Script, int | None]:
         self.check_length(order.text, person)
         kind = REQUEST_TYPES[self.pool.preset(order.model).id]
         seed = order.seed
         if seed is None and kind.accepts("seed"):
             seed = secrets.randbelow(_DRAWN_SEEDS)
-        cast = self._cast(kind, order.settings, person)
+        cast = self._cast(kind, order.settings, person, held)
         script = cast.read(order.text, seed)
         self.allowance.check_pauses(person, script, order.text)
         return cast, script, seed
 
-    def _cast(self, kind: type[SpeechRequest], settings: dict[str, Any], person: Person) -> Cast:
+    def _cast(
+        self, kind: type[SpeechRequest], settings: dict[str, Any], person: Person, held: _Held
+    ) -> Cast:
         listed = self.pronunciations.of(person)
-        return Cast(kind, settings, person, self.voices.store, self.settings, listed)
+        return Cast(kind, settings, person, self.voices.store, self.settings, listed, held)
+
+    def _recast(self, person: Person, take: Take, parts: list[Part]) -> Cast:
+        """The cast for more work on these parts, if their model and voices are still the same."""
+        if self.pool.preset(take.engine).id != take.model:
+            raise Conflict(f"The name {take.engine} now stands for another model than it did.")
+        cast = self._cast(REQUEST_TYPES[take.model], take.settings, person, take.speakers)
+        for part in parts:
+            cast.languages_of(part.segment, take.seed)
+            # A take from before speakers were held may know a voice only by its tag.
+            tag = part.segment.voice
+            if tag and tag not in take.speakers and {*cast.clip_ids} - self.takes.clip_ids(take):
+                raise voice_has_gone(tag)
+        return cast
 
     def _at_rest(self, person: Person, take_id: str) -> Take:
         take = self.take(person, take_id)
@@ -281,10 +326,7 @@ class Studio:
         self, take: Take, work: list[Work], person: Person, unattended_s: float | None
     ) -> Job:
         self.allowance.admit_take(person)
-        if self.pool.preset(take.engine).id != take.model:
-            raise Conflict(f"The name {take.engine} now stands for another model than it did.")
-        kind = REQUEST_TYPES[take.model]
-        cast = self._cast(kind, take.settings, person)
+        cast = self._recast(person, take, [part for part, _ in work])
         for part, _ in work:
             part.set_fragment_aside()
         return self._run(Ledger(take, self.takes), work, cast, person, unattended_s)

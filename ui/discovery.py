@@ -1,7 +1,9 @@
 """Finding the tabs, in ui/tabs/ and in extensions, and checking them against the models."""
 
+import json
 from inspect import signature
 from types import ModuleType
+from typing import cast
 
 import gradio as gr
 
@@ -39,7 +41,15 @@ def build_tabs(tabs: gr.Tabs, studio: Studio) -> list[Form]:
             forms[form] = place
     children_of(tabs).sort(key=places.__getitem__)
     _check_one_tab_each(list(forms))
+    for tab in children_of(tabs):
+        _give_an_address(cast(gr.Tab, tab))
     return sorted(forms, key=forms.__getitem__)
+
+
+def _give_an_address(tab: gr.Tab) -> None:
+    if tab.id is None:
+        tab.id = str(tab.label)
+    tab.select(None, js=f"() => voicebooth.opened({json.dumps(str(tab.id))})")
 
 
 def _build(module: ModuleType, studio: Studio) -> Form | None:

@@ -42,7 +42,10 @@ class Form:
         self._when = outer
 
     def control(self, name: str, component: Component, **facts: Any) -> None:
-        self._field(name, component.value, index=len(self._components), **facts)
+        # By this class the scripts find it, to give it its draft.
+        component.elem_classes = [*(component.elem_classes or ()), f"vb-of-{self.name}--{name}"]
+        index = len(self._components)
+        self._field(name, component.value, index=index, label=component.label, **facts)
         self._components.append(component)
 
     def setting(self, name: str, component: Component, **facts: Any) -> None:
@@ -81,9 +84,8 @@ class Form:
     def clip(self, name: str, label: str, transcript: str = "") -> None:
         """`transcript` names the control that holds what is said in the clip."""
         element("vb-clip", form=self.name, field=name, label=label)
-        self._field(
-            name, next(iter(example_voices())), setting=name, clip=label, transcript=transcript
-        )
+        start = next(iter(example_voices()))
+        self._field(name, start, setting=name, clip=label, label=label, transcript=transcript)
 
     def connect(self, speak: gr.Button, stop: gr.Button) -> None:
         def call(method: str) -> str:

@@ -58,6 +58,7 @@ def _script(form: Form, text: str) -> tuple[gr.Button, gr.Button]:
         speak = gr.Button("Speak", variant="primary", scale=3, min_width=0, elem_classes="vb-speak")
         stop = gr.Button("Stop", scale=1, min_width=0)
     element("vb-player", form=form.name)
+    element("vb-recent", form=form.name)
     element("vb-copy", form=form.name)
     return speak, stop
 

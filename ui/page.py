@@ -45,7 +45,7 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         page,
         path="/",
         theme=theme(),
-        head=_facts_tag(forms) + asset_tags("assets-vb"),
+        head=_facts_tag(forms, studio) + asset_tags("assets-vb"),
         favicon_path=str(Path(STATIC, "icon.svg")),
         footer_links=[],
         # With server-side rendering on, Gradio would answer our routes with HTML.
@@ -64,11 +64,12 @@ def _opening_tab(forms: list[Form], studio: Studio) -> str:
     return next(form.name for form in forms if any(map(studio.pool.has_engine, form.engines)))
 
 
-def _facts_tag(forms: list[Form]) -> str:
+def _facts_tag(forms: list[Form], studio: Studio) -> str:
     facts: dict[str, Any] = {
         "forms": [form.description() for form in forms],
         "named_settings": NAMED_SETTINGS,
-        "example_voices": list(example_voices()),
+        "example_transcripts": {name: voice.transcript for name, voice in example_voices().items()},
+        "closed": studio.settings.closed,
         "letters_per_s": LETTERS_PER_S,
         "models": {model: _facts_of(kind) for model, kind in REQUEST_TYPES.items()},
     }

@@ -34,6 +34,11 @@ class NewVoice(_Body):
 class VoiceChange(_Body):
     transcript: str | None = None
     shared: bool | None = None
+    name: str | None = None
+
+
+class Uses(BaseModel):
+    takes: int
 
 
 @router.post("/clips")
@@ -91,6 +96,12 @@ async def save(voice: NewVoice, person: Asker, studio: TheStudio) -> ClipView:
 @router.patch("/voices/{clip_id}")
 def edit(clip_id: str, change: VoiceChange, person: Asker, studio: TheStudio) -> ClipView:
     return ClipView.of(studio.voices.edit(person, clip_id, **dict(change)), person)
+
+
+@router.get("/voices/{clip_id}/uses")
+def uses(clip_id: str, person: Asker, studio: TheStudio) -> Uses:
+    clip = studio.voices.store.get(person, clip_id)
+    return Uses(takes=studio.takes.count_using(person, clip.id))
 
 
 @router.delete("/voices/{clip_id}", status_code=204)

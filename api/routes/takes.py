@@ -25,6 +25,12 @@ async def speak(order: Order, person: Asker, studio: TheStudio) -> Response:
     return LiveResponse(live_events(job, 0), EVENT_STREAM)
 
 
+@router.post("/{take_id}/again")
+async def again(take_id: str, person: Asker, studio: TheStudio) -> Response:
+    job = studio.again(person, take_id, unattended_s=studio.settings.unattended_s)
+    return LiveResponse(live_events(job, 0), EVENT_STREAM)
+
+
 @router.get("/{take_id}")
 async def show(take_id: str, person: Asker, studio: TheStudio) -> TakeView:
     return TakeView.of(studio.take(person, take_id))
@@ -65,9 +71,16 @@ async def resume(take_id: str, person: Asker, studio: TheStudio) -> None:
 
 
 @router.post("/{take_id}/segments/{position}/remake")
-async def remake(take_id: str, position: int, person: Asker, studio: TheStudio) -> Response:
+async def remake(
+    take_id: str,
+    position: int,
+    person: Asker,
+    studio: TheStudio,
+    text: Annotated[str | None, Body(embed=True)] = None,
+) -> Response:
     """Streams only the waits and the end: the new version is heard once it is whole."""
-    job = studio.remake(person, take_id, position, unattended_s=studio.settings.unattended_s)
+    patience_s = studio.settings.unattended_s
+    job = studio.remake(person, take_id, position, unattended_s=patience_s, text=text)
     return LiveResponse(progress_events(job), EVENT_STREAM)
 
 

@@ -5,13 +5,25 @@ from importlib.resources import files
 from typing import Any
 
 from fastapi import FastAPI, Response
-from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.openapi.utils import get_openapi
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from api.speech.body import SpeechBody
 
 _ASSETS = "assets-docs"
+# Every address is relative, to work under a prefix.
+_PAGE = f"""<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Voicebooth API</title>
+<link rel="icon" href="assets-vb/icon.svg">
+<link rel="stylesheet" href="{_ASSETS}/swagger-ui.css">
+<div id="swagger-ui"></div>
+<script src="{_ASSETS}/swagger-ui-bundle.js"></script>
+<script type="module" src="assets-vb/reference.js"></script>
+</html>
+"""
 _ABOUT = (
     "OpenAI's speech API, for open models. On its own machine it needs no key. On a public "
     "server, send the owner's key, a visitor's, or none."
@@ -28,15 +40,7 @@ def add_reference(app: FastAPI) -> None:
 
     @app.get("/docs", include_in_schema=False)
     async def page() -> Response:
-        # Every address is relative, to work under a prefix.
-        return get_swagger_ui_html(
-            openapi_url="openapi.json",
-            title="Voicebooth API",
-            swagger_js_url=f"{_ASSETS}/swagger-ui-bundle.js",
-            swagger_css_url=f"{_ASSETS}/swagger-ui.css",
-            swagger_favicon_url="assets-vb/icon.svg",
-            swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
-        )
+        return HTMLResponse(_PAGE)
 
 
 def _description(app: FastAPI) -> dict[str, Any]:

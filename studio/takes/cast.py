@@ -15,13 +15,23 @@ from engines.reading.spelling import SPELT_LANGUAGES
 from engines.reading.stage import Reading
 from engines.request import SpeechRequest
 from presets import language_name
+from studio.catalogue import voices_of
 from studio.script import Script, Segment, read_script
+from studio.takes.take import Speaker
 from studio.voices.clip_store import Clip, ClipStore
 
 _MOST_SWITCHES = 100
 _VOICES_NAMED_IN_ERRORS = 24
 
 Switch = tuple[str | None, str | None]
+
+
+def voice_has_gone(name: str, field: str = "voice") -> InvalidInput:
+    return InvalidInput(
+        f"The voice “{name}” that this take was made with is not in your library any more. Choose "
+        "a voice, and speak the text again.",
+        param=field,
+    )
 
 
 class Cast:
@@ -35,7 +45,10 @@ class Cast:
         clips: ClipStore,
         app_settings: Settings,
         pronunciations: Iterable[Pronunciation] = (),
+        held: Mapping[str, Speaker] | None = None,
     ) -> None:
+        """`held` are an earlier take's speakers, whose names may since have gone to others."""
+        self._held = held or {}
         self._kind = kind
         self._preset = kind.preset()
         self._person = person
@@ -44,6 +57,7 @@ class Cast:
         self._listed = Pronunciations(pronunciations)
         self._probes: dict[Switch, SpeechRequest] = {}
         self._last_read: tuple[Segment, Reading] | None = None
+        self._switches: set[Switch] = set()
         self._used: dict[str, Clip] = {}
         self._fields: dict[Switch, dict[str, Any]] = {}
         for name in settings.keys() & {"text", "seed"}:
@@ -54,6 +68,16 @@ class Cast:
     @property
     def clip_ids(self) -> list[str]:
         return list(self._used)
+
+    @property
+    def speakers(self) -> dict[str, Speaker]:
+        """Those of the text that was read, as a take holds them."""
+        found = {voice or "": self._speaker(voice) for voice, _ in self._switches}
+        return {tag: speaker for tag, speaker in sorted(found.items()) if speaker}
+
+    def languages_of(self, segment: Segment, seed: int | None) -> tuple[str, ...]:
+        """Those that the segment's voice speaks. Refuses a segment whose voice has gone."""
+        return self._probe((segment.voice, segment.emotion), seed).languages
 
     def read(self, text: str, seed: int | None) -> Script:
         """Check the text, and the settings under each of its switches, before anything is sent."""
@@ -67,6 +91,7 @@ class Cast:
             raise TooLarge(
                 f"One text can use {_MOST_SWITCHES} different voices and emotions.", param="text"
             )
+        self._switches = script.switches
         probes = [self._probe(switch, seed) for switch in script.switches]
         asked = {probe.language for probe in probes if probe.reading == "spell" and probe.language}
         script.warnings.extend(
@@ -91,6 +116,15 @@ class Cast:
     def pronounced(self, text: str) -> str:
         return self._listed.apply(text)[0]
 
+    def _speaker(self, tag: str | None) -> Speaker | None:
+        if clip := self._used.get(self._switched(tag, None).get("ref_audio", "")):
+            return Speaker(clip.id, clip.name or clip.label)
+        probe = next(probe for (voice, _), probe in self._probes.items() if voice == tag)
+        if not (own := getattr(probe, "voice", None)):
+            return None
+        listed = voices_of(self._kind, self._app_settings)
+        return Speaker(own, next((each.label for each in listed if each.value == own), own))
+
     def _reading(self, segment: Segment, request: SpeechRequest) -> Reading:
         """The first segment is asked for just after it is cut, and is not read twice."""
         key = replace(segment, pause_before_ms=0, pause_after_ms=0)
@@ -112,6 +146,7 @@ class Cast:
     def _switched(self, voice: str | None, emotion: str | None) -> dict[str, Any]:
         fields = self.settings
         if voice:
+            voice = self._held[voice].voice if voice in self._held else voice
             fields = self._looked_up(self._kind.without_voice(fields) | {"voice": voice})
         if emotion and not self._kind.switches_emotion():
             raise InvalidInput(
@@ -161,6 +196,7 @@ class Cast:
     def _clip(self, field: str, id_or_name: object) -> Clip:
         clip = self._clips.find(self._person, id_or_name) if isinstance(id_or_name, str) else None
         if clip is None:
+            self._refuse_if_held(id_or_name, field)
             raise InvalidInput(
                 f"The clip for `{field}` is not in your library. It may have been deleted, or have "
                 "expired. Add it again.",
@@ -168,6 +204,11 @@ class Cast:
             )
         self._used[clip.id] = clip
         return clip
+
+    def _refuse_if_held(self, missing: object, field: str) -> None:
+        for speaker in self._held.values():
+            if speaker.voice == missing:
+                raise voice_has_gone(speaker.name, field)
 
     def _saved_voice(self, name: str) -> Clip:
         clones = self._kind.clones(self._app_settings)
@@ -182,6 +223,7 @@ class Cast:
                 f"Use {models_that(lambda kind: kind.clones(self._app_settings))}.",
                 param="voice",
             )
+        self._refuse_if_held(name, "voice")
         known = [voice.name for voice in self._preset.voices]
         known += [str(voice.name) for voice in self._clips.voices(self._person) if clones]
         choice = ", ".join(known[:_VOICES_NAMED_IN_ERRORS])

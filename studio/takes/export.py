@@ -32,7 +32,7 @@ def export_audio(take: Take, store: TakeStore, path: Path, audio_format: str) ->
 
 def export_captions(take: Take, caption_format: str) -> str:
     cues = [
-        Cue(start / take.rate_hz, end / take.rate_hz, part.segment.text)
+        Cue(start / take.rate_hz, end / take.rate_hz, part.text)
         for part, start, end in take.spans()
         if part.is_made
     ]
@@ -41,6 +41,6 @@ def export_captions(take: Take, caption_format: str) -> str:
 
 def file_stem(take: Take) -> str:
     """Letters, digits and hyphens only, whatever the text held. An unfinished take says so."""
-    opening = take.parts[0].segment.text[:48] if take.parts else ""
+    opening = take.parts[0].text[:48] if take.parts else ""
     words = regex.findall(r"[\p{L}\p{M}\p{N}]+", f"{take.engine} {opening}".lower())
     return "-".join(words[:_WORDS_IN_NAME] + ["incomplete"] * (take.status != "finished"))

@@ -177,7 +177,7 @@ class Job:
         self._in_hand[part.position] = part
         try:
             async with self._places:
-                request = await self._in_one_voice(part, self._cast.request(part.segment, seed))
+                request = await self._in_one_voice(part, self._cast.request(part.wanted, seed))
                 await self._maker.make(part, request, seed)
         finally:
             del self._in_hand[part.position]

@@ -33,6 +33,8 @@ class Maker:
     async def make(self, part: Part, request: SpeechRequest, seed: int | None) -> None:
         """Add a version. A remake is heard only once it is whole; a first one as it grows."""
         version = Version(len(part.versions), seed, growing=True, reading=request.sent)
+        if (words := part.wanted.text) != part.segment.text:
+            version.text = words
         part.versions.append(version)
         is_first = part.chosen is None
         if is_first:
@@ -49,7 +51,7 @@ class Maker:
             raise
         finally:
             version.growing = False
-            part.waiting = None
+            part.waiting = part.edit = None
 
     async def _record(self, part: Part, version: Version, request: SpeechRequest) -> bool:
         began, cut_off = time.monotonic(), False
@@ -70,7 +72,7 @@ class Maker:
                 self.on_event(event)
         if not version.samples:
             raise EngineFailed(
-                f"{request.preset().title} returned no audio for “{part.segment.text[:60]}”. "
+                f"{request.preset().title} returned no audio for “{part.wanted.text[:60]}”. "
                 "Try again, or reword it."
             )
         return cut_off

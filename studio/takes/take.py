@@ -1,11 +1,12 @@
 """A take: a text, its segments, and every version that was made of each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from core.text import PHONEMES, without_markup
 from engines.base import Waiting
 from engines.reading.stage import Reading
+from engines.request import MAX_SEED
 from studio.checks import Finding
 from studio.script import Segment
 
@@ -13,6 +14,14 @@ from studio.script import Segment
 Status = Literal["running", "finished", "stopped", "failed", "interrupted"]
 
 INCOMPLETE = Finding("incomplete", "This segment was not finished.")
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """`voice` is a clip's id or one of the model's own voices, and `name` what people call it."""
+
+    voice: str
+    name: str
 
 
 @dataclass
@@ -27,6 +36,8 @@ class Version:
     growing: bool = False
     # None for a version that was made before this was recorded.
     reading: Reading | None = None
+    # Its words, where the segment was edited.
+    text: str | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -44,6 +55,18 @@ class Part:
     waiting: Waiting | None = None
     # What was heard of it before, while a resumed take has nothing yet to put in its place.
     _fragment: Version | None = None
+    # Other words for the version that is about to be made.
+    edit: str | None = None
+
+    @property
+    def text(self) -> str:
+        """The words of the version that is heard."""
+        return (self.heard and self.heard.text) or self.segment.text
+
+    @property
+    def wanted(self) -> Segment:
+        """The segment as its next version is to say it."""
+        return replace(self.segment, text=self.edit or self.text)
 
     def set_fragment_aside(self) -> None:
         if self.heard and not self.is_made:
@@ -59,7 +82,7 @@ class Part:
         sent = version.reading
         if sent and sent.pronunciations and not PHONEMES.search(sent.text):
             return without_markup(sent.text)
-        return self.segment.text
+        return version.text or self.segment.text
 
     @property
     def heard(self) -> Version | None:
@@ -95,6 +118,19 @@ class Take:
     first_audio_ms: float | None = None
     working_s: float = 0
     parts: list[Part] = field(default_factory=list)
+    # By the name in a [voice NAME] tag, or by "" for the take's own voice.
+    speakers: dict[str, Speaker] = field(default_factory=dict)
+
+    @property
+    def voices(self) -> list[str]:
+        return list(dict.fromkeys(speaker.name for speaker in self.speakers.values()))
+
+    @property
+    def heard_seed(self) -> int | None:
+        """The seed that gives what is heard. There is none once some segments were remade."""
+        heard = [(part.heard.seed, part.position) for part in self.parts if part.heard]
+        seeds = {(seed - place) % (MAX_SEED + 1) for seed, place in heard if seed is not None}
+        return None if len(seeds) > 1 else next(iter(seeds), self.seed)
 
     def samples_in(self, pause_ms: int) -> int:
         return round(pause_ms * self.rate_hz / 1000)
@@ -138,3 +174,4 @@ class TakeSummary:
     starred: bool
     duration_s: float
     opening: str
+    voices: tuple[str, ...] = field(default=(), kw_only=True)

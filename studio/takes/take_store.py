@@ -19,7 +19,8 @@ from engines.reading.stage import Reading
 from studio.checks import Finding
 from studio.script import Segment
 from studio.storage.database import Database
-from studio.takes.take import Part, Status, Take, TakeSummary, Version
+from studio.takes.edits import text_as_heard
+from studio.takes.take import Part, Speaker, Status, Take, TakeSummary, Version
 
 _OPENING_CHARS = 240
 _PLAIN = ("id", "person", "created_at", "engine", "model", "licence", "rate_hz", "seed", "text")
@@ -27,6 +28,10 @@ _PLAIN = ("id", "person", "created_at", "engine", "model", "licence", "rate_hz",
 _DURATION = """CASE status WHEN 'running'
     THEN (SELECT total(samples) FROM versions WHERE take_id = takes.id AND number = 0) / rate_hz
     ELSE duration_s END"""
+_TEXT = "coalesce(edited_text, text)"
+_VOICES = "(SELECT json_group_array(DISTINCT name) FROM speakers WHERE take_id = takes.id)"
+_NAMES = "(SELECT group_concat(name, ' ') FROM speakers WHERE take_id = takes.id)"
+_SEARCHED = f"{_TEXT} || ' ' || engine || ' ' || coalesce({_NAMES}, '')"
 _OUTCOME = ("error", "first_audio_ms", "working_s")
 _READING = TypeAdapter(Reading)
 
@@ -69,13 +74,31 @@ class TakeStore:
                 " :pause_after_ms, :voice, :emotion, NULL, :language)",
                 [asdict(p.segment) | {"take": take.id, "position": p.position} for p in take.parts],
             )
+            db.executemany(
+                "INSERT INTO speakers VALUES (?, ?, ?, ?)",
+                [(take.id, tag, who.voice, who.name) for tag, who in take.speakers.items()],
+            )
+
+    def clip_ids(self, take: Take) -> set[str]:
+        with self._database.reading() as db:
+            rows = db.execute("SELECT clip_id FROM take_clips WHERE take_id = ?", (take.id,))
+            return {row["clip_id"] for row in rows}
+
+    def count_using(self, person: Person, clip_id: str) -> int:
+        with self._database.reading() as db:
+            count: int = db.execute(
+                "SELECT count(*) FROM take_clips JOIN takes ON id = take_id"
+                " WHERE clip_id = ? AND person = ?",
+                (clip_id, person.id),
+            ).fetchone()[0]
+        return count
 
     def save_part(self, take: Take, part: Part) -> None:
         key = (take.id, part.position)
         rows = [(*key, *_version_row(version)) for version in part.versions if not version.growing]
         with self._database.writing() as db:
             db.execute("DELETE FROM versions WHERE take_id = ? AND position = ?", key)
-            db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             db.execute(
                 "UPDATE segments SET chosen = ? WHERE take_id = ? AND position = ?",
                 (part.chosen, *key),
@@ -83,7 +106,9 @@ class TakeStore:
 
     def save_status(self, take: Take, status: Status) -> None:
         row = {name: getattr(take, name) for name in (*_OUTCOME, "duration_s")}
-        row |= {"status": status, **_this_process()}
+        heard = text_as_heard(take)
+        row |= {"status": status, "edited_text": None if heard == take.text else heard}
+        row |= _this_process()
         changes = ", ".join(f"{name} = :{name}" for name in row)
         with self._database.writing() as db:
             db.execute(f"UPDATE takes SET {changes} WHERE id = :id", row | {"id": take.id})
@@ -103,6 +128,7 @@ class TakeStore:
                 status=self._status(row),
                 starred=bool(row["starred"]),
                 parts=_parts(db, take_id),
+                speakers=_speakers(db, take_id),
             )
 
     def find(
@@ -117,13 +143,13 @@ class TakeStore:
         """Newest first. `before` is the `created_at` of the last row already seen."""
         words = search.casefold().split()
         conditions = " AND starred" * starred
-        conditions += " AND instr(casefold(text || ' ' || engine), ?)" * len(words)
+        conditions += f" AND instr(casefold({_SEARCHED}), ?)" * len(words)
         with self._database.reading() as db:
             db.create_function("casefold", 1, str.casefold, deterministic=True)
             rows = db.execute(
                 "SELECT id, created_at, engine, model, status, pid, pid_started_at, starred,"
-                f" {_DURATION} AS duration_s,"
-                f" substr(text, 1, {_OPENING_CHARS}) AS opening FROM takes"
+                f" {_DURATION} AS duration_s, {_VOICES} AS voices,"
+                f" substr({_TEXT}, 1, {_OPENING_CHARS}) AS opening FROM takes"
                 f" WHERE person = ? AND created_at < ?{conditions}"
                 " ORDER BY created_at DESC LIMIT ?",
                 (person.id, before, *words, limit),
@@ -151,6 +177,7 @@ class TakeStore:
     def _summary(self, row: sqlite3.Row) -> TakeSummary:
         fields = dict(row)
         fields.update(status=self._status(row), starred=bool(row["starred"]))
+        fields.update(voices=tuple(json.loads(row["voices"])))
         del fields["pid"], fields["pid_started_at"]
         return TakeSummary(**fields)
 
@@ -195,15 +222,20 @@ def _parts(db: sqlite3.Connection, take_id: str) -> list[Part]:
     return parts
 
 
+def _speakers(db: sqlite3.Connection, take_id: str) -> dict[str, Speaker]:
+    rows = db.execute("SELECT * FROM speakers WHERE take_id = ?", (take_id,))
+    return {row["tag"]: Speaker(row["voice"], row["name"]) for row in rows}
+
+
 def _version_row(version: Version) -> tuple[object, ...]:
     findings = json.dumps([*map(asdict, version.findings)])
     reading = version.reading and _READING.dump_json(version.reading).decode()
-    return version.number, version.seed, version.samples, version.working_s, findings, reading
+    made = (version.number, version.seed, version.samples, version.working_s)
+    return *made, findings, reading, version.text
 
 
 def _version(row: sqlite3.Row) -> Version:
     findings = [Finding(**finding) for finding in json.loads(row["findings"])]
     reading = _READING.validate_json(row["reading"]) if row["reading"] else None
-    return Version(
-        row["number"], row["seed"], row["samples"], row["working_s"], findings, reading=reading
-    )
+    made = (row["number"], row["seed"], row["samples"], row["working_s"])
+    return Version(*made, findings, reading=reading, text=row["text"])

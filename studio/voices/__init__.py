@@ -120,13 +120,24 @@ class Voices:
         return await self._stored(person, copy)
 
     def edit(
-        self, person: Person, voice: str, *, transcript: str | None, shared: bool | None
+        self,
+        person: Person,
+        voice: str,
+        *,
+        transcript: str | None = None,
+        shared: bool | None = None,
+        name: str | None = None,
     ) -> Clip:
         clip = self._own(person, voice)
         if shared is not None and not person.is_owner:
             raise Forbidden("Only the owner can share a voice with visitors.")
-        if transcript is not None:
-            self.store.set_transcript(clip, _checked_transcript(transcript))
+        words = None if transcript is None else _checked_transcript(transcript)
+        if name is not None:
+            if not clip.name:
+                raise InvalidInput("This clip is not a voice yet. Save it as one.", param="name")
+            self.store.rename(clip, _checked_name(name))
+        if words is not None:
+            self.store.set_transcript(clip, words)
         if shared is not None:
             self.store.set_shared(clip, shared)
         return self.store.get(person, clip.id)

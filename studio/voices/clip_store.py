@@ -116,12 +116,24 @@ class ClipStore:
         except BaseException as error:
             path.unlink(missing_ok=True)
             if isinstance(error, sqlite3.IntegrityError):
-                raise Conflict(
-                    f"You already have a voice called {clip.name!r}. "
-                    "Choose another name, or remove that one first.",
-                    param="name",
-                ) from error
+                raise _name_taken(clip.name) from error
             raise
+
+    def rename(self, clip: Clip, name: str) -> None:
+        """The takes that were made with it go by the new name too."""
+        try:
+            with self._database.writing() as db:
+                db.execute(
+                    "UPDATE clips SET name = ?, name_key = ? WHERE id = ?",
+                    (name, name_key(name), clip.id),
+                )
+                db.execute(
+                    "UPDATE speakers SET name = ? WHERE voice = ?"
+                    " AND (? OR take_id IN (SELECT id FROM takes WHERE person = ?))",
+                    (name, clip.id, clip.shared, clip.person),
+                )
+        except sqlite3.IntegrityError as error:
+            raise _name_taken(name) from error
 
     def set_transcript(self, clip: Clip, transcript: str) -> None:
         with self._database.writing() as db:
@@ -132,16 +144,23 @@ class ClipStore:
             db.execute("UPDATE clips SET shared = ? WHERE id = ?", (shared, clip.id))
 
     def delete(self, clip: Clip) -> None:
-        """Delete the clip, its recording, and any other cut of that which nothing needs."""
+        """Delete the clip, and the cuts of its recording that nothing needs.
+
+        The recording goes too, unless another voice was cut from it.
+        """
         with self._database.writing() as db:
             deleted = db.execute(
                 f"DELETE FROM clips WHERE id = ? OR (recording_id = ? AND {_UNNEEDED})"
                 " RETURNING id",
                 (clip.id, clip.recording_id),
             ).fetchall()
+            is_shared = db.execute(
+                "SELECT 1 FROM clips WHERE recording_id = ? AND name IS NOT NULL",
+                (clip.recording_id,),
+            ).fetchone()
         for row in deleted:
             self._path(row["id"]).unlink(missing_ok=True)
-        if clip.recording_id:
+        if clip.recording_id and not is_shared:
             self._recording_path(clip.recording_id).unlink(missing_ok=True)
         self._fitted.cache_clear()
 
@@ -187,6 +206,13 @@ def _examples() -> dict[str, Clip]:
             name=voice.name,
         )
     return clips
+
+
+def _name_taken(name: str | None) -> Conflict:
+    return Conflict(
+        f"You already have a voice called {name!r}. Choose another name, or remove that one first.",
+        param="name",
+    )
 
 
 def _clip(row: sqlite3.Row) -> Clip:

@@ -20,6 +20,7 @@ _NOISY_BELOW_DB = 22
 _NARROW_BELOW_DB = -48
 _MARGIN_FRAMES, _SNAP_FRAMES = 5, 12
 _FADE_S = 0.01
+_NOTICED_S = 0.5
 # The earliest stretch is taken unless another holds this much more speech.
 _NEARLY_THE_MOST = 0.75
 _ADVICE = "5 to 15 s of speech works best."
@@ -62,11 +63,16 @@ def prepare_reference(
     heard = Speech(
         speech.levels_db[start:end], speech.active[start:end], speech.loud_db, speech.floor_db
     )
+    shortened = []
+    if start_s is not None and end_s is not None:
+        asked_s = min(end_s, recording.duration_s) - start_s
+        is_speech_lost = bool(speech.active[end:high].any())
+        shortened = list(_why_shortened(asked_s, clip.duration_s, longest_s, is_speech_lost))
     return Reference(
         audio=_padded(_faded(_levelled(clip, heard)), shortest_s),
         start_s=start * frame_samples / recording.rate_hz,
         cut=bool(speech.active[:start].any() or speech.active[end:].any()),
-        notes=tuple(_notes(clip, heard)),
+        notes=(*shortened, *_notes(clip, heard)),
     )
 
 
@@ -78,6 +84,16 @@ def fit_reference(audio: Audio, longest_s: float) -> Audio:
     longest = int(longest_s * audio.rate_hz / frame_samples)
     end = Speech.find(audio).best_pause(longest // 2, longest)
     return _faded(Audio(audio.samples[: end * frame_samples], audio.rate_hz))
+
+
+def _why_shortened(
+    asked_s: float, kept_s: float, longest_s: float, is_speech_lost: bool
+) -> Iterator[str]:
+    lengths = f"You chose {asked_s:.1f} s, and {kept_s:.1f} s were kept"
+    if is_speech_lost:
+        yield f"{lengths}: the model takes {longest_s:g} s at most, so it ends at a pause."
+    elif asked_s - kept_s > _NOTICED_S:
+        yield f"{lengths}: silence and cut words at its ends are left out."
 
 
 def _refuse_silence(speech: Speech) -> None:

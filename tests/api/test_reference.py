@@ -58,7 +58,7 @@ def test_the_description_covers_the_public_routes(public):
 
 def test_the_page_takes_everything_from_this_server(public):
     addresses = re.findall(r'(?:src|href)="([^"]+)"', public.http.get("/docs").text)
-    assert len(addresses) == 3
+    assert len(addresses) == 4
     for address in addresses:
         assert not re.match(r"/|\w+:", address)
         assert public.http.get(f"/{address}").is_success

@@ -187,26 +187,74 @@ def test_a_visitor_is_told_asked_and_can_delete_everything(browser, public):
         assert len(script.get("/api/takes").json()) == 1
         booth.page.get_by_role("button", name="Delete my data now").click()
         with booth.page.expect_event("load"):
-            booth.page.get_by_role("button", name="Delete them").click()
+            booth.agree_to_delete()
+        expect(booth.box("Text")).not_to_have_value("Hello there.")
         assert script.get("/api/takes").json() == []
         assert script.get(f"/api/clips/{clip}").status_code == 404
 
 
-def test_the_owner_signs_in_by_the_link_or_the_form_and_out_again(browser, public):
+def test_signing_in_and_out_holds_in_every_window_and_a_wrong_key_says_so(browser, public):
+    def header(page):
+        return expect(page.locator("vb-header"))
+
+    def owners_tab(page):
+        return expect(page.get_by_role("tab", name="Listening tests"))
+
     with Booth(browser, f"{public.url}/#key={public.key}") as booth:
-        page = booth.page
-        expect(page.get_by_text("Signed in as the owner")).to_be_visible()
-        expect(page.get_by_text("deleted after")).to_have_count(0)
+        page, other = booth.page, booth.context.new_page()
+        header(page).to_contain_text("Signed in as the owner")
+        header(page).not_to_contain_text("deleted after")
+        owners_tab(page).to_be_visible()
         assert public.key not in page.url
+        booth.box("Text").fill("The owner's secret.")
+        other.goto(f"{public.url}/#key=wrong")
+        header(other).to_contain_text("sign-in link is not the owner's")
+        header(other).to_contain_text("Signed in as the owner")
+
         page.get_by_role("button", name="Sign out").click()
+        for each in (page, other):
+            header(each).to_contain_text("deleted after")
+            expect(each.get_by_role("tab", name="Library")).to_be_visible()
+            owners_tab(each).to_have_count(0)
+            assert "secret" not in each.evaluate("JSON.stringify([localStorage, sessionStorage])")
+        other.close()
         page.get_by_role("button", name="Owner sign-in").click()
-        for key, answer in (
-            ("wrong", "not the owner's key"),
-            (public.key, "Signed in as the owner"),
-        ):
-            page.get_by_label("Owner's key").fill(key)
-            page.get_by_label("Owner's key").press("Enter")
-            expect(page.locator("vb-header").get_by_text(answer)).to_be_visible()
+        page.get_by_label("Owner's key").fill("wrong")
+        page.get_by_label("Owner's key").press("Enter")
+        header(page).to_contain_text("That is not the owner's key.")
+        page.evaluate("(key) => (location.hash = `key=${key}`)", public.key)
+        header(page).to_contain_text("Signed in as the owner")
+
+
+def test_a_visitor_starts_on_a_shared_voice_and_keeps_a_recording_that_was_refused(browser, public):
+    voice = save_voice(public.owner, "Real speaker").json()["id"]
+    public.owner.patch(f"/api/voices/{voice}", json={"shared": True})
+    with Booth(browser, f"{public.url}/#tab=indextts") as booth:
+        chosen = booth.panel.locator("vb-clip option:checked").first
+        expect(chosen).to_have_text("Real speaker")
+        booth.upload(VOICE_FILE)
+        booth.button("Speak").click()
+        expect(booth.player).to_contain_text("Answer the question under “Voice to clone” first.")
+        busy = {"error": {"message": "Try again in 9 s."}}
+        booth.page.route(
+            "**/api/clips?*", lambda call: call.fulfill(status=429, json=busy), times=1
+        )
+        booth.button("Yes, I may use it").click()
+        expect(booth.panel).to_contain_text("Try again in 9 s.")
+        booth.button("Send it again").click()
+        booth.button("Yes, I may use it").click()
+        expect(chosen).to_have_text(VOICE_FILE.name)
+    public.owner.delete(f"/api/voices/{voice}")
+
+
+def test_the_reference_plays_the_speech_that_it_makes(browser, public):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{public.url}/docs")
+        page.locator(".opblock-summary", has_text="/v1/audio/speech").click()
+        page.locator("textarea").fill('{"model": "gepard", "input": "Hello there."}')
+        page.get_by_role("button", name="Execute").click()
+        page.wait_for_function("document.querySelector('audio')?.duration > 0.3")
 
 
 def copied(booth, language):
@@ -222,7 +270,7 @@ def run_snippet(snippet, language, folder):
         pytest.skip("curl is not installed.")
     program = ["sh", "-c"] if language == "curl" else [sys.executable, "-c"]
     direct = os.environ | {"no_proxy": "127.0.0.1"}
-    subprocess.run([*program, snippet], cwd=folder, env=direct, check=True)
+    subprocess.run([*program, snippet], cwd=folder, env=direct, check=True, capture_output=True)
     assert decoded((folder / "speech.wav").read_bytes())[0] > 0.5
     (folder / "speech.wav").unlink()
 
@@ -239,7 +287,7 @@ def test_copied_snippets_ask_for_just_what_speak_does(browser, public, engines, 
             booth.tab(tab).speak(AWKWARD)
             booth.wait_until_made()
             by_the_page, snippet = asked(), copied(booth, "curl")
-            assert "visitor-" not in snippet
+            assert key_of(booth) in snippet
             run_snippet(snippet, "curl", tmp_path)
             assert asked() == by_the_page
 
@@ -253,3 +301,9 @@ def test_copied_snippets_ask_for_just_what_speak_does(browser, public, engines, 
             run_snippet(copied(booth, language), language, tmp_path)
             assert asked() == by_the_page
         expect(booth.panel.get_by_text("It holds your key")).to_be_visible()
+
+        booth.box("Text").fill("[pause never] Refused.")
+        with pytest.raises(subprocess.CalledProcessError) as refused:
+            run_snippet(copied(booth, "curl"), "curl", tmp_path)
+        assert b"gives no length" in refused.value.stderr
+        assert not (tmp_path / "speech.wav").exists()

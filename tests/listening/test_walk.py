@@ -66,7 +66,7 @@ def rate_over_http(link, store, test, name, rng):
             trials = client.post(path, json={"scores": scores}).json()["trials"]
 
 
-@pytest.mark.sweep
+@pytest.mark.shipping
 @pytest.mark.timeout(900)
 def test_the_documented_walk_leads_from_nothing_to_a_verdict(tmp_path, browser):
     app = App(tmp_path)
@@ -161,6 +161,9 @@ def test_a_test_is_made_from_the_form_with_zips_and_its_results_are_saved(tab, c
         tab.get_by_role("button", name="Save ratings").click()
     ratings = download.value.path().read_bytes()
     assert ratings.count(b"<b>Ann</b>") == 1
+    tab.get_by_role("button", name="Delete this test").dblclick()
+    expect(tab.get_by_role("alertdialog")).to_contain_text("the ratings of 1 listener")
+    tab.get_by_role("button", name="Keep").click()
     upload = {"name": "elsewhere.csv", "mimeType": "text/csv", "buffer": ratings}
     tab.locator("vb-listening nav input[type=file]").set_input_files(upload)
     expect(tab.get_by_role("heading", name="elsewhere.csv")).to_be_visible()

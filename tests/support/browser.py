@@ -1,6 +1,7 @@
 """Using the page in a real Chromium."""
 
 import base64
+import re
 import shutil
 import tempfile
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ FLAGS = [
     "--use-fake-device-for-media-stream",
     "--use-fake-ui-for-media-stream",
 ]
+_NEW_TAKE = re.compile(r"/api/takes(/\w+/again)?$")
 _PLAYED = """() => tapped.map(({samples}) =>
     btoa(Array.from(new Uint8Array(samples.buffer), (b) => String.fromCharCode(b)).join("")))"""
 
@@ -61,7 +63,8 @@ class Booth:
         self.page.goto(url)
         self.panel = self.page.locator("#vb-tabs > [role=tabpanel]:visible")
         self.player = self.panel.locator("vb-player")
-        expect(self.panel.locator(".vb-state[data-state]")).to_be_visible()
+        ready = self.panel.locator(".vb-state[data-state]")
+        expect(ready.or_(self.page.get_by_label("Owner's key"))).to_be_visible()
 
     def tab(self, name):
         self.page.get_by_role("tab", name=name, exact=True).click()
@@ -86,10 +89,20 @@ class Booth:
         """Press Speak, or an example, and return once the take has been asked for."""
         if text is not None:
             self.box("Text").fill(text)
-        with self.page.expect_request("**/api/takes") as asked:
+        with self.page.expect_request(_NEW_TAKE) as asked:
             self.page.evaluate("tapped.length = 0")
             self.button(button).click()
         return asked.value.post_data_json
+
+    def reload(self):
+        self.page.reload()
+        expect(self.panel).to_be_visible()
+
+    def agree_to_delete(self):
+        self.page.get_by_role("alertdialog").get_by_role("button", name="Delete").click()
+
+    def upload(self, path):
+        self.panel.locator("vb-clip:visible input[type=file]").first.set_input_files(path)
 
     def wait_for_sound(self):
         self.page.wait_for_function("tapped.length > 0")

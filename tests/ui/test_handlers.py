@@ -221,9 +221,9 @@ def test_closed_to_visitors_a_handler_serves_only_the_owner(browser, tmp_path):
         following_the_guide(tmp_path, "--public", closed=True) as app,
         opened(browser, app.url) as booth,
     ):
-        expect(toast(booth, "closed to visitors").first).to_be_visible()
-        expect(booth.tab("Totals").panel).not_to_contain_text("You are")
-        booth.page.get_by_role("button", name="Owner sign-in").click()
+        expect(booth.page.locator("vb-header")).to_contain_text("closed to visitors")
+        expect(booth.page.get_by_role("tab")).to_have_count(0)
+        assert app.http.post("/api/handlers", json={}).status_code == 401
         booth.page.get_by_label("Owner's key").fill(KEY)
         with booth.page.expect_event("load"):
             booth.page.get_by_label("Owner's key").press("Enter")

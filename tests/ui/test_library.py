@@ -15,10 +15,6 @@ from tests.support.uploads import upload_path
 HOSTILE = "<script>alert(1)</script> <img src=x onerror=alert(1)> {{7*7}} ${1+1}"
 
 
-def upload(booth, path):
-    booth.panel.locator("vb-clip:visible input[type=file]").first.set_input_files(path)
-
-
 def save_as(booth, opener, name):
     booth.button(opener).click()
     booth.box("Name for this voice").fill(name)
@@ -33,7 +29,7 @@ def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines
     first_time = {request.text: request.body for request in engines["indextts-2.5"].requests}
     engines["indextts-2.5"].requests.clear()
     booth.tab("Library").panel.get_by_label("Search").fill("zebra")
-    rows = booth.panel.get_by_role("list", name="Takes").locator("li")
+    rows = booth.panel.get_by_role("list", name="Takes").locator("li[data-take]")
     expect(rows).to_contain_text([HOSTILE])
     expect(rows).to_have_count(1)
     booth.button("Star").click()
@@ -51,7 +47,7 @@ def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines
     booth.tab("Library").panel.get_by_label("Starred").check()
     expect(rows).to_have_count(1)
     booth.button("Delete this take").click()
-    booth.button("Delete this take").click()
+    booth.agree_to_delete()
     expect(booth.button("Play this take")).to_have_count(0)
     assert app.http.get("/api/takes?starred=true&search=zebra").json() == []
 
@@ -59,20 +55,21 @@ def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines
 def test_a_cut_recording_loses_its_typed_transcript_and_is_heard_as_it_is_sent(booth, engines):
     booth.tab("Breeze").choose("Clone")
     booth.box("Transcript").fill("All fifty-four seconds.")
-    upload(booth, upload_path("fifty-four-seconds.mp3"))
+    booth.upload(upload_path("fifty-four-seconds.mp3"))
     expect(booth.panel).to_contain_text(re.compile("what you had typed: “All fifty-four seconds"))
     expect(booth.box("Transcript")).to_have_value("")
-    booth.speak("Hello there.")
-    expect(booth.player).to_contain_text("was cut")
+    booth.button("Speak").click()
+    expect(booth.player).to_contain_text("“Transcript” is empty")
 
     booth.button("Choose another stretch").click()
     booth.panel.get_by_label("From (s)").fill("40")
+    booth.panel.get_by_label("To (s)").fill("54")
     booth.button("Cut").click()
     expect(booth.panel.locator("vb-clip")).to_contain_text(re.compile(r"from (39|4\d)\.\d s of 5"))
     with booth.page.expect_response("**/audio?model=*") as heard:
         booth.button("Hear what the model will hear").click()
     booth.box("Transcript").fill("The last words.")
-    booth.speak()
+    booth.speak("Hello there.")
     booth.wait_until_made()
     [sent] = engines["breeze-tts-2"].requests
     assert sent.body["ref_text"] == "The last words."
@@ -82,10 +79,10 @@ def test_a_cut_recording_loses_its_typed_transcript_and_is_heard_as_it_is_sent(b
 
 def test_a_bad_upload_names_its_cause_and_the_earlier_clip_stays(booth):
     booth.tab("IndexTTS")
-    upload(booth, upload_path("telephone.wav"))
+    booth.upload(upload_path("telephone.wav"))
     expect(booth.panel).to_contain_text(re.compile("narrow", re.IGNORECASE))
     before = booth.speak()["settings"]["ref_audio"]
-    upload(booth, upload_path("silent.flac"))
+    booth.upload(upload_path("silent.flac"))
     expect(booth.panel.locator("vb-clip [data-tone=error]")).to_contain_text("silent")
     assert booth.speak()["settings"]["ref_audio"] == before != "piper-lj"
 
@@ -102,8 +99,8 @@ def test_a_designed_voice_is_saved_used_on_indextts_and_deleted(booth, engines):
     designed = engines["breeze-tts-2"].requests[0].samples
     assert len(samples) / rate_hz == pytest.approx(len(designed) / 24_000, abs=0.5)
     booth.tab("Library")
-    for _ in range(2):
-        booth.button("Delete <i>Night</i> owl").click()
+    booth.button("Delete <i>Night</i> owl").click()
+    booth.agree_to_delete()
     expect(booth.panel.get_by_role("list", name="Voices")).not_to_contain_text("owl")
 
 
@@ -124,7 +121,7 @@ def test_a_phone_memo_becomes_a_voice_and_a_captioned_mp3(browser, engines, shar
         Booth(browser, app.url) as booth,
     ):
         booth.tab("Breeze").choose("Clone")
-        upload(booth, shared_data / "speech/as-uploaded/voice-memo.m4a")
+        booth.upload(shared_data / "speech/as-uploaded/voice-memo.m4a")
         expect(booth.panel.locator("vb-clip")).to_contain_text("Save as a voice")
         expect(booth.box("Transcript")).to_have_value(
             re.compile(r"^(?!The morning).{20}"), timeout=200_000

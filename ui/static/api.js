@@ -1,6 +1,7 @@
 // Calling our routes as the person at this browser.
 
-import { recall, remember } from "./storage.js";
+import { becomeOwner, currentKey, ownerKey, ownerKeyFailed, ownerKeyWorks } from "./identity.js";
+import { inPageWords } from "./wording.js";
 
 /** The app's root, wherever a proxy has put it. */
 export const url = (path) => new URL(`../${path}`, import.meta.url).href;
@@ -13,22 +14,7 @@ export class ApiError extends Error {
   }
 }
 
-const linkedKey = new URLSearchParams(location.hash.slice(1)).get("key");
-if (linkedKey) {
-  // A link that carried a visitor's key would put all that we make in its sender's library.
-  if (/^[!-~]+$/.test(linkedKey) && !linkedKey.startsWith("visitor-")) remember("owner-key", linkedKey);
-  history.replaceState(null, "", location.pathname + location.search);
-}
-
-function visitorKey() {
-  if (!recall("visitor-key")) {
-    const bytes = [...crypto.getRandomValues(new Uint8Array(20))];
-    remember("visitor-key", `visitor-${bytes.map((b) => b.toString(16).padStart(2, "0")).join("")}`);
-  }
-  return recall("visitor-key");
-}
-
-export const currentKey = () => recall("owner-key") ?? visitorKey();
+export { currentKey };
 
 /** Resolves with the response, or throws an ApiError. Give `json` or a raw `body`. */
 export async function request(path, { json, key = currentKey(), ...options } = {}) {
@@ -46,11 +32,14 @@ export async function request(path, { json, key = currentKey(), ...options } = {
   }
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  throw new ApiError(error?.message ?? `The server answered ${response.status}.`, response.status, error?.param);
+  if (error?.code === "not_signed_in" && key === ownerKey) return leaving(ownerKeyFailed);
+  const message = error?.message ?? `The server answered ${response.status}.`;
+  // A test's form takes settings by the API's names.
+  throw new ApiError(path.startsWith("api/listening") ? message : inPageWords(message), response.status, error?.param);
 }
 
 /** `request`, for a route that answers with JSON or nothing. */
-export async function api(path, options) {
+export async function api(path, options = {}) {
   const response = await request(path, options);
   return response.status === 204 ? null : response.json();
 }
@@ -82,27 +71,25 @@ let asked;
 /** Who we are here, and what this server can do. */
 export function me() {
   asked ??= api("api/me").then((person) => {
-    if (!person.owner && recall("owner-key")) throw new ApiError("That is not the owner's key.", 401);
+    if (ownerKey && !person.owner) return leaving(ownerKeyFailed);
+    if (ownerKey) ownerKeyWorks();
     return person;
   }).catch((error) => {
     asked = null;
-    if (error.status === 401 && recall("owner-key")) {
-      remember("owner-key", null);
-      return me();
-    }
-    return { owner: false, public: error.status === 401, refusal: error.message };
+    return { owner: false, public: error.status === 401, closed: error.status === 401, refusal: error.message };
   });
   return asked;
 }
 
 export async function signIn(key) {
-  const valid = /^[ -~]+$/.test(key) && (await api("api/me", { key })).owner;
-  if (!valid) throw new ApiError("That is not the owner's key.", 401);
-  remember("owner-key", key);
-  location.reload();
+  const asKey = () => api("api/me", { key }).catch((error) => (error.status === 401 ? {} : Promise.reject(error)));
+  if (!/^[ -~]+$/.test(key) || !(await asKey()).owner) throw new ApiError("That is not the owner's key.", 401);
+  becomeOwner(key);
 }
 
-export function signOut() {
-  remember("owner-key", null);
-  location.reload();
+/** For what reloads the page: nothing that waits for this goes on. */
+function leaving(reload) {
+  if (!leaving.begun) reload();
+  leaving.begun = true;
+  return new Promise(() => {});
 }

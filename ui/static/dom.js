@@ -25,20 +25,6 @@ export const button = (label, onclick, attributes = {}) =>
 export const iconButton = (icon, label, onclick, attributes = {}) =>
   button(null, onclick, { class: "vb-icon", "data-icon": icon, "aria-label": label, title: label, ...attributes });
 
-/** A button that acts on its second press, for what cannot be undone. */
-export function confirmButton(label, action) {
-  const reset = () => {
-    element.className = "vb-icon";
-    fill(element);
-  };
-  const element = iconButton("trash", label, () => {
-    if (element.textContent) return action();
-    element.className = "vb-button vb-danger";
-    fill(element, "Delete?");
-  }, { onblur: reset });
-  return element;
-}
-
 /** A button that opens the file chooser. */
 export function fileButton(label, attributes, onfile) {
   const input = h("input", {
@@ -54,11 +40,20 @@ export function fileButton(label, attributes, onfile) {
   return [button(label, () => input.click()), input];
 }
 
+const narrow = matchMedia("(max-width: 760px)");
+
+/** On a phone, the line may stand well below the button that was pressed. */
+function bringIntoView(element) {
+  if (narrow.matches) requestAnimationFrame(() => element.scrollIntoView({ block: "nearest" }));
+}
+
 /** A line that says what is being waited for, or what went wrong. */
 export function notice() {
   const element = h("p", { class: "vb-notice", role: "status" });
   element.say = (text, tone = "") => {
-    if (element.textContent !== (text ?? "")) fill(element, text);
+    const isNew = element.textContent !== (text ?? "");
+    if (isNew && text && (tone === "error" || (tone === "busy" && element.dataset.tone !== tone))) bringIntoView(element);
+    if (isNew) fill(element, text);
     element.dataset.tone = tone;
   };
   /** Run `work`, showing `text` meanwhile and its error afterwards. */
@@ -75,7 +70,7 @@ export function notice() {
   return element;
 }
 
-/** A custom element that builds itself once, and is told whenever it comes into view. */
+/** A custom element that builds itself once, and is told whenever it comes into view or leaves it. */
 export class Widget extends HTMLElement {
   connectedCallback() {
     if (this.built) return;
@@ -84,8 +79,10 @@ export class Widget extends HTMLElement {
     if (!this.shown) return;
     new ResizeObserver(() => {
       const visible = this.offsetParent !== null;
-      if (visible && !this.visible) this.shown();
+      const was = Boolean(this.visible);
       this.visible = visible;
+      if (visible && !was) this.shown();
+      if (was && !visible) this.left?.();
     }).observe(this);
   }
 }

@@ -1,6 +1,10 @@
 // All that the scripts know of Gradio beyond its documented interface: its config, its queue's
 // protocol, its update objects and its markup. ui/gradio_internals.py has this run before Gradio.
 
+import { fromAddress } from "./address.js";
+import { draft } from "./drafts.js";
+import { ownerKey } from "./identity.js";
+
 /** What a JavaScript handler returns for an output that it leaves as it is. */
 export const UNCHANGED = { __type__: "update" };
 
@@ -16,7 +20,71 @@ export function openTab(label) {
 
 // Only the browser knows under what prefix a proxy has put the page.
 const root = new URL(".", location.href).href.slice(0, -1);
-Reflect.get(window, "gradio_config").root = root;
+const config = Reflect.get(window, "gradio_config");
+config.root = root;
+
+/**
+ * @typedef {object} Props
+ * @property {string[]} [elem_classes]
+ * @property {unknown} [value]
+ * @property {Array<[string, unknown]>} [choices]
+ * @property {boolean} [allow_custom_value]
+ * @property {boolean | string} [visible]
+ * @property {string} [id]
+ * @property {string} [label]
+ * @property {string} [elem_id]
+ * @property {string} [selected]
+ */
+
+/** @type {Array<{ type: string, props: Props }>} */
+const components = config.components;
+// The class that ui/form.py gives each control: its form's name, and its own.
+const CONTROL = /(?:^| )vb-of-(\S+?)--(\S+)/;
+/** @type {Map<string, unknown>} */
+const startingValues = new Map();
+
+/**
+ * @param {string} form
+ * @param {string} field
+ */
+export const startingValue = (form, field) => startingValues.get(`${form} ${field}`);
+
+// Gradio draws the page from its config, so the drafts and the open tab are written into that.
+for (const { type, props } of components) {
+  if (type === "tabitem" && props.elem_classes?.includes("vb-owners")) props.visible = Boolean(ownerKey);
+  const [, form, field] = CONTROL.exec(props.elem_classes?.join(" ") ?? "") ?? [];
+  const kept = form && draft(`form:${form}`)?.values[field];
+  const isOffered = props.allow_custom_value || (props.choices?.some(([, value]) => value === kept) ?? true);
+  if (!form || typeof kept !== typeof props.value || !isOffered) continue;
+  props.value = kept;
+  startingValues.set(`${form} ${field}`, kept);
+}
+
+/** The tab that the address names, if this person has such a tab. */
+export const addressedTab = () =>
+  components.find(({ type, props }) => type === "tabitem" && props.visible && props.id === fromAddress("tab"))?.props;
+
+const tabs = components.find(({ props }) => props.elem_id === "vb-tabs");
+export const openedByAddress = Boolean(addressedTab());
+if (tabs && openedByAddress) tabs.props.selected = addressedTab()?.id;
+
+/**
+ * A slider's own button would go back to whatever value the page began with.
+ * @param {(form: string, field: string) => void} reset
+ */
+export function takeOverResets(reset) {
+  const onclick = (/** @type {MouseEvent} */ event) => {
+    const pressed = event.target instanceof Element && event.target.closest("[data-testid=reset-button]");
+    const [, form, field] = (pressed && CONTROL.exec(pressed.closest(".block")?.className ?? "")) || [];
+    if (!form) return;
+    event.stopPropagation();
+    reset(form, field);
+  };
+  addEventListener("click", onclick, true);
+}
+
+/** Whether a dropdown has the focus. What is typed in one counts only after Enter. */
+export const isInDropdown = () => Boolean(document.activeElement?.matches("input[role=combobox], input[role=listbox]"));
 
 // Our stylesheets go by `data-dark`.
 const followTheme = () => document.documentElement.toggleAttribute("data-dark", document.body.matches(".dark"));
@@ -53,14 +121,13 @@ function outcomes() {
 async function messagesFor(call) {
   try {
     // Not imported above, where Gradio's start would wait for it.
-    const { me, post } = await import("./api.js");
-    // This drops an owner's key that no longer works.
-    await me();
+    const { post } = await import("./api.js");
     return await post("api/handlers", Object(call));
   } catch (error) {
     // Gradio shows a message as HTML.
     const html = new Option(error instanceof Error ? error.message : String(error)).innerHTML;
-    return [{ msg: "process_completed", success: false, output: { error: html, visible: true } }];
+    const visible = !document.documentElement.hasAttribute("data-locked");
+    return [{ msg: "process_completed", success: false, output: { error: html, visible } }];
   }
 }
 

@@ -1,8 +1,12 @@
 // The top of the page: its name, and on a public server, who you are.
 
-import { me, signIn, signOut, url } from "./api.js";
+import { me, signIn, url } from "./api.js";
 import { Widget, button, fill, h, notice } from "./dom.js";
+import { facts } from "./facts.js";
+import { news, ownerKey, signOut } from "./identity.js";
 import { visitorNotice } from "./visitor-notice.js";
+
+document.documentElement.toggleAttribute("data-locked", facts.closed && !ownerKey);
 
 class Header extends Widget {
   async build() {
@@ -15,7 +19,8 @@ class Header extends Widget {
         account),
       this.banner);
     const person = await me();
-    if (person.refusal) this.banner.say(person.refusal, "error");
+    if (news || person.refusal) this.banner.say(news ?? person.refusal, news || !person.closed ? "error" : "");
+    if (person.closed && !person.owner) return this.askForKey(account);
     if (!person.public) return;
     if (!person.owner && !person.refusal) this.banner.before(visitorNotice(person, this.banner));
     fill(account, person.owner

@@ -1,13 +1,19 @@
 // The Library tab: stored takes and saved voices.
 
 import { api, me } from "./api.js";
-import { Widget, button, clock, confirmButton, fill, h, iconButton, notice } from "./dom.js";
+import { tell, watch } from "./changes.js";
+import { counted, mayDelete } from "./deleting.js";
+import { Widget, button, clock, fill, h, iconButton, notice } from "./dom.js";
 import { needingTranscripts } from "./facts.js";
+import { stopEverything } from "./floor.js";
 import { restoreTake } from "./forms/form.js";
+import { redraw } from "./lists.js";
 import { clipAudio, listVoices, listenButton, voicesChanged, watchVoices } from "./voices.js";
 import "./player/player.js";
 
 const PAGE = 30;
+const MOST_AT_ONCE = 200;
+const REFRESH_MS = 4000;
 const NO_TRANSCRIPT = needingTranscripts.length
   ? `No transcript, which ${new Intl.ListFormat("en").format(needingTranscripts)} ${needingTranscripts.length > 1 ? "need" : "needs"}.`
   : "No transcript.";
@@ -15,108 +21,157 @@ const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 
 class Library extends Widget {
   build() {
-    this.search = h("input", { type: "search", class: "vb-input", maxlength: 200, "aria-label": "Search", placeholder: "Search takes and voices", oninput: () => this.shown() });
-    this.starred = h("input", { type: "checkbox", onchange: () => this.loadTakes() });
+    const searchAnew = () => {
+      this.wanted = PAGE;
+      this.shown();
+    };
+    Object.assign(this, { wanted: PAGE, found: [] });
+    this.search = h("input", { type: "search", class: "vb-input", maxlength: 200, "aria-label": "Search", placeholder: "Search takes and voices", oninput: searchAnew });
+    this.starred = h("input", { type: "checkbox", onchange: searchAnew });
     this.notice = notice();
-    this.player = h("vb-player", { hidden: true, ontake: ({ detail }) => this.refresh(detail) });
-    this.takes = h("ul", { class: "vb-list", "aria-label": "Takes" });
-    this.more = button("Show older takes", () => this.loadTakes(this.oldest), { hidden: true });
+    this.player = h("vb-player");
+    this.playerRow = h("li", { class: "vb-playing", hidden: true, onplaying: () => this.drawTakes() }, this.player);
+    this.takes = h("ul", { class: "vb-list", "aria-label": "Takes" }, this.playerRow);
+    this.more = button("Show older takes", () => this.loadTakes(PAGE), { hidden: true });
     this.voices = h("ul", { class: "vb-list", "aria-label": "Voices" });
     fill(this,
-      h("div", { class: "vb-row vb-nowrap" }, this.search, h("label", { class: "vb-chip" }, this.starred, "Starred")),
-      this.notice, this.player,
+      h("div", { class: "vb-row vb-nowrap" }, this.search, h("label", { class: "vb-chip" }, this.starred, "Starred"), button("Stop", stopEverything)),
+      this.notice,
       h("div", { class: "vb-split" },
         h("section", {}, h("h2", {}, "Takes"), this.takes, this.more),
         h("section", {}, h("h2", {}, "Voices"), this.voices)));
-    watchVoices(() => this.loadVoices());
+    const refresh = () => this.visible && !document.hidden && this.load();
+    watchVoices(refresh);
+    watch("takes", refresh);
+    setInterval(refresh, REFRESH_MS);
   }
 
-  shown() {
-    this.loadTakes();
-    this.loadVoices();
+  async shown() {
+    await this.load();
+    this.leftFrom?.scrollIntoView({ block: "center" });
+    this.leftFrom = null;
+  }
+
+  load() {
+    return Promise.all([this.loadTakes(), this.loadVoices()]);
   }
 
   attempt(work) {
     return this.notice.during("", work);
   }
 
-  async loadTakes(before) {
-    const turn = (this.turn = Symbol());
-    const query = new URLSearchParams({ search: this.search.value, starred: this.starred.checked, limit: PAGE, ...(before && { before }) });
-    const takes = await this.attempt(() => api(`api/takes?${query}`));
-    if (!takes || turn !== this.turn) return;
-    const nothing = this.search.value || this.starred.checked ? "No take matches." : "Nothing yet. Whatever you speak on a model's tab is kept here.";
-    const rows = takes.map((take) => this.takeRow(take));
-    if (before) this.takes.append(...rows);
-    else fill(this.takes, rows.length ? rows : h("li", { class: "vb-muted" }, nothing));
-    this.oldest = takes.at(-1)?.created_at;
-    this.more.hidden = takes.length < PAGE;
+  /** A list that cannot be loaded says so until it can, and leaves any other message alone. */
+  async fetched(work) {
+    try {
+      const found = await work();
+      if (this.notice.textContent === this.unreachable) this.notice.say("");
+      return found;
+    } catch (error) {
+      this.notice.say((this.unreachable = error.message), "error");
+    }
   }
 
-  /** Bring one row up to date, after its take was resumed or remade in the player. */
-  refresh({ id, status, duration_s }) {
-    const row = [...this.takes.children].find(({ take }) => take?.id === id);
-    if (row && (row.take.status !== status || row.take.duration_s !== duration_s)) {
-      row.replaceWith(this.takeRow({ ...row.take, status, duration_s }));
-    }
+  async loadTakes(more = 0) {
+    const turn = (this.turn = Symbol());
+    const wanted = (this.wanted += more);
+    const takes = await this.fetched(async () => {
+      const all = [];
+      for (let asked = 0; all.length === asked && asked < wanted; asked += MOST_AT_ONCE) {
+        const limit = Math.min(MOST_AT_ONCE, wanted - asked);
+        const query = new URLSearchParams({ search: this.search.value, starred: this.starred.checked, limit, ...(asked && { before: all.at(-1).created_at }) });
+        all.push(...await api(`api/takes?${query}`));
+      }
+      return all;
+    });
+    if (!takes || turn !== this.turn) return;
+    this.found = takes;
+    this.more.hidden = takes.length < wanted;
+    this.drawTakes();
+  }
+
+  /** The player stands under its take's row, so that playing one never moves the list. */
+  drawTakes() {
+    const nothing = this.search.value || this.starred.checked ? "No take matches." : "Nothing yet. Whatever you speak on a model's tab is kept here.";
+    const rows = this.found.length ? [...this.found] : [h("li", { class: "vb-muted" }, nothing)];
+    this.playerRow.hidden = this.player.isEmpty;
+    rows.splice(this.player.isEmpty ? rows.length : this.found.findIndex(({ id }) => id === this.player.takeId) + 1, 0, this.playerRow);
+    redraw(this.takes, rows, (take) => this.takeRow(take));
   }
 
   takeRow(take) {
     const path = `api/takes/${take.id}`;
-    const play = () => {
-      this.player.hidden = false;
-      this.player.open(take);
-      this.player.scrollIntoView({ block: "nearest", behavior: "smooth" });
-    };
     const star = iconButton("star", "Star", () => this.attempt(async () => {
-      await api(`${path}/starred`, { method: "PUT", json: { starred: !take.starred } });
-      star.ariaPressed = take.starred = !take.starred;
+      const starred = star.ariaPressed !== "true";
+      await api(`${path}/starred`, { method: "PUT", json: { starred } });
+      star.ariaPressed = starred;
+      tell("takes");
     }), { "aria-pressed": String(take.starred) });
-    const remove = () => this.attempt(async () => {
-      await api(path, { method: "DELETE" });
-      row.remove();
-      if (this.player.take?.id !== take.id) return;
-      this.player.reset();
-      this.player.hidden = true;
+    const restore = () => this.attempt(async () => {
+      restoreTake(await api(path));
+      this.leftFrom = row;
     });
-    const facts = [take.title, clock(Math.round(take.duration_s)), when.format(take.created_at * 1000)];
-    const row = h("li", {},
-      iconButton("play", "Play this take", play, { class: "vb-icon vb-round" }),
+    const remove = () => this.attempt(async () => {
+      const quoted = `“${take.opening.slice(0, 60)}${take.opening.length > 60 ? "…" : ""}”`;
+      if (!(await mayDelete("Delete this take?", `${quoted} goes, with its sound and every version of its segments.`))) return;
+      await api(path, { method: "DELETE" });
+      tell("takes", { deleted: take.id });
+    });
+    const facts = [take.title, ...take.voices, clock(Math.round(take.duration_s)), when.format(take.created_at * 1000)];
+    const row = h("li", { "data-take": take.id },
+      iconButton("play", "Play this take", ({ detail: clicks }) => clicks < 2 && this.player.open(take), { class: "vb-icon vb-round" }),
       h("div", { class: "vb-words" },
         h("p", { dir: "auto" }, take.opening),
         h("small", {}, facts.join(" · "), take.status !== "finished" && h("span", { class: "vb-doubt" }, take.status === "running" ? " · being made" : " · incomplete"))),
       star,
-      iconButton("sliders", "Restore its settings", () => this.attempt(async () => restoreTake(await api(path)))),
-      confirmButton("Delete this take", remove));
-    return Object.assign(row, { take });
+      iconButton("sliders", "Restore its settings", restore),
+      iconButton("trash", "Delete this take", remove));
+    return row;
   }
 
   async loadVoices() {
-    const [voices, person] = await Promise.all([this.attempt(listVoices), me()]);
+    const [voices, person] = await Promise.all([this.fetched(listVoices), me()]);
     if (!voices) return;
     const words = this.search.value.toLowerCase().split(/\s+/);
     const found = voices.filter(({ name, transcript }) => words.every((word) => `${name} ${transcript}`.toLowerCase().includes(word)));
-    fill(this.voices, found.length ? found.map((voice) => this.voiceRow(voice, person)) : h("li", { class: "vb-muted" }, "No voice matches."));
+    redraw(this.voices, found.length ? found : [h("li", { class: "vb-muted" }, "No voice matches.")], (voice) => this.voiceRow(voice, person));
   }
 
   voiceRow(voice, person) {
-    const change = (options) => this.attempt(async () => {
-      await api(`api/voices/${voice.id}`, options);
+    const path = `api/voices/${voice.id}`;
+    const problem = notice();
+    const change = (json) => problem.during("", async () => {
+      await api(path, { method: "PATCH", json });
+      voicesChanged();
+      return true;
+    });
+    const remove = () => problem.during("", async () => {
+      const { takes } = await api(`${path}/uses`);
+      const used = takes ? ` The ${counted(takes, "take")} made with it will still play, but cannot be resumed or remade.` : " No take of yours uses it.";
+      if (!(await mayDelete(`Delete the voice “${voice.name}”?`, `Its clip and its transcript go.${used}${voice.shared ? " Visitors lose it too." : ""}`))) return;
+      await api(path, { method: "DELETE" });
       voicesChanged();
     });
     const edit = () => {
+      const name = h("input", { class: "vb-input", required: true, value: voice.name, "aria-label": `Name of ${voice.name}` });
       const box = h("textarea", { class: "vb-input", rows: 3, "aria-label": `Transcript of ${voice.name}` }, voice.transcript);
-      fill(transcript, box, button("Save", () => change({ method: "PATCH", json: { transcript: box.value } })));
-      box.focus();
+      const close = () => fill(about, shown);
+      const onsubmit = async (event) => {
+        event.preventDefault();
+        if (await change({ name: name.value, transcript: box.value })) close();
+      };
+      fill(about, h("form", { class: "vb-stack", onsubmit }, name, box,
+        h("div", { class: "vb-row" }, h("button", { class: "vb-button vb-primary" }, "Save"), button("Cancel", close))));
+      name.focus();
     };
-    const transcript = h("small", { dir: "auto" }, voice.transcript || NO_TRANSCRIPT, " ",
-      voice.mine && button("Edit", edit, { class: "vb-link", "aria-label": `Edit the transcript of ${voice.name}` }));
-    const share = h("input", { type: "checkbox", checked: voice.shared, onchange: () => change({ method: "PATCH", json: { shared: share.checked } }) });
+    const shown = [h("p", { dir: "auto" }, voice.name), h("small", { dir: "auto" }, voice.transcript || NO_TRANSCRIPT)];
+    const about = h("div", {}, shown);
+    const share = h("input", { type: "checkbox", checked: voice.shared, onchange: async () => (await change({ shared: share.checked })) || (share.checked = voice.shared) });
     return h("li", {},
-      listenButton(`Play ${voice.name}`, () => clipAudio(voice.id), (message) => this.notice.say(message, "error")),
-      h("div", { class: "vb-words" }, h("p", {}, voice.name), transcript),
+      listenButton(`Play ${voice.name}`, () => clipAudio(voice.id), (message) => problem.say(message, "error")),
+      h("div", { class: "vb-words" }, about, problem),
       voice.mine && person.owner && person.public && h("label", { class: "vb-chip", title: "Let visitors use this voice" }, share, "Shared"),
-      voice.mine && confirmButton(`Delete ${voice.name}`, () => change({ method: "DELETE" })));
+      voice.mine && iconButton("pencil", `Rename or edit ${voice.name}`, () => about.querySelector("form") || edit()),
+      voice.mine && iconButton("trash", `Delete ${voice.name}`, remove));
   }
 }
 

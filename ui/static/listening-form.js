@@ -2,6 +2,7 @@
 
 import { api, post } from "./api.js";
 import { button, fileButton, fill, h, notice } from "./dom.js";
+import { draft, keepDraft } from "./drafts.js";
 import { referencePicker, systemRow } from "./listening-systems.js";
 
 const OWN = "own";
@@ -41,13 +42,14 @@ function sentencesField(choices, first, status) {
 
 /** `start` may hold a comparison's systems and sentences. `onCreated` is given the test's id. */
 export function testForm(choices, start, onCreated) {
+  const kept = start ? null : draft("test");
   const status = notice();
   const title = h("input", { class: "vb-input", maxlength: 200, placeholder: "Listening test", "aria-label": "Title" });
   const ownQuestion = h("input", { class: "vb-input", maxlength: 200, "aria-label": "Your question", placeholder: "Which version is easier to follow?" });
   const trials = h("input", { class: "vb-input", type: "number", min: 1, max: choices.max_trials });
   const [summary, asked] = [0, 1].map(() => h("p", { class: "vb-muted" }));
   const systems = fill(h("ul", { class: "vb-systems", "aria-label": "Systems" }),
-    (start?.systems ?? exampleSystems(choices)).map((system) => systemRow(choices, system)));
+    ((start ?? kept)?.systems ?? exampleSystems(choices)).map((system) => systemRow(choices, system)));
   const reference = referencePicker(choices);
   const sentences = sentencesField(choices, start?.sentences ?? [], status);
   const submit = h("button", { class: "vb-button vb-primary" }, "Make the clips");
@@ -76,7 +78,9 @@ export function testForm(choices, start, onCreated) {
     submit.disabled = true;
     const made = await status.during("Checking the plan", () => post("api/listening/tests", plan()));
     submit.disabled = false;
-    if (made) onCreated(made.id);
+    if (!made) return;
+    keepDraft("test", null);
+    onCreated(made.id);
   }
 
   const form = h("form", { class: "vb-card vb-stack", "aria-label": "New test", onsubmit: create, onchange: refresh },
@@ -89,6 +93,16 @@ export function testForm(choices, start, onCreated) {
     h("details", {}, h("summary", { class: "vb-muted" }, "Length"), h("label", { class: "vb-row" }, "Most trials for one listener", trials)),
     status,
     h("div", { class: "vb-row" }, submit, h("span", { class: "vb-muted" }, "You check them before anyone listens.")));
+  const { method, question } = form.elements;
+  const boxes = { title, method, question, ownQuestion, trials, sentences: sentences.querySelector("textarea") };
+  for (const [name, value] of Object.entries(kept?.values ?? {})) boxes[name].value = value;
+  const keep = () => keepDraft("test", {
+    values: Object.fromEntries(Object.entries(boxes).map(([name, box]) => [name, box.value])),
+    systems: [...systems.children].map((row) => row.kept()),
+  });
   refresh();
+  // An upload ends with no event of the person's, but it does change the form's text.
+  new MutationObserver(() => form.isConnected && keep()).observe(form, { childList: true, subtree: true });
+  for (const type of ["input", "click"]) form.addEventListener(type, keep);
   return form;
 }

@@ -1,7 +1,8 @@
 // The parts of the new-test form that say where clips come from.
 
 import { api } from "./api.js";
-import { fileButton, fill, h, iconButton, notice } from "./dom.js";
+import { removeButton } from "./deleting.js";
+import { fileButton, fill, h, notice } from "./dom.js";
 
 const ZIP = "";
 
@@ -22,6 +23,10 @@ export function zipPicker(choices, onUploaded = () => {}) {
   };
   const picker = h("div", { class: "vb-row" }, fileButton("Choose a zip", { accept: ".zip" }, upload), state);
   state.say(`One file a sentence, like 01.wav. Up to ${choices.max_zip_mb} MB, or ${choices.max_unpacked_mb} MB unpacked.`);
+  picker.keep = (folder) => {
+    picker.folder = folder;
+    state.say("The zip that you uploaded before.");
+  };
   return picker;
 }
 
@@ -65,7 +70,7 @@ export function systemRow(choices, system) {
   }
 
   const row = h("li", {},
-    h("div", { class: "vb-row" }, source, voice, name, iconButton("trash", "Remove this system", () => row.remove())),
+    h("div", { class: "vb-row" }, source, voice, name, removeButton("Remove this system", () => row.remove())),
     folded, zip);
   row.read = () => {
     if (chosen()) {
@@ -74,9 +79,13 @@ export function systemRow(choices, system) {
     if (!zip.folder) throw new Error(`Choose a zip for “${name.value}”.`);
     return { name: name.value, folder: zip.folder };
   };
+  row.kept = () => ({ name: name.value, model: source.value, settings: { voice: voice.value }, lines: settings.value, folder: zip.folder });
   source.value = system.model;
   name.value = system.name?.slice(0, choices.max_name_chars) ?? "";
   showModel(system.settings ?? {});
+  settings.value = system.lines ?? settings.value;
+  folded.open = Boolean(settings.value);
+  if (system.folder) zip.keep(system.folder);
   return row;
 }
 

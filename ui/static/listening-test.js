@@ -1,7 +1,8 @@
 // One listening test as its owner sees it: its clips while a draft, then its listeners and results.
 
 import { api, post, request, url } from "./api.js";
-import { button, confirmButton, fill, h, notice } from "./dom.js";
+import { counted, mayDelete } from "./deleting.js";
+import { button, fill, h, iconButton, notice } from "./dom.js";
 import { reportView, save, saveReportButton } from "./listening-report.js";
 
 const WHILE_MAKING_MS = 500;
@@ -68,7 +69,10 @@ export class TestView {
   }
 
   heading(test) {
-    const remove = () => this.notice.during("Deleting", async () => {
+    const remove = () => this.notice.during("", async () => {
+      const { listeners, link } = await api(this.path);
+      const ratings = listeners.length ? ` So do the ratings of ${counted(listeners.length, "listener")}, unless you save them first.` : "";
+      if (!(await mayDelete(`Delete the test “${test.title}”?`, `Its clips go.${ratings}${link ? " Its link will stop working." : ""}`))) return;
       await api(this.path, { method: "DELETE" });
       this.deleted();
     });
@@ -76,7 +80,7 @@ export class TestView {
       h("div", { class: "vb-words" },
         h("h2", { dir: "auto" }, test.title),
         h("p", { class: "vb-muted" }, [test.method.toUpperCase(), test.systems.join(", "), `“${test.question}”`].join(" · "))),
-      confirmButton("Delete this test and its ratings", remove));
+      iconButton("trash", "Delete this test and its ratings", remove));
   }
 
   draft(test) {

@@ -2,6 +2,7 @@
 
 import { api, me } from "./api.js";
 import { Widget, appears, button, fileButton, fill, h, notice, openTab } from "./dom.js";
+import { draft } from "./drafts.js";
 import { testForm } from "./listening-form.js";
 import { reportView, saveReportButton } from "./listening-report.js";
 import { TestView } from "./listening-test.js";
@@ -27,7 +28,7 @@ class Listening extends Widget {
         fileButton("Report on a ratings file", { accept: ".csv,.tsv,.txt" }, (file) => this.showReportOn(file))),
       h("div", { class: "vb-stack" }, this.notice, this.panel));
     const tests = await this.loadList();
-    if (!this.hasChosen) await (tests?.length ? this.showTest(tests[0].id) : this.showForm());
+    if (!this.hasChosen) await (tests?.length && !draft("test") ? this.showTest(tests[0].id) : this.showForm());
     return true;
   }
 

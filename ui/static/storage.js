@@ -30,6 +30,17 @@ export function remember(key, value) {
   }
 }
 
+/** Drop everything whose key begins with `start`. */
+export function forget(start) {
+  const kept = Object.entries(named()).filter(([key]) => !key.startsWith(start));
+  if (window.name.startsWith(PREFIX)) window.name = PREFIX + JSON.stringify(Object.fromEntries(kept));
+  try {
+    for (const key of Object.keys(localStorage)) if (key.startsWith(PREFIX + start)) localStorage.removeItem(key);
+  } catch {
+    // Then the frame's name held it all.
+  }
+}
+
 /** Whether the visitor's key will be lost with the frame. */
 export function isForgetful() {
   try {

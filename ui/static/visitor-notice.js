@@ -1,7 +1,9 @@
 // What a visitor is told about their data, and how they delete it now.
 
 import { api } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { mayDelete } from "./deleting.js";
+import { button, h } from "./dom.js";
+import { startAfresh } from "./identity.js";
 import { isForgetful } from "./storage.js";
 
 function span(hours) {
@@ -11,22 +13,17 @@ function span(hours) {
 
 /** `banner` is the notice in which a wait or an error is shown. */
 export function visitorNotice({ expiry_h }, banner) {
-  const row = h("div", { class: "vb-row" });
-  const erase = () => banner.during("Deleting", async () => {
-    await api("api/me", { method: "DELETE" });
-    location.reload();
-  });
-  const ask = () => {
-    const keep = button("Keep them", tell);
-    fill(row,
-      h("span", { class: "vb-muted" }, "Delete all your takes, recordings and voices?"),
-      button("Delete them", erase, { class: "vb-button vb-danger" }), keep);
-    keep.focus();
+  const erase = async () => {
+    const what = "Your takes, recordings, voices and pronunciations go, and so does what you have typed on this page.";
+    if (!(await mayDelete("Delete all your data?", what))) return;
+    await banner.during("Deleting", async () => {
+      await api("api/me", { method: "DELETE" });
+      startAfresh();
+    });
   };
-  const tell = () => fill(row,
+  return h("div", { class: "vb-row" },
     h("span", { class: "vb-muted" },
       `Other visitors cannot see your takes and voices, and they are deleted after ${span(expiry_h)}.`,
       isForgetful() && " This browser keeps nothing for the page, so download what you want before you leave."),
-    button("Delete my data now", ask, { class: "vb-link" }));
-  return tell();
+    button("Delete my data now", erase, { class: "vb-link" }));
 }

@@ -38,6 +38,7 @@ def build(studio: Studio) -> Form:
 
 
 def _emotion(form: Form) -> None:
+    element("vb-named-emotions", form=form.name)
     form.mode("source", "Emotion from", _SOURCES)
     with form.only(source=["clip"]):
         form.clip("emo_audio", "Clip with the emotion")

@@ -19,7 +19,7 @@ _HEADING = (
     '<div class="vb-heading"><h2>Pronunciations</h2></div>'
     '<p class="vb-muted">Every model says these words your way. Nobody else sees your list.</p>'
 )
-_HINT = "Ordinary words, pinyin (xuan4), [[ phonemes ]] for Piper or <word|PHONES> for IndexTTS 2.5"
+_HINT = "Ordinary words, pinyin such as xuan4, or [[ phonemes ]] for Piper"
 _EMPTY = "Your list is empty. If a model says a word wrongly, add it and spell it as it sounds."
 _BACK_TO_WORD = "() => document.querySelector('#vb-listed-word input').focus()"
 
@@ -42,7 +42,7 @@ class _Editor:
                     label="Word", placeholder="Niamh", max_lines=1, elem_id="vb-listed-word"
                 )
                 self.say = gr.Textbox(
-                    label="Say it as", placeholder="Neev", info=escape(_HINT), max_lines=1
+                    label="Say it as", placeholder="Neev", info=_HINT, max_lines=1
                 )
                 with gr.Row(elem_classes="vb-actions"):
                     self.adding = gr.Button("Add", variant="primary", scale=2, min_width=0)
@@ -50,7 +50,10 @@ class _Editor:
                 self.outcome = _notice()
             with gr.Column(scale=3, min_width=290, elem_classes=["vb-panel", "vb-words"]):
                 self.search = gr.Textbox(
-                    label="Find", max_lines=1, submit_btn="Find", visible=False
+                    label="Find",
+                    max_lines=1,
+                    placeholder="Part of a word, and Enter",
+                    visible=False,
                 )
                 self.count = _notice("Loading your list")
                 with gr.Row(max_height="55vh"):

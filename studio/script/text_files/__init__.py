@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from core.errors import InvalidInput, TooLarge
+from core.limits import MEGABYTE
 from studio.script.text_files.omissions import Omissions
 from studio.script.text_files.subtitles import subtitle_format, subtitle_text
 
-LARGEST_TEXT_FILE_BYTES = 1_000_000
+LARGEST_TEXT_FILE_BYTES = MEGABYTE
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
 _SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
@@ -81,7 +82,7 @@ def _decoded(data: bytes, suffix: str) -> str:
             raise _refusal(f"This file is {kind}. Save it as plain text (.txt), or paste its text.")
     if len(data) > LARGEST_TEXT_FILE_BYTES:
         raise TooLarge(
-            f"A text file can be {LARGEST_TEXT_FILE_BYTES / 1e6:g} MB at most. Split it up.",
+            f"A text file can be {LARGEST_TEXT_FILE_BYTES / MEGABYTE:g} MB at most. Split it up.",
             param="file",
         )
     if (text := decode_text(data)) is None:

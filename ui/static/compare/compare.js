@@ -2,6 +2,8 @@
 
 import { api, me } from "../api.js";
 import { Widget, button, fill, h, notice } from "../dom.js";
+import { draft, keepDraft } from "../drafts.js";
+import { stopEverything, whenStopped } from "../floor.js";
 import { wakeSpeakers } from "../player/speakers.js";
 import { listVoices } from "../voices.js";
 import { Results } from "./results.js";
@@ -29,17 +31,18 @@ class Compare extends Widget {
 
   build() {
     this.systems = [];
-    this.box = h("textarea", { class: "vb-input", id: "vb-compare-text", rows: 4, dir: "auto", oninput: () => this.draw() }, EXAMPLE);
+    this.box = h("textarea", { class: "vb-input", id: "vb-compare-text", rows: 4, dir: "auto", oninput: () => this.draw() }, draft("compare")?.text ?? EXAMPLE);
+    for (const type of ["input", "change", "click"]) this.addEventListener(type, () => this.keep());
     this.count = h("span", { class: "vb-muted" });
     this.start = button("Compare", () => this.compare(), { class: "vb-button vb-primary" });
-    this.halt = button("Stop", () => this.stop());
+    this.halt = button("Stop", stopEverything);
     this.blind = h("input", { type: "checkbox", onchange: () => (this.blind.checked ? this.results.arrange(true) : this.results.reveal()) });
     this.list = h("ul", { class: "vb-list", "aria-label": "Systems" });
     this.more = button("Add a system", () => this.add().source.focus());
     this.notice = notice();
     fill(this, this.notice);
     addEventListener("keydown", (event) => this.results && this.offsetParent && this.pressed(event));
-    addEventListener("keydown", (event) => event.key === "Escape" && this.run?.stop());
+    whenStopped(() => this.run?.stop());
   }
 
   shown() {
@@ -62,6 +65,8 @@ class Compare extends Widget {
 
   layOut({ owner }) {
     this.results = new Results({ onpick: () => (this.blind.checked = false), makeTest: owner && ((comparison) => this.makeTest(comparison)) });
+    const isOffered = ({ source }) => !source || this.choices.models.some(({ name }) => name === source);
+    for (const kept of draft("compare")?.systems.filter(isOffered) ?? []) this.add().restore(kept);
     while (this.systems.length < this.choices.fewest_systems) this.add();
     this.notice.say("");
     fill(this,
@@ -82,6 +87,10 @@ class Compare extends Widget {
     this.list.append(system.element);
     this.draw();
     return system;
+  }
+
+  keep() {
+    if (this.results) keepDraft("compare", { text: this.text, systems: this.systems.map((system) => system.kept) });
   }
 
   drop(system) {
@@ -176,11 +185,6 @@ class Compare extends Widget {
     if (isTyping(document.activeElement)) return;
     this.results.toggle.focus({ preventScroll: true });
     this.results.element.scrollIntoView({ block: "nearest" });
-  }
-
-  stop() {
-    this.run?.stop();
-    this.results.stop();
   }
 
   makeTest({ text, clips }) {

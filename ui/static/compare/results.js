@@ -1,7 +1,7 @@
 // A comparison's clips side by side, and the controls that play them.
 
 import { button, clock, fill, h, iconButton } from "../dom.js";
-import { Player } from "../player/player.js";
+import { takeFloor } from "../floor.js";
 import { wakeSpeakers } from "../player/speakers.js";
 import { card } from "./card.js";
 import { Deck } from "./deck.js";
@@ -75,9 +75,7 @@ export class Results {
 
   play(index, place) {
     if (!this.playback || index >= this.clips.length) return;
-    // `playback` and `stop` let us stand in for a player, of which only one sounds at a time.
-    if (Player.current !== this) Player.current?.playback?.pause();
-    Player.current = this;
+    takeFloor(this.playback);
     this.playback.play(index, place);
   }
 

@@ -1,6 +1,7 @@
 // One system of a comparison: a model with its voice and settings, or a saved take.
 
 import { api } from "../api.js";
+import { removeButton } from "../deleting.js";
 import { button, fill, h, iconButton, notice, openTab } from "../dom.js";
 import { option } from "../listening-systems.js";
 import { fromTab, homeOf, inWords, voiceOf, withVoice } from "./settings.js";
@@ -19,7 +20,7 @@ export class System {
     this.voice = h("select", { class: "vb-input", "aria-label": "Voice", onchange: () => this.draw() });
     this.takes = h("select", { class: "vb-input", "aria-label": "Saved take", onchange: () => this.loadTake() });
     this.open = iconButton("sliders", "Open its tab, to change its settings", () => openTab(homeOf(this.source.value).tab));
-    this.remove = iconButton("trash", "Remove this system", () => tab.drop(this));
+    this.remove = removeButton("Remove this system", () => tab.drop(this));
     this.about = h("p", { class: "vb-muted", dir: "auto" });
     this.notice = notice();
     this.element = h("li", {},
@@ -32,6 +33,14 @@ export class System {
   get model() { return this.tab.choices.models.find(({ name }) => name === this.source.value); }
   get settings() { return withVoice(this.source.value, this.copied.settings, this.voice.value); }
   get rateHz() { return (this.model ?? this.take)?.rate_hz ?? 0; }
+  get kept() { return { source: this.source.value, voice: this.voice.value, copied: this.copied, take: this.takes.value }; }
+
+  restore({ source, voice, copied, take }) {
+    this.copied = copied;
+    this.list(source, voice);
+    this.takes.value = take;
+    this.loadTake();
+  }
 
   voicesOf(model) {
     const saved = model?.clones ? this.tab.choices.voices.map(({ id, name }) => ({ value: id, label: name })) : [];

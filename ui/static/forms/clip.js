@@ -3,10 +3,13 @@
 import { api, me, post } from "../api.js";
 import { mayUseVoice } from "../consent.js";
 import { button, fileButton, fill, h, notice } from "../dom.js";
+import { draft, keepDraft } from "../drafts.js";
 import { needingTranscripts } from "../facts.js";
-import { askForName, clipAudio, listVoices, listenButton, saveVoice, watchVoices } from "../voices.js";
+import { askForName, clipAudio, listVoices, listenButton, nameOf, noteNames, saveVoice, watchVoices } from "../voices.js";
 import { FormWidget } from "./form.js";
 import { recordButton } from "./recorder.js";
+
+const MOST_UNSAVED = 12;
 
 const seconds = (value) => `${value.toFixed(1)} s`;
 
@@ -16,90 +19,160 @@ class ClipPicker extends FormWidget {
     const fail = (message) => this.notice.say(message, "error");
     this.field = this.form.fields.find(({ name }) => name === this.getAttribute("field"));
     this.voices = [];
+    // `typed` holds, by a clip's id, the transcript that was typed in place of its own.
+    Object.assign(this, { unsaved: [], typed: {} }, draft(this.draftName));
     this.notice = notice();
     this.select = h("select", { class: "vb-input", "aria-label": label, onchange: () => this.pick(this.select.value) });
     this.listen = listenButton("Hear what the model will hear", () => clipAudio(this.clip.id, this.form.engineName), fail);
-    this.about = h("div", { class: "vb-clip-facts" });
-    this.drawer = h("div");
+    this.record = recordButton((file) => this.upload(file), fail, (busy) => this.holdUp("recording", busy && "Finish the recording first."));
+    [this.about, this.drawer, this.unsent] = [h("div", { class: "vb-clip-facts" }), h("div"), h("div", { class: "vb-clip-facts" })];
     fill(this,
       h("span", { class: "vb-label" }, label),
       h("div", { class: "vb-row vb-nowrap" }, this.listen, this.select),
-      h("div", { class: "vb-row" },
-        fileButton("Upload", { "aria-label": `Upload: ${label}` }, (file) => this.upload(file)),
-        recordButton((file) => this.upload(file), fail)),
-      this.about, this.drawer, this.notice);
+      h("div", { class: "vb-row" }, fileButton("Upload", { "aria-label": `Upload: ${label}` }, (file) => this.upload(file)), this.record),
+      this.about, this.drawer, this.notice, this.unsent);
     this.addEventListener("dragover", (event) => event.preventDefault());
     this.addEventListener("drop", (event) => {
       event.preventDefault();
       if (event.dataTransfer.files[0]) this.upload(event.dataTransfer.files[0]);
     });
     this.form.addEventListener("restore", () => this.follow());
+    this.form.addEventListener("edit", () => this.noteWords());
+    addEventListener("beforeunload", (event) => (this.holdUps.recording || this.unsent.children.length) && event.preventDefault());
     watchVoices(() => this.shown());
   }
 
+  get draftName() { return `clips:${this.form.name}:${this.field.name}`; }
+  get words() { return this.form.values[this.field.transcript]; }
+  get holdUps() { return (this.form.holdUps[this.field.name] ??= {}); }
+
+  /** While there is a `message`, Speak gives it instead of using the old clip by mistake. */
+  holdUp(cause, message) {
+    this.holdUps[cause] = message;
+  }
+
+  keep() {
+    keepDraft(this.draftName, { unsaved: this.unsaved, typed: this.typed });
+  }
+
+  noteWords() {
+    const { clip, words } = this;
+    if (!this.field.transcript || !clip || clip.id !== this.form.values[this.field.name]) return;
+    if (words === (this.typed[clip.id] ?? clip.transcript)) return;
+    this.typed[clip.id] = words === clip.transcript ? undefined : words;
+    this.keep();
+  }
+
   async shown() {
+    const { field, form } = this;
     this.voices = await listVoices().catch(() => this.voices);
-    // Its transcript may have been corrected in the Library.
-    const current = this.voices.find(({ id }) => id === this.clip?.id);
-    if (current && this.words === this.clip.transcript && this.words !== current.transcript) {
-      this.form.set({ [this.field.transcript]: current.transcript });
-    }
-    this.clip = current ?? this.clip;
+    const shared = this.voices.find((voice) => voice.shared && (voice.transcript || !field.transcript));
+    const isUnchosen = form.values[field.name] === field.start && ![field.name, field.transcript].some((name) => form.touched.has(name));
+    if (shared && isUnchosen) form.set({ [field.name]: shared.id, ...(field.transcript && { [field.transcript]: shared.transcript }) });
     await this.follow();
   }
 
-  get words() { return this.form.values[this.field.transcript]; }
+  left() {
+    this.record.pause();
+  }
 
   /** Show the clip that the form holds, which an example or an old take may have put there. */
   async follow() {
     const id = this.form.values[this.field.name];
-    if (id && id !== this.clip?.id) {
-      const clip = await this.notice.during("", () => api(`api/clips/${encodeURIComponent(id)}`));
-      if (id !== this.form.values[this.field.name]) return;
-      this.clip = clip;
+    const known = this.clip?.id === id ? this.clip : null;
+    const clip = this.voices.find((voice) => voice.id === id)
+      ?? await api(`api/clips/${encodeURIComponent(id)}`).catch((error) => (error.status === 404 ? null : known ?? undefined));
+    if (id !== this.form.values[this.field.name]) return;
+    // Its transcript may have been corrected in the Library.
+    if (clip && known && this.words === known.transcript && this.words !== clip.transcript) {
+      this.form.set({ [this.field.transcript]: clip.transcript });
     }
-    if (this.words === "" && this.clip?.transcript) this.form.set({ [this.field.transcript]: this.clip.transcript });
+    this.clip = clip;
+    if (clip === null) this.unsaved = this.unsaved.filter((other) => other.id !== id);
+    const gone = clip === null && `${nameOf(id) ? `“${nameOf(id)}”` : "That clip"} is no longer in your library. Choose another voice.`;
+    if (gone || this.holdUps.gone) this.notice.say(gone || "", "error");
+    this.holdUp("gone", gone);
     this.draw();
   }
 
   pick(id) {
-    this.use(this.voices.find((voice) => voice.id === id) ?? this.unsaved);
+    this.use([...this.voices, ...this.unsaved].find((clip) => clip.id === id));
   }
 
   async upload(file) {
-    if (!(await mayUseVoice(this.drawer))) return;
+    const turn = this.begin(`Answer the question under “${this.field.clip}” first.`);
+    if (!(await mayUseVoice(this.drawer))) return this.end(turn);
     const query = new URLSearchParams({ label: file.name, model: this.form.engineName, consent: true });
     await this.prepare(`Preparing ${file.name}`, async () => {
       const limit = (await me()).max_upload_mb;
       if (file.size > limit * 2 ** 20) throw new Error(`${file.name} is over the limit of ${limit} MB. Send a smaller file.`);
-      return api(`api/clips?${query}`, { method: "POST", body: file });
+      return api(`api/clips?${query}`, { method: "POST", body: file }).catch((error) => {
+        // Any other refusal is about the sound itself.
+        if (![400, 413].includes(error.status)) this.offerAgain(file);
+        throw error;
+      });
     });
   }
 
-  /** Meanwhile the form has no clip, so that Speak cannot use the old one by mistake. */
+  offerAgain(file) {
+    const again = () => {
+      row.remove();
+      this.upload(file);
+    };
+    const row = h("div", { class: "vb-row" },
+      h("span", { class: "vb-muted" }, `${file.name} was not sent.`),
+      button("Send it again", again),
+      h("a", { class: "vb-link", href: URL.createObjectURL(file), download: file.name }, "Download it"),
+      button("Discard it", () => row.remove(), { class: "vb-link" }));
+    this.unsent.append(row);
+  }
+
+  begin(message) {
+    this.holdUp("preparing", message);
+    return (this.turn = Symbol());
+  }
+
+  /** Whether nothing else was chosen since `turn` began. */
+  end(turn) {
+    if (turn === this.turn) this.holdUp("preparing", null);
+    return turn === this.turn;
+  }
+
   async prepare(message, make) {
-    const turn = (this.turn = Symbol());
-    this.form.set({ [this.field.name]: null });
+    const turn = this.begin(`“${this.field.clip}” is not ready. Wait for its clip.`);
     const clip = await this.notice.during(message, make);
-    if (turn !== this.turn) return;
-    if (clip) await this.use(clip);
-    else this.form.set({ [this.field.name]: this.clip?.id });
+    if (clip) this.list(clip);
+    if (this.end(turn) && clip) await this.use(clip);
+    else this.draw();
+  }
+
+  list(clip) {
+    noteNames([clip]);
+    this.unsaved = [clip, ...this.unsaved].slice(0, MOST_UNSAVED);
+    this.keep();
   }
 
   async use(clip) {
-    // Words typed before an upload describe the whole recording, and fit only if it was not cut.
+    const { name, transcript } = this.field;
     const typed = this.words !== this.clip?.transcript && this.words;
-    const typedForThis = typed && !clip.name && !clip.cut && this.clip?.example;
-    this.turn = null;
+    this.end(this.begin(null));
+    this.holdUp("gone", null);
     this.clip = clip;
-    this.listen.silence();
+    this.listen.pause();
     this.notice.say("");
     fill(this.drawer);
-    this.form.set({ [this.field.name]: clip.id });
+    this.form.edit({ [name]: clip.id, ...(transcript && { [transcript]: this.typed[clip.id] ?? clip.transcript }) });
     this.draw();
-    if (!this.field.transcript || typedForThis) return;
-    this.form.set({ [this.field.transcript]: clip.transcript });
-    if (!clip.transcript) this.transcribing = this.transcribe(clip, typed);
+    if (!transcript || this.words) return;
+    // Words typed before an upload describe the whole recording, and fit only if it was not cut.
+    if (typed && !clip.cut) fill(this.drawer, button("Use the transcript that I had typed", () => this.useWords(typed), { class: "vb-link" }));
+    this.transcribing = this.transcribe(clip, typed);
+  }
+
+  useWords(words) {
+    fill(this.drawer);
+    this.notice.say("");
+    this.form.edit({ [this.field.transcript]: words });
   }
 
   async transcribe(clip, typed) {
@@ -112,16 +185,18 @@ class ClipPicker extends FormWidget {
       return this.notice.say(`Listen to this clip, and type what is said below.${before} ${how_to_transcribe}`, "warning");
     }
     const heard = await this.notice.during("Writing down what is said", () => post(`api/clips/${clip.id}/transcript`));
-    if (!heard || this.clip !== clip || this.words) return;
-    clip.transcript = heard.transcript;
-    this.form.set({ [this.field.transcript]: heard.transcript });
+    if (!heard) return;
+    for (const same of [clip, this.clip, ...this.unsaved]) if (same?.id === clip.id) same.transcript = heard.transcript;
+    this.keep();
+    if (this.clip?.id === clip.id && !this.words) this.form.edit({ [this.field.transcript]: heard.transcript });
   }
 
   draw() {
     const { clip } = this;
-    if (clip && !clip.name) this.unsaved = clip;
-    const choices = [this.unsaved, ...this.voices].filter(Boolean);
-    fill(this.select, choices.map(({ id, name, label }) => h("option", { value: id }, name ?? label)));
+    if (clip && !clip.name && !this.unsaved.some(({ id }) => id === clip.id)) this.list(clip);
+    const isTwin = (one) => this.unsaved.some((other) => other !== one && other.label === one.label);
+    const title = (one) => one.name ?? (isTwin(one) ? `${one.label}, ${seconds(one.duration_s)} from ${seconds(one.start_s)}` : one.label);
+    fill(this.select, [...this.unsaved, ...this.voices].map((one) => h("option", { value: one.id }, title(one))));
     this.select.value = clip?.id ?? "";
     this.listen.disabled = !clip;
     if (!clip || clip.example) return fill(this.about);
@@ -156,9 +231,11 @@ class ClipPicker extends FormWidget {
     return this.notice.during("Saving", async () => {
       // Another tab's model may need a transcript, so a voice gets one where it can.
       if (!this.field.transcript && needingTranscripts.length && (await me()).transcribes) await post(`api/clips/${this.clip.id}/transcript`).catch(() => {});
-      this.clip = await saveVoice(this.clip.id, name, this.words);
-      this.unsaved = null;
-      this.form.set({ [this.field.name]: this.clip.id });
+      const { id } = this.clip;
+      this.clip = await saveVoice(id, name, this.words);
+      this.unsaved = this.unsaved.filter((clip) => clip.id !== id);
+      this.keep();
+      this.form.edit({ [this.field.name]: this.clip.id });
       this.notice.say(`Saved. “${this.clip.name}” is now on every tab that clones.`);
       return true;
     });

@@ -2,19 +2,8 @@
 
 import { currentKey, me, url } from "../api.js";
 import { button, fill, h, notice } from "../dom.js";
-import { facts } from "../facts.js";
 import { FormWidget } from "./form.js";
 import { asCurl, asPython } from "./snippets.js";
-
-/** Snippets get passed around, so one holds a key only if it would not run without. */
-function needsKey({ text, settings }, { clip_fields }, person) {
-  if (!person.public) return false;
-  const clips = clip_fields.map((name) => settings[name]).filter(Boolean);
-  return clips.some((id) => !facts.example_voices.includes(id))
-    || person.closed
-    || /\[\s*voice/i.test(text)
-    || (person.owner && text.length > person.visitor_text_chars);
-}
 
 class CopyAs extends FormWidget {
   build() {
@@ -37,7 +26,7 @@ class CopyAs extends FormWidget {
   copy(write) {
     this.notice.during("", async () => {
       const order = this.form.order();
-      const key = needsKey(order, this.form.model, await me()) ? currentKey() : null;
+      const key = (await me()).public ? currentKey() : null;
       const snippet = write(order, url("v1"), key);
       const caution = key ? " It holds your key, which opens your library, so keep it private." : "";
       this.copied = JSON.stringify(this.form.values);

@@ -21,35 +21,53 @@ for (const form of forms.filter(({ emotions }) => emotions)) {
     if (typeof given.emo_vector === "string") given.emo_vector = given.emo_vector.match(/[\d.]+/g);
     return given;
   };
+  const plainWords = form.inWords.bind(form);
+  form.inWords = (settings) => {
+    const vector = form.asControls(settings).emo_vector;
+    if (!vector) return plainWords(settings);
+    const named = Object.keys(form.emotions.presets).find((name) => String(vectorOf(form.emotions, name)) === String(vector));
+    const mix = Object.keys(form.emotions.axes).flatMap((axis, place) => (Number(vector[place]) ? `${axis} ${vector[place]}` : []));
+    return { ...plainWords(settings), emo_vector: named ?? mix.join(", ") };
+  };
+}
+
+const slidersOf = ({ values, emotions }) => Object.keys(emotions.axes).map((axis) => values[axis] || 0);
+
+class NamedEmotions extends FormWidget {
+  build() {
+    const { emotions } = this.form;
+    const chips = Object.keys(emotions.presets).map((name) => button(name, () => this.choose(name), { class: "vb-chip" }));
+    fill(this, h("span", { class: "vb-label" }, "Emotion"), h("div", { class: "vb-row", role: "group", "aria-label": "Named emotions" }, chips));
+    this.form.watch(() => {
+      const vector = this.form.values.source === "vector" && String(slidersOf(this.form));
+      for (const chip of chips) chip.setAttribute("aria-pressed", String(vectorOf(emotions, chip.textContent)) === vector);
+    });
+  }
+
+  choose(name) {
+    const { emotions } = this.form;
+    const vector = vectorOf(emotions, name);
+    this.form.edit({ source: "vector", ...Object.fromEntries(Object.keys(emotions.axes).map((axis, place) => [axis, vector[place]])) });
+  }
 }
 
 class Emotion extends FormWidget {
   build() {
     this.axes = Object.keys(this.form.emotions.axes);
-    this.chips = Object.keys(this.form.emotions.presets).map((name) =>
-      button(name, () => this.choose(name), { class: "vb-chip" }));
     this.picture = h("figure", { class: "vb-vector" });
-    fill(this, h("div", { class: "vb-row", role: "group", "aria-label": "Named emotions" }, this.chips), this.picture);
+    fill(this, this.picture);
     this.form.watch(() => this.draw());
-  }
-
-  choose(name) {
-    const vector = vectorOf(this.form.emotions, name);
-    this.form.set(Object.fromEntries(this.axes.map((axis, place) => [axis, vector[place]])));
   }
 
   draw() {
     const { values, emotions } = this.form;
-    const sliders = this.axes.map((axis) => values[axis] || 0);
-    for (const chip of this.chips) {
-      chip.setAttribute("aria-pressed", String(vectorOf(emotions, chip.textContent)) === String(sliders));
-    }
+    const sliders = slidersOf(this.form);
     const sent = values.balance_emotion ? balanced(sliders, emotions) : sliders;
     const own = 1 - sum(sent) * values.emo_alpha;
     const bars = sent.map((value, place) => h("div", { "data-axis": this.axes[place] },
-      h("b", {}, value.toFixed(2)),
-      h("i", { style: `height: ${Math.min(1, value) * 56}px` }),
-      h("span", {}, this.axes[place])));
+      h("span", {}, this.axes[place]),
+      h("i", { style: `width: ${Math.min(1, value) * 100}%` }),
+      h("b", {}, value.toFixed(2))));
     const share = own > 0
       ? `The speaker's own feeling keeps ${Math.round(own * 100)}%.`
       : "At this strength it erases the speaker's voice.";
@@ -57,4 +75,5 @@ class Emotion extends FormWidget {
   }
 }
 
+customElements.define("vb-named-emotions", NamedEmotions);
 customElements.define("vb-emotion", Emotion);

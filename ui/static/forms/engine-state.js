@@ -2,6 +2,7 @@
 
 import { api } from "../api.js";
 import { button, fill, h, openTab, withCode } from "../dom.js";
+import { openedByAddress } from "../gradio.js";
 import { FormWidget, forms } from "./form.js";
 
 const POLL_MS = 4000;
@@ -12,11 +13,12 @@ const LABELS = {
   busy: "GPU busy",
   failed: "Not working",
   absent: "No engine",
+  silent: "Not answering",
 };
 const CANNOT_SPEAK = ["busy", "failed", "absent"];
 
 // The page opens on a tab that can speak, but never moves under somebody's hands.
-let untouched = true;
+let untouched = !openedByAddress;
 for (const type of ["pointerdown", "keydown", "click"]) {
   addEventListener(type, () => (untouched = false), { capture: true, once: true });
 }
@@ -51,6 +53,10 @@ class EngineState extends FormWidget {
       this.draw(null);
       if (this.visible) this.shown();
     });
+    this.form.addEventListener("silence", ({ detail }) => {
+      this.silent = detail;
+      this.draw(this.form.status);
+    });
     setInterval(() => this.visible && !document.hidden && this.shown(), POLL_MS);
   }
 
@@ -76,6 +82,7 @@ class EngineState extends FormWidget {
 
   draw(status) {
     this.form.status = status;
+    if (this.silent && status?.state === "ready") status = { ...status, state: "silent", message: null };
     const { title, about, licence } = this.form.model;
     const stuck = CANNOT_SPEAK.includes(status?.state);
     fill(this,

@@ -2,19 +2,33 @@
 // ui/form.py describes it.
 
 import { Widget, appears, openTab } from "../dom.js";
+import { draft, keepDraft } from "../drafts.js";
 import { facts } from "../facts.js";
-import { UNCHANGED } from "../gradio.js";
+import { stopEverything } from "../floor.js";
+import { UNCHANGED, startingValue, takeOverResets } from "../gradio.js";
 import { wakeSpeakers } from "../player/speakers.js";
+import { nameOf, noteNames } from "../voices.js";
+
+const MOST_EARLIER = 5;
 
 const isBlank = (value) => value == null || String(value).trim() === "";
 const holds = (when, values) => Object.entries(when).every(([name, any]) => any.includes(values[name]));
+
+const usualOf = ({ follows, start }, values) => follows?.[1][values[follows[0]]] ?? start;
 
 class Form extends EventTarget {
   constructor(description) {
     super();
     Object.assign(this, description);
     this.controls = this.fields.filter((field) => "index" in field);
-    this.values = Object.fromEntries(this.fields.map((field) => [field.name, field.start]));
+    const kept = draft(`form:${this.name}`) ?? { values: {}, edited: false };
+    const start = (field) => ("index" in field ? startingValue(this.name, field.name) : kept.values[field.name]) ?? field.start;
+    this.values = Object.fromEntries(this.fields.map((field) => [field.name, start(field)]));
+    // The fields that somebody chose, and whether any was changed by hand since the last `replace`.
+    Object.assign(this, { touched: new Set(Object.keys(kept.values)), edited: kept.edited, kept: JSON.stringify(kept) });
+    this.earlier = draft(`earlier:${this.name}`) ?? [];
+    // For each clip's field, the reasons why it cannot be used just now.
+    this.holdUps = {};
     this.pending = {};
     this.hiding = document.head.appendChild(document.createElement("style"));
     this.announce();
@@ -33,23 +47,68 @@ class Form extends EventTarget {
 
   /** Gradio gives the value of every control when one of them changes. */
   changed(values) {
-    const before = { ...this.values };
-    for (const { name, index } of this.controls) {
-      if (!(name in this.pending)) this.values[name] = values[index];
-    }
-    for (const { name, follows } of this.fields) {
-      const [leader, starts] = follows ?? [];
-      const mode = this.values[leader];
-      if (follows && mode !== before[leader] && mode in starts) this.set({ [name]: starts[mode] });
-    }
+    const changed = this.controls.filter(({ name, index }) => !(name in this.pending) && this.values[name] !== values[index]);
+    if (!changed.length) return;
+    const changes = Object.fromEntries(changed.map(({ name, index }) => [name, values[index]]));
+    const following = this.following(changes);
+    Object.assign(this.values, changes);
+    this.edit(following, Object.keys(changes));
+  }
+
+  /** The controls that go back to a start of their own when these changes switch a mode. */
+  following(changes) {
+    const moved = this.fields.filter(({ follows }) => follows && changes[follows[0]] in follows[1] && changes[follows[0]] !== this.values[follows[0]]);
+    return Object.fromEntries(moved.map((field) => [field.name, usualOf(field, changes)]));
+  }
+
+  /** A change that the person made. */
+  edit(changes, alsoTouched = []) {
+    this.edited = true;
+    for (const name of [...Object.keys(changes), ...alsoTouched]) this.touched.add(name);
+    this.set({ ...this.following(changes), ...changes });
+    this.dispatchEvent(new Event("edit"));
+  }
+
+  /** Overwrite what is there, so that `undo` brings back anything that was put there by hand. */
+  replace(changes, { isOwnWork = false } = {}) {
+    const overwrites = Object.entries(changes).some(([name, value]) => value !== this.values[name]);
+    if (this.edited && overwrites) this.keepEarlier([...this.earlier, { ...this.values }]);
+    this.edited = isOwnWork || (this.edited && !overwrites);
+    for (const name of Object.keys(changes)) this.touched.add(name);
+    this.set(changes);
+    this.dispatchEvent(new Event("restore"));
+  }
+
+  /** What it overwrites in turn goes to the back of the line. */
+  undo() {
+    const last = this.earlier.at(-1);
+    const values = Object.fromEntries(this.fields.map(({ name, start }) => [name, last[name] ?? start]));
+    this.keepEarlier([...(this.edited ? [{ ...this.values }] : []), ...this.earlier.slice(0, -1)]);
+    this.edited = false;
+    this.replace(values, { isOwnWork: true });
+  }
+
+  discardEarlier() {
+    this.keepEarlier(this.earlier.slice(0, -1));
     this.announce();
+  }
+
+  keepEarlier(earlier) {
+    this.earlier = earlier.slice(-MOST_EARLIER);
+    keepDraft(`earlier:${this.name}`, this.earlier);
   }
 
   set(changes) {
     Object.assign(this.values, changes);
     Object.assign(this.pending, changes);
     this.announce();
-    appears(() => document.getElementById(`vb-${this.name}-fill`)).then((fill) => fill.click());
+    if (Object.keys(changes).length) appears(() => document.getElementById(`vb-${this.name}-fill`)).then((fill) => fill.click());
+  }
+
+  keep() {
+    const own = this.fields.filter(({ name, start }) => this.touched.has(name) || this.values[name] !== start);
+    const kept = { values: Object.fromEntries(own.map(({ name }) => [name, this.values[name]])), edited: this.edited };
+    if (this.kept !== (this.kept = JSON.stringify(kept))) keepDraft(`form:${this.name}`, kept);
   }
 
   /** Gradio asks for this when `set` presses its hidden button. */
@@ -64,6 +123,7 @@ class Form extends EventTarget {
     const hidden = this.sections.flatMap((when, place) =>
       holds(when, this.values) ? [] : `.vb-${this.name}-${place} { display: none !important; }`).join("");
     if (this.hiding.textContent !== hidden) this.hiding.textContent = hidden;
+    this.keep();
     this.dispatchEvent(new Event("change"));
   }
 
@@ -72,13 +132,32 @@ class Form extends EventTarget {
     const settings = {};
     for (const field of this.fields.filter((f) => f.setting && holds(f.when, this.values))) {
       const value = this.values[field.name];
-      if (field.clip && !value) throw new Error(`“${field.clip}” is not ready. Add a clip, or wait for it.`);
+      const holdUp = Object.values(this.holdUps[field.name] ?? {}).find(Boolean);
+      if (holdUp) throw new Error(holdUp);
       if ("place" in field) (settings[field.setting] ??= [])[field.place] = value;
       else if (!isBlank(value) && value !== field.usual) settings[field.setting] = value;
+      else if (this.fields.some(({ transcript }) => transcript === field.name)) settings[field.setting] = this.noTranscript(field);
     }
     const seed = isBlank(this.values.seed) ? null : String(this.values.seed).trim();
     if (seed && !/^\d+$/.test(seed)) throw new Error("A seed is a whole number, such as 42. Or leave it empty.");
     return { model: this.engineName, text: this.values.text, settings, seed: seed && Number(seed) };
+  }
+
+  /** Left out, it would be taken from the stored clip. A space is sent as none. */
+  noTranscript({ label }) {
+    if (this.model.needs_transcript) throw new Error(`“${label}” is empty. Type exactly what is said in the clip.`);
+    return " ";
+  }
+
+  /** Each of a take's settings in a few words, by its name. The voice's are left out. */
+  inWords(settings) {
+    const shown = Object.entries(settings).flatMap(([name, value]) => {
+      const field = this.fields.find(({ setting }) => setting === name);
+      if (!field?.label || this.model.voice_fields.includes(name)) return [];
+      if (field.clip) return [[name, nameOf(value) ?? field.label]];
+      return [[name, field.start === "" || this.model.design_fields.includes(name) ? String(value) : `${field.label} ${value}`]];
+    });
+    return Object.fromEntries(shown);
   }
 
   /** Set every control from an example or a stored take. */
@@ -88,12 +167,13 @@ class Form extends EventTarget {
     for (const field of this.fields.filter((f) => f.modes)) values[field.name] = this.modeFor(field, given);
     for (const field of this.fields.filter((f) => f.setting && holds(f.when, values))) {
       const value = "place" in field ? given[field.setting]?.[field.place] : given[field.setting];
-      const usual = field.follows?.[1][values[field.follows[0]]] ?? field.start;
       const isWords = typeof field.start === "string" && field.name !== "voice" && !field.clip && !field.usual;
-      values[field.name] = value == null ? (isWords ? "" : usual) : like(field.start, value);
+      values[field.name] = value == null ? (isWords ? "" : usualOf(field, values)) : like(field.start, value);
     }
-    this.set(values);
-    this.dispatchEvent(new Event("restore"));
+    for (const { name, transcript } of this.fields) {
+      if (values[transcript] === "") values[transcript] = facts.example_transcripts[values[name]] ?? "";
+    }
+    this.replace(values);
   }
 
   /** The mode whose controls cover most of the settings, and of those, the simplest. */
@@ -132,7 +212,7 @@ class Form extends EventTarget {
   }
 
   stop() {
-    this.player.stop();
+    stopEverything();
   }
 }
 
@@ -147,11 +227,17 @@ export const forms = facts.forms.map((description) => new Form(description));
 export const form = (name) => forms.find((candidate) => candidate.name === name);
 export const visibleForm = () => forms.find((candidate) => candidate.root?.offsetParent);
 
+takeOverResets((formName, fieldName) => {
+  const home = form(formName);
+  home.edit({ [fieldName]: usualOf(home.fields.find(({ name }) => name === fieldName), home.values) });
+});
+
 /** Put a take's text and settings back in its model's tab, and open that. */
 export function restoreTake(take) {
   const home = forms.find((candidate) => Object.values(candidate.engines).includes(take.model));
   openTab(home.tab);
-  home.restore({ ...take, model: take.engine in home.engines ? take.engine : take.model });
+  if (take.settings.ref_audio && !nameOf(take.settings.ref_audio)) noteNames([{ id: take.settings.ref_audio, name: take.voices[0] }]);
+  home.restore({ ...take, seed: take.heard_seed ?? take.seed, model: take.engine in home.engines ? take.engine : take.model });
 }
 
 /** A widget that belongs to the form named in its `form` attribute. */

@@ -34,7 +34,7 @@ class PresetVoices extends FormWidget {
   choose(voice, language) {
     const { languages, examples, values } = this.form;
     const ours = ["", ...languages.map(({ sample }) => sample), ...examples.map(({ text }) => text)];
-    this.form.set({ voice: voice.name, ...(ours.includes(values.text.trim()) && { text: language.sample }) });
+    this.form.edit({ voice: voice.name, ...(ours.includes(values.text.trim()) && { text: language.sample }) });
   }
 
   draw() {

@@ -3,6 +3,8 @@
 import { facts } from "../facts.js";
 
 const FILE = "speech.wav";
+// A refusal's reason lands here, and is shown.
+const REPLY = "speech.part";
 const OPENAI_FIELDS = ["model", "input", "voice", "instructions", "speed", "response_format"];
 
 const picked = (fields, wanted) => Object.fromEntries(Object.entries(fields).filter(([name]) => wanted(name)));
@@ -28,11 +30,11 @@ const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 export function asCurl(order, root, key) {
   const options = [
-    `curl --fail --silent --show-error ${shellWord(`${root}/audio/speech`)}`,
+    `curl --fail-with-body --silent --show-error ${shellWord(`${root}/audio/speech`)}`,
     "-H 'Content-Type: application/json'",
     key && `-H ${shellWord(`Authorization: Bearer ${key}`)}`,
     // A quoted here-document expands nothing, and holds more than an argument can.
-    `-o ${FILE} --data-binary @- <<'JSON'`,
+    `-o ${REPLY} --data-binary @- <<'JSON' && mv ${REPLY} ${FILE} || { cat ${REPLY} >&2; false; }`,
   ];
   return `${options.filter(Boolean).join(" \\\n  ")}\n${JSON.stringify(bodyOf(order), null, 2)}\nJSON\n`;
 }

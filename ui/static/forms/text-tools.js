@@ -11,14 +11,16 @@ class TextTools extends FormWidget {
   build() {
     const inserts = h("div", { class: "vb-row", role: "group", "aria-label": "Insert" });
     this.notice = notice();
+    this.earlier = h("div", { class: "vb-row vb-nowrap" });
     this.preview = h("ol", { class: "vb-segments", "aria-label": "Preview of the segments" });
     fill(this,
       h("div", { class: "vb-row vb-tools" }, inserts,
         h("div", { class: "vb-row" },
           fileButton("Open a file", { accept: ".txt,.md,.markdown,.srt,.vtt,.ass,.ssa,text/*" }, (file) => this.open(file)),
           button("Preview the split", () => this.togglePreview()))),
-      this.notice, this.preview);
+      this.earlier, this.notice, this.preview);
     this.form.watch(() => {
+      this.offerUndo();
       const { text } = this.form.values;
       // The preview depends on the model and its settings too.
       const values = JSON.stringify(this.form.values);
@@ -36,6 +38,16 @@ class TextTools extends FormWidget {
     });
   }
 
+  offerUndo() {
+    const { earlier } = this.form;
+    if (earlier === this.offered) return;
+    this.offered = earlier;
+    fill(this.earlier, earlier.length > 0 && [
+      h("span", { class: "vb-muted vb-replaced", dir: "auto" }, `Replaced: “${earlier.at(-1).text.slice(0, 120)}”`),
+      button("Undo", () => this.form.undo(), { class: "vb-link" }),
+      button("Discard", () => this.form.discardEarlier(), { class: "vb-link", "aria-label": "Discard the replaced draft" })]);
+  }
+
   insert(tag) {
     const box = this.form.root.querySelector(".vb-text textarea");
     const { selectionStart: start, selectionEnd: end, value } = box;
@@ -50,7 +62,7 @@ class TextTools extends FormWidget {
   open(file) {
     this.notice.during(`Reading ${file.name}`, async () => {
       const { text, left_out } = await api(`api/text/file?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
-      this.form.set({ text });
+      this.form.replace({ text }, { isOwnWork: true });
       if (left_out.length) this.notice.say(left_out.join(" "), "warning");
     });
   }

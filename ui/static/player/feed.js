@@ -1,6 +1,7 @@
 // Reading a take's events from the server, and picking them up again after a dropped connection.
 
 import { ApiError, events, post, request } from "../api.js";
+import { inPageWords } from "../wording.js";
 
 const RETRIES = 40;
 const RETRY_MS = 750;
@@ -14,24 +15,24 @@ export class Feed {
     this.leaving = new AbortController();
   }
 
-  /** Resolves after the `end` event. Give an `order` for a new take, or the `id` of one. */
-  async run({ order, id }) {
+  /** Resolves after the `end` event. Give an `order` for a new take, the take to make `again`, or the `id` of one. */
+  async run({ order = null, again = "", id = "" }) {
     this.id = id;
     for (this.failures = 0; ; this.failures++) {
       try {
         const { signal } = this.leaving;
         const response = this.id
           ? await request(`api/takes/${this.id}/stream?start=${this.received}`, { signal })
-          : await request("api/takes", { json: order, signal });
+          : await request(again ? `api/takes/${again}/again` : "api/takes", { json: order ?? {}, signal });
         if (await this.read(response)) return;
       } catch (error) {
         if (this.leaving.signal.aborted) return;
         if (!this.id || (error.status && !GATEWAY_ERRORS.includes(error.status))) throw error;
       }
       if (!this.id || this.failures >= RETRIES) {
-        throw new ApiError("The connection was lost. What was made is in the Library, and can be resumed.");
+        throw new ApiError("The connection was lost. What was made is kept, and can be resumed once you are back online.");
       }
-      this.on.lost();
+      this.on.lost?.();
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }
@@ -42,7 +43,8 @@ export class Feed {
       if (event.type === "take") this.opened(event.id);
       if (event.type === "audio") this.received += event.samples;
       if (event.type === "end") this.ended = true;
-      if (!this.left) this.on[event.type](event);
+      if (event.take?.error) event.take.error = inPageWords(event.take.error);
+      if (!this.left) this.on[event.type]?.(event);
       if (this.ended) return true;
     }
     return false;

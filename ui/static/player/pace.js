@@ -18,6 +18,8 @@ const LONGEST_HOLD_S = 20;
 const SLOW_READING = 1.15;
 // By this far into a take, every engine's chunks have reached their full size.
 const SETTLED_S = 10;
+// A chunk that is this much later than twice its usual time met a freeze, which is not a pace.
+const FREEZE_S = 1.5;
 
 export class Pace {
   constructor(engine, text) {
@@ -37,6 +39,9 @@ export class Pace {
     const now = performance.now() / 1000;
     this.began ??= now;
     this.firstS ??= chunkS;
+    const usualS = chunkS * Math.max(1, 1 + Math.max(this.slope, this.known?.slope ?? 0));
+    if (now - this.lastAt > FREEZE_S + 2 * usualS) this.disturbed = true;
+    this.lastAt = now;
     if (this.disturbed) return;
     if (this.opening.length < CHUNKS_TO_JUDGE) this.opening.push([beforeS + chunkS - this.firstS, now - this.began]);
     if (!beforeS) return;

@@ -1,8 +1,12 @@
 // The player: it starts or opens a take, plays it as it comes, and says how it went.
 
+import { tell, watch } from "../changes.js";
 import { Widget, clock, fill, h, iconButton, notice } from "../dom.js";
+import { draft, keepDraft } from "../drafts.js";
 import { facts } from "../facts.js";
+import { takeFloor, whenStopped } from "../floor.js";
 import { form } from "../forms/form.js";
+import { followUnseen, isOurs, noteMaking } from "./background.js";
 import { Feed } from "./feed.js";
 import { Pace } from "./pace.js";
 import { Playback } from "./playback.js";
@@ -18,18 +22,27 @@ const ENDINGS = {
   running: "This take is still being made elsewhere, so it is incomplete.",
 };
 
-/** Emits `take` when a take has ended or changed. */
+// A model that sends chunks is never quiet for long. One that sends whole segments may be.
+const QUIET_S = { chunked: 4, whole: 20 };
+
+function seedOf({ seed, heard_seed = seed }) {
+  return heard_seed === null && seed !== null ? `${seed}, before remakes` : String(heard_seed ?? "none");
+}
+
+/** Emits `playing` when it changes its take. Its form is told that too, and of `take` and `silence`. */
 export class Player extends Widget {
-  /** Only one player sounds at a time. */
-  static current = null;
+  get home() { return form(this.getAttribute("form")); }
+  get takeId() { return this.feed?.id; }
+  get isEmpty() { return !this.feed; }
+  get draftName() { return `player:${this.home?.name ?? ""}`; }
 
   build() {
     this.actions = new TakeActions(this);
     this.segments = new SegmentList({
       seek: (position) => position in this.track.starts && this.playFrom(this.track.starts[position]),
-      remake: (position) => this.actions.remake(position),
+      remake: (...what) => this.actions.remake(...what),
       choose: (position, version) => this.actions.choose(position, version),
-    });
+    }, this);
     this.waveform = new Waveform((sample) => this.playback.seek(sample));
     this.toggle = iconButton("play", "Play", () => (this.playback.playing ? this.playback.pause() : this.playFrom()), { class: "vb-icon vb-round vb-primary" });
     this.replay = iconButton("restart", "Replay", () => this.playFrom(0));
@@ -39,78 +52,123 @@ export class Player extends Widget {
     this.warnings = notice();
     fill(this,
       h("div", { class: "vb-transport" }, this.toggle, this.waveform.canvas, this.time, this.replay),
-      this.notice, this.warnings, this.figures, this.actions.row, this.actions.drawer, this.segments.element);
+      this.notice, this.warnings, this.figures, this.actions.row, this.actions.drawer, this.actions.notice, this.segments.element);
     this.draw();
+    whenStopped(() => this.stop());
+    watch("takes", ({ deleted }) => deleted && deleted === this.takeId && this.empty());
+    addEventListener("pagehide", () => this.keepPlace());
+    const kept = draft(this.draftName);
+    if (kept) this.open(kept, { sample: kept.sample, quietly: true });
   }
 
-  speak(order, rateHz, clickedAt) {
+  keepPlace() {
+    const place = this.takeId ? { id: this.takeId, sample: this.seekTo ?? this.playback?.position } : null;
+    keepDraft(this.draftName, place, { forNewWindows: false });
+  }
+
+  speak(order, rateHz, clickedAt, what = { order }) {
     // Asked for first, so that the engine works while the page does.
     const feed = new Feed(this.handlers());
-    this.follow(feed, { order });
+    this.follow(feed, what);
+    // A new take here replaces the one that was being made.
+    if (this.making) this.feed.stop();
     this.reset(feed);
+    takeFloor(this);
     wakeSpeakers(rateHz);
     Object.assign(this, { clickedAt, making: true, pace: new Pace(order.model, order.text) });
     this.expected = (order.text.length / facts.letters_per_s) * rateHz;
     this.notice.say("Waiting for the first sound", "busy");
   }
 
-  /** Play a stored take, from the segment at `position`. `making`: we have just resumed it. */
-  open(take, { position = 0, making = false } = {}) {
-    const feed = this.reset();
-    Object.assign(this, { making, startAt: position });
-    this.follow(feed, { id: take.id });
-    this.notice.say("Opening", "busy");
+  again(take) {
+    this.speak({ model: take.engine, text: take.text }, take.rate_hz, performance.now(), { again: take.id });
   }
 
-  again(take) {
-    const home = form(this.getAttribute("form"));
-    if (home) return home.speak({ seed: null });
-    this.speak({ model: take.engine, text: take.text, settings: take.settings }, take.rate_hz, performance.now());
+  /** Play a stored take, from the segment at `position`. `making`: we have just resumed it. `quietly`: only show it, at `sample`. */
+  open(take, { position = 0, making = isOurs(take.id), sample = null, quietly = false } = {}) {
+    const feed = new Feed(this.handlers());
+    const isChange = take.id === this.takeId && take.segments && !making;
+    this.reset(feed, isChange && take);
+    if (!quietly) takeFloor(this);
+    Object.assign(this, { making, startAt: position, seekTo: sample, held: quietly, live: take.status === "running" });
+    this.follow(feed, { id: take.id }, quietly);
+    this.notice.say("Opening", "busy");
+    this.announce();
+  }
+
+  pause() {
+    this.held = true;
+    if (!this.playback?.firstSoundAt) this.clickedAt = null;
+    this.playback?.pause();
   }
 
   stop() {
-    this.stopped = true;
-    this.playback?.pause();
-    this.feed?.stop();
+    this.pause();
+    if (this.making || this.live) this.feed.stop();
     this.actions.stop();
   }
 
-  /** Let go of the take. One that this player was making is stopped. */
-  reset(feed = new Feed(this.handlers())) {
-    if (this.making) this.feed.stop();
-    this.feed?.leave();
-    this.playback?.pause();
-    Object.assign(this, { track: null, playback: null, take: null, pace: null, making: false });
-    Object.assign(this, { stopped: false, clickedAt: null, startAt: null, expected: 0, waiting: null, count: 0 });
-    this.actions.show(null);
-    this.segments.show([]);
-    this.notice.say("");
-    this.warnings.say("");
-    this.takeTheFloor();
-    this.drawFigures();
-    this.draw();
-    return (this.feed = feed);
+  empty() {
+    this.reset(null);
+    this.announce();
   }
 
-  takeTheFloor() {
-    if (Player.current !== this) Player.current?.playback?.pause();
-    Player.current = this;
+  /** Let go of the take, which goes on if it is being made. With the same one `changed`, its lists stay. */
+  reset(feed, changed = null) {
+    if (this.making) followUnseen(this.feed);
+    else this.feed?.leave();
+    this.playback?.pause();
+    Object.assign(this, { feed, track: null, playback: null, take: changed || null, pace: null, making: false, live: false, changed });
+    Object.assign(this, { held: false, clickedAt: null, startAt: null, seekTo: null, expected: 0, waiting: null, count: 0 });
+    this.heard();
+    this.actions.show(this.take);
+    this.segments.show(this.take?.segments ?? [], Boolean(changed));
+    this.notice.say("");
+    if (!changed) this.warnings.say("");
+    this.drawFigures();
+    this.draw();
+  }
+
+  announce() {
+    this.keepPlace();
+    this.dispatchEvent(new Event("playing", { bubbles: true }));
+    this.home?.dispatchEvent(new Event("playing"));
   }
 
   playFrom(sample) {
-    this.takeTheFloor();
+    takeFloor(this);
+    Object.assign(this, { held: false, seekTo: null });
     if (sample !== undefined) this.playback.seek(sample);
     this.playback.play();
   }
 
-  async follow(feed, what) {
+  async follow(feed, what, quietly) {
     try {
       await feed.run(what);
     } catch (error) {
       if (feed !== this.feed) return;
+      const { id } = feed;
       this.finish();
+      if (id && error.status === 404) {
+        noteMaking(id, false);
+        tell("takes", { deleted: id });
+        if (quietly) return;
+      } else if (id) {
+        this.actions.offerResume(id);
+      }
       this.notice.say(error.message, "error");
     }
+  }
+
+  /** Note that something came, or was asked for, just now. */
+  heard() {
+    this.heardAt = performance.now();
+    this.tellOfSilence(false);
+  }
+
+  tellOfSilence(isSilent) {
+    if (isSilent !== Boolean(this.isSilent)) this.home?.dispatchEvent(new CustomEvent("silence", { detail: isSilent }));
+    this.isSilent = isSilent;
   }
 
   handlers() {
@@ -118,18 +176,19 @@ export class Player extends Widget {
       take: (take) => this.begin(take),
       plan: ({ segments }) => {
         this.count = segments.length;
-        this.segments.show(segments, false);
+        if (!this.changed) this.segments.show(segments, false);
       },
       segment: ({ position, start, before }) => {
         this.track.starts[position] = start;
         if (before) this.segments.update(before);
-        if (position !== this.startAt || this.stopped) return;
+        if (position !== this.startAt || this.held) return;
         this.startAt = null;
         this.playFrom(position && start);
       },
       audio: (audio) => this.receive(audio),
       waiting: ({ message }) => {
         this.pace?.disturb();
+        this.heard();
         this.waiting = message;
         this.drawSoon();
       },
@@ -145,7 +204,8 @@ export class Player extends Widget {
   begin(take) {
     this.waiting = null;
     if (this.track) return;
-    this.take = take;
+    const { feed } = this;
+    this.take = { ...this.take, ...take };
     // Other models send whole sentences, between which a wait is only a longer pause.
     if (!take.chunked) this.pace = null;
     this.track = new Track(take.id, take.rate_hz);
@@ -155,7 +215,17 @@ export class Player extends Widget {
       onerror: (error) => this.notice.say(error.message, "error"),
     });
     this.warnings.say(take.warnings.join(" "), "warning");
-    if (this.startAt === null && !this.stopped) this.playback.play();
+    if (this.startAt === null && !this.held) this.playback.play();
+    // Nothing else redraws a player that is paused and gets nothing.
+    clearInterval(this.ticking);
+    this.ticking = setInterval(() => this.drawSoon(), 1000);
+    // Kept from the way to the first sound.
+    const { making } = this;
+    setTimeout(() => {
+      if (making && !feed.ended) noteMaking(take.id, true);
+      this.announce();
+      if (making) tell("takes");
+    });
   }
 
   receive(audio) {
@@ -164,12 +234,17 @@ export class Player extends Widget {
     pace?.arrived(track.length / track.rateHz, audio.samples / track.rateHz);
     track.append(audio);
     playback.pump();
+    if (this.seekTo && this.seekTo <= track.length) playback.seek(this.seekTo);
+    if (this.seekTo <= track.length) this.seekTo = null;
+    this.heard();
     this.waiting = null;
     this.drawSoon();
   }
 
   end(take) {
     this.take = take;
+    const wasMade = this.making || this.live || this.changed;
+    noteMaking(take.id, false);
     this.pace?.learn();
     this.finish();
     this.actions.show(take);
@@ -183,11 +258,14 @@ export class Player extends Widget {
       this.notice.say(doubtful ? `${doubtful} of ${take.segments.length} segments may be faulty. Listen, and remake any that are.` : "", "warning");
     }
     this.drawFigures();
-    this.dispatchEvent(new CustomEvent("take", { detail: take }));
+    this.home?.dispatchEvent(new CustomEvent("take", { detail: take }));
+    if (wasMade) tell("takes");
   }
 
   finish() {
-    this.making = false;
+    this.making = this.live = false;
+    clearInterval(this.ticking);
+    this.heard();
     if (this.track) this.track.complete = true;
     this.playback?.pump();
     this.drawSoon();
@@ -220,6 +298,10 @@ export class Player extends Widget {
   progress() {
     const { track, playback, count } = this;
     if (this.waiting) return this.waiting;
+    if (!this.making && !this.live) return "Opening";
+    const quietS = Math.floor((performance.now() - this.heardAt) / 1000);
+    this.tellOfSilence(quietS >= QUIET_S[this.take.chunked ? "chunked" : "whole"]);
+    if (this.isSilent) return `Nothing has come from the engine for ${quietS} s`;
     if (!track.length) return "Waiting for the first sound";
     if (playback.isStarved) return "Letting the engine get ahead, so that it plays without gaps";
     return count > 1 ? `Making segment ${track.starts.length} of ${count}` : "Speaking";
@@ -228,14 +310,14 @@ export class Player extends Widget {
   drawFigures() {
     const { take, playback, clickedAt } = this;
     this.shownFirstSound = playback?.firstSoundAt;
-    const heard = clickedAt && playback?.firstSoundAt && !this.stopped;
+    const heard = clickedAt && playback?.firstSoundAt;
     const waitMs = heard ? playback.firstSoundAt - clickedAt : take?.first_audio_ms;
     const languages = new Set((take?.segments ?? []).map((segment) => segment.language_name).filter(Boolean));
     const figures = waitMs == null ? [] : [
       ["Model", take.title],
       [heard ? "First sound" : "First audio", waitMs < 2000 ? `${Math.round(waitMs)} ms` : `${(waitMs / 1000).toFixed(1)} s`],
       ["Real-time factor", take.real_time_factor?.toFixed(2) ?? "…"],
-      ["Seed", String(take.seed ?? "none")],
+      ["Seed", seedOf(take)],
       ...(languages.size ? [["Language", [...languages].join(", ")]] : []),
     ];
     fill(this.figures, figures.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));

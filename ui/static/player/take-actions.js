@@ -1,9 +1,10 @@
 // What can be done with a take that has ended: download it, resume it, check it, keep its voice.
 
 import { api, download, events, me, post, request } from "../api.js";
-import { button, fill, h } from "../dom.js";
+import { button, fill, h, notice } from "../dom.js";
 import { facts } from "../facts.js";
 import { askForName, saveVoice } from "../voices.js";
+import { inPageWords } from "../wording.js";
 
 const FORMATS = { wav: "WAV", flac: "FLAC", mp3: "MP3", opus: "Opus", srt: "SRT captions", vtt: "WebVTT captions" };
 
@@ -12,14 +13,19 @@ export class TakeActions {
     this.player = player;
     this.row = h("div", { class: "vb-row" });
     this.drawer = h("div");
+    // Not the player's, which says how the take stands.
+    this.notice = notice();
   }
 
   get path() { return `api/takes/${this.take.id}`; }
 
   show(take) {
+    if (take?.id !== this.take?.id) {
+      fill(this.drawer);
+      this.notice.say("");
+    }
     this.take = take;
-    fill(this.drawer);
-    const resume = take?.status !== "finished" && button("Resume", () => this.resume(), { class: "vb-button vb-primary" });
+    const resume = take?.status !== "finished" && this.resumeButton(take?.id);
     // A take whose first segment failed has nothing to hear, but may have later ones to keep.
     if (!take?.duration_s) return fill(this.row, take?.segments.some(({ seeds }) => seeds.length) && resume);
     const designed = facts.models[take.model].design_fields.some((name) => name in take.settings) && !("ref_audio" in take.settings);
@@ -33,32 +39,46 @@ export class TakeActions {
 
   toggleFormats() {
     if (this.drawer.querySelector(".vb-formats")) return fill(this.drawer);
-    const save = (format) => this.player.notice.during("", async () =>
+    const save = (format) => this.notice.during("", async () =>
       download((await post(`${this.path}/export`, { format })).url));
     fill(this.drawer, h("div", { class: "vb-row vb-formats", role: "group", "aria-label": "Formats" },
       Object.entries(FORMATS).map(([format, label]) => button(label, () => save(format), { class: "vb-chip" }))));
   }
 
-  resume() {
-    const { take, player } = this;
-    player.notice.during("Resuming", async () => {
-      await post(`${this.path}/resume`);
-      const position = take.segments.findIndex(({ made }) => !made);
-      player.open(take, { position: Math.max(0, position), making: true });
+  resumeButton(id) {
+    return button("Resume", ({ detail: clicks }) => clicks < 2 && this.resume(id), { class: "vb-button vb-primary" });
+  }
+
+  /** For a take whose stream was lost, and of which we do not know how it ended. */
+  offerResume(id) {
+    fill(this.row, this.resumeButton(id));
+  }
+
+  resume(id) {
+    const { player } = this;
+    const { track, playback } = player;
+    this.notice.during("Resuming", async () => {
+      const take = await api(`api/takes/${id}`);
+      if (!["finished", "running"].includes(take.status)) await post(`api/takes/${id}/resume`);
+      const missing = take.segments.findIndex(({ made }) => !made);
+      // After a lost connection, more may have been made than was heard.
+      const position = this.take ? missing : track?.segmentAt(playback.position);
+      player.open({ id }, { position: Math.max(0, position ?? 0), making: take.status !== "finished" });
     });
   }
 
-  remake(position) {
-    const { take, player } = this;
+  /** `text` is for a segment whose words were edited. */
+  remake(position, text = null, progress = this.notice) {
+    const { take, path, player } = this;
     if (this.remaking) return;
-    player.playback.pause();
-    player.notice.during(`Remaking segment ${position + 1}`, async () => {
+    player.playback?.pause();
+    progress.during(`Remaking segment ${position + 1}`, async () => {
       this.remaking = take.id;
       try {
-        for await (const event of events(await request(`${this.path}/segments/${position}/remake`, { json: {} }))) {
-          if (take !== this.take) continue;
-          if (event.type === "waiting") player.notice.say(event.message, "busy");
-          else if (event.take.error) throw new Error(event.take.error);
+        for await (const event of events(await request(`${path}/segments/${position}/remake`, { json: { text } }))) {
+          if (take.id !== this.take?.id) continue;
+          if (event.type === "waiting") progress.say(event.message, "busy");
+          else if (event.take.error) throw new Error(inPageWords(event.take.error));
           else if (this.remaking) player.open(event.take, { position });
         }
       } finally {
@@ -74,14 +94,14 @@ export class TakeActions {
   }
 
   choose(position, version) {
-    this.player.notice.during("", async () => {
+    this.notice.during("", async () => {
       const take = await api(`${this.path}/segments/${position}/chosen`, { method: "PUT", json: { version } });
       this.player.open(take, { position });
     });
   }
 
   async proofread() {
-    const { take, path, player: { notice, segments } } = this;
+    const { take, path, notice, player: { segments } } = this;
     const { transcribes, how_to_transcribe } = await me();
     if (!transcribes) return notice.say(how_to_transcribe, "warning");
     const made = take.segments.filter((segment) => segment.made);
@@ -100,9 +120,9 @@ export class TakeActions {
   }
 
   saveVoice(name) {
-    return this.player.notice.during("Saving", async () => {
+    return this.notice.during("Saving", async () => {
       const voice = await saveVoice((await post(`${this.path}/clip`)).id, name);
-      this.player.notice.say(`Saved. “${voice.name}” is now on every tab that clones.`);
+      this.notice.say(`Saved. “${voice.name}” is now on every tab that clones.`);
       return true;
     });
   }

@@ -8,13 +8,19 @@ const STEP_S = 5;
 
 export class Waveform {
   constructor(onseek) {
+    const seekTo = (event) => this.track && onseek((event.offsetX / this.canvas.clientWidth) * this.span);
     this.canvas = h("canvas", {
       class: "vb-waveform",
       role: "slider",
       tabindex: 0,
       "aria-label": "Position",
       "aria-valuemin": 0,
-      onpointerdown: (event) => this.track && onseek((event.offsetX / this.canvas.clientWidth) * this.span),
+      "aria-valuenow": 0,
+      onpointerdown: (event) => {
+        this.canvas.setPointerCapture(event.pointerId);
+        seekTo(event);
+      },
+      onpointermove: (event) => this.canvas.hasPointerCapture(event.pointerId) && seekTo(event),
       onkeydown: (event) => {
         const step = { ArrowLeft: -STEP_S, ArrowRight: STEP_S, Home: -Infinity, End: Infinity }[event.key];
         if (!step || !this.track) return;

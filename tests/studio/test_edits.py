@@ -1,0 +1,104 @@
+"""Changing a take after it was made: its words, and the voices that it holds."""
+
+import pytest
+
+from core.errors import Conflict, InvalidInput
+from core.people import OWNER
+from presets import example_clip_path, example_voices
+from studio.takes.edits import text_as_heard
+from studio.takes.export import export_captions
+from tests.support.takes import make
+from tests.support.uploads import upload_path
+
+
+async def record(studio, path):
+    return await studio.voices.add_recording(OWNER, path, label="Memo", max_recording_s=100)
+
+
+async def save(studio, name, example):
+    clip = await record(studio, example_clip_path(example_voices()[example]))
+    return await studio.voices.save(OWNER, clip.id, name, "Words.")
+
+
+def found(studio, search):
+    return [take.id for take in studio.takes.find(OWNER, search=search)]
+
+
+async def test_one_segments_words_are_edited_and_everything_follows_the_version(studio, engines):
+    take = await make(studio, "gepard", "# Title\n\nI saw teh boat.\n\nThe end.", seed=7)
+    assert take.heard_seed == 7
+    await studio.remake(OWNER, take.id, 1, text="I saw **the**\nferry.").wait()
+    await studio.remake(OWNER, take.id, 1).wait()
+    assert [request.text for request in engines["gepard"].requests[3:]] == ["I saw the ferry."] * 2
+    take = studio.take(OWNER, take.id)
+    assert text_as_heard(take) == "# Title\n\nI saw the ferry.\n\nThe end."
+    assert "the ferry" in export_captions(take, "srt")
+    assert (found(studio, "ferry"), found(studio, "teh"), take.heard_seed) == ([take.id], [], None)
+    assert "ferry" in (await studio.again(OWNER, take.id).wait()).text
+
+    take = await studio.choose(OWNER, take.id, 1, 0)
+    assert "teh boat" in export_captions(take, "srt")
+    assert (found(studio, "teh"), take.heard_seed) == ([take.id], 7)
+
+
+async def test_a_text_in_which_the_segment_cannot_be_found_is_written_out_with_its_tags(studio):
+    text = "[pause 1s] Yes.\n\n[voice fr_male] Yes. [pause 2s] [voice default] No."
+    take = await make(studio, "voxtral-tts", text)
+    take = await studio.remake(OWNER, take.id, 1, text="Oui.").wait()
+    again = await studio.again(OWNER, take.id).wait()
+    assert [part.segment for part in again.parts] == [part.wanted for part in take.parts]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [(" ", "nothing to speak"), ("A [pause] b.", "cannot hold a tag"), ("word " * 900, "Split")],
+    ids=["empty", "tag", "long"],
+)
+async def test_words_that_cannot_be_one_segment_are_refused(studio, words, cause):
+    take = await make(studio, "gepard", "Hello there.")
+    with pytest.raises(InvalidInput, match=cause):
+        studio.remake(OWNER, take.id, 0, text=words)
+    assert len(studio.take(OWNER, take.id).parts[0].versions) == 1
+
+
+@pytest.mark.parametrize("is_from_before_speakers", [False, True])
+async def test_a_take_never_uses_another_voice_of_the_same_name(studio, is_from_before_speakers):
+    await save(studio, "Ann", "piper-lj")
+    take = await make(studio, "indextts-2", "[voice Ann] Hello there.")
+    if is_from_before_speakers:
+        with studio.database.writing() as db:
+            db.execute("DELETE FROM speakers")
+    await studio.remake(OWNER, take.id, 0).wait()
+    studio.voices.remove(OWNER, "Ann")
+    await save(studio, "Ann", "piper-john")
+    with pytest.raises(InvalidInput, match="“Ann” that this take was made with"):
+        studio.remake(OWNER, take.id, 0)
+    with pytest.raises(InvalidInput, match="“Ann” that this take was made with"):
+        studio.again(OWNER, take.id)
+
+
+async def test_a_renamed_voice_keeps_its_takes(studio, engines):
+    await save(studio, "Ann", "piper-lj")
+    await save(studio, "Bob", "piper-john")
+    take = await make(studio, "indextts-2", "[voice Ann] Hello there.", voice="Bob")
+    with pytest.raises(Conflict, match="already have a voice called 'bob'"):
+        studio.voices.edit(OWNER, "Ann", name="bob")
+    studio.voices.edit(OWNER, "Ann", name="Zelda")
+    studio.voices.edit(OWNER, "Bob", name="Ann")
+    await studio.remake(OWNER, take.id, 0).wait()
+    first, second = (request.body["ref_audio"] for request in engines["indextts-2"].requests)
+    assert first == second
+    assert [row.voices for row in studio.takes.find(OWNER, search="zelda")] == [("Zelda",)]
+
+
+async def test_a_recording_stays_while_any_voice_was_cut_from_it(studio):
+    memo = await record(studio, upload_path("fifty-four-seconds.mp3"))
+    later = await studio.voices.recut(OWNER, memo.id, 10, 50, 15)
+    assert "You chose 40.0 s" in later.notes[0]
+    assert "15 s at most" in later.notes[0]
+    for name, clip in (("First", memo), ("Second", later)):
+        voice = await studio.voices.save(OWNER, clip.id, name, None)
+    studio.voices.remove(OWNER, "First")
+    assert studio.voices.store.recording(voice).duration_s > 50
+    studio.voices.remove(OWNER, "Second")
+    assert not list(studio.settings.data_dir.rglob("*.flac"))

@@ -1,0 +1,51 @@
+// Asking before anything is deleted for good.
+
+import { button, h, iconButton } from "./dom.js";
+
+/**
+ * Resolves with whether to go ahead.
+ * @param {string} question
+ * @param {string} consequences
+ * @returns {Promise<boolean>}
+ */
+export function mayDelete(question, consequences) {
+  if (document.querySelector(".vb-dialog")) return Promise.resolve(false);
+  // The dialog may open under the pointer, between the two halves of a double click.
+  const answer = (/** @type {string} */ value) => (/** @type {MouseEvent} */ click) =>
+    click.detail < 2 && dialog.close(value);
+  /** @type {HTMLDialogElement} */
+  const dialog = h(
+    "dialog",
+    { class: "vb-card vb-dialog", role: "alertdialog", "aria-label": question },
+    h("h2", { dir: "auto" }, question),
+    h("p", {}, consequences, " This cannot be undone."),
+    h(
+      "div",
+      { class: "vb-row" },
+      button("Keep", answer(""), { autofocus: true }),
+      button("Delete", answer("delete"), { class: "vb-button vb-danger" }),
+    ),
+  );
+  document.querySelector("vb-header")?.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "delete");
+    };
+  });
+}
+
+/**
+ * A bin for what is cheap to add again. Another row's slides under the pointer when it has acted.
+ * @param {string} label
+ * @param {() => void} remove
+ */
+export const removeButton = (label, remove) =>
+  iconButton("trash", label, (/** @type {MouseEvent} */ click) => click.detail < 2 && remove());
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;

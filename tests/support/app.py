@@ -49,7 +49,9 @@ def _start(command, variables, folder, outputs):
     for path in outputs:
         path.write_bytes(b"")
     is_usual = command[: len(COMMAND)] == COMMAND and variables["PYTHONPATH"] == str(ROOT)
-    if is_usual and warm_start.suits(variables):
+    # A real start imports from its own folder first.
+    has_modules = bool(folder and any(Path(folder).rglob("*.py")))
+    if is_usual and not has_modules and warm_start.suits(variables):
         return warm_start.Fork(command[len(COMMAND) :], variables, folder, outputs)
     with outputs[0].open("ab") as stdout, outputs[1].open("ab") as stderr:
         return subprocess.Popen(command, env=variables, cwd=folder, stdout=stdout, stderr=stderr)

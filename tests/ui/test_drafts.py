@@ -70,6 +70,13 @@ def test_a_draft_outlasts_a_reload_and_whatever_replaces_it(booth, app, tmp_path
     expect(booth.panel.get_by_label("Model").first).to_have_value("gepard")
     expect(booth.tab("Listening tests").box("Title")).to_have_value("My test")
 
+    other = booth.context.new_page()
+    other.goto(f"{app.url}/#tab=indextts")
+    expect(other.locator(".vb-state[data-state]")).to_be_visible()
+    booth.tab("IndexTTS").box("Text").fill("In the first window only.")
+    other.reload()
+    expect(other.get_by_role("textbox", name="Text").first).to_have_value("From a file.")
+
 
 def test_each_clip_keeps_its_own_transcript_and_speak_sends_only_what_is_shown(booth, app):
     voice = save_voice(app.http, "Kept", "Stored words.").json()["id"]

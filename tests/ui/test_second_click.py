@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.browser import Booth
@@ -88,7 +89,7 @@ def test_a_long_cut_offers_resume_and_a_freeze_holds_no_later_take_back(booth, e
     assert booth.page.evaluate(learnt) == 0
 
 
-def test_a_segment_is_remade_or_edited_without_the_list_moving(booth, engines):
+def test_a_segment_is_remade_or_edited_without_the_list_moving(booth, app, engines):
     gepard = engines["gepard"]
     booth.tab("Gepard").speak(FORTY)
     booth.wait_until_made()
@@ -115,6 +116,21 @@ def test_a_segment_is_remade_or_edited_without_the_list_moving(booth, engines):
     versions.select_option("Version 1")
     expect(booth.button("Line 30 of teh poem.")).to_be_visible()
     expect(booth.player).not_to_contain_text("before remakes")
+
+    booth.tab("Library").button("Play this take").first.click()
+    versions.select_option("Version 4")
+    expect(booth.button("The line, mended.")).to_be_visible()
+    expect(booth.tab("Gepard").button("The line, mended.")).to_be_visible()
+    gepard.first_chunk_s = 4
+    with booth.page.expect_response("**/remake"):
+        remake.click()
+    with app.http.stream("GET", f"/api/takes/{app.http.get('/api/takes').json()[0]['id']}/stream"):
+        booth.reload()
+        expect(versions).to_have_value("Version 5")
+    booth.page.evaluate("tapped.length = 0")
+    booth.button("The line, mended.").click()
+    booth.wait_for_sound()
+    assert np.array_equal(booth.played()[1000:2000], gepard.requests[-1].samples[1000:2000])
 
 
 def test_recent_takes_tell_what_differed_and_only_one_thing_sounds(booth, engines):

@@ -1,10 +1,13 @@
 // Telling every list, in this window and in the others, that the library has changed.
 
-/** @typedef {{ deleted?: string }} Change */
+/** @typedef {{ deleted?: string, ended?: string, state?: string }} Change */
+/** @typedef {{ id: string, status: string, segments: Array<{ chosen: number | null }> }} Take */
 
 const here = new EventTarget();
 const elsewhere = new BroadcastChannel(`voicebooth:${location.pathname}`);
-elsewhere.onmessage = ({ data }) => here.dispatchEvent(new CustomEvent(data.topic, { detail: data.detail }));
+elsewhere.addEventListener("message", ({ data }) =>
+  here.dispatchEvent(new CustomEvent(data.topic, { detail: data.detail })),
+);
 
 /**
  * @param {"takes" | "voices"} topic
@@ -14,6 +17,15 @@ export function tell(topic, detail = {}) {
   here.dispatchEvent(new CustomEvent(topic, { detail }));
   elsewhere.postMessage({ topic, detail });
 }
+
+/**
+ * It differs whenever what is heard of the take does.
+ * @param {Take} take
+ */
+export const stateOf = ({ status, segments }) => `${status} ${segments.map(({ chosen }) => chosen)}`;
+
+/** @param {Take} take */
+export const tellEnded = (take) => tell("takes", { ended: take.id, state: stateOf(take) });
 
 /**
  * @param {"takes" | "voices"} topic

@@ -32,7 +32,10 @@ export const draftsWereCleared = () => eraNow() !== era;
 /** @param {string} name */
 export function draft(name) {
   const own = inThisWindow((storage) => storage.getItem(prefix + name));
-  return own ? JSON.parse(own) : recall(`draft:${name}`);
+  if (own) return JSON.parse(own);
+  const latest = recall(`draft:${name}`);
+  inThisWindow((storage) => storage.setItem(prefix + name, JSON.stringify(latest)));
+  return latest;
 }
 
 /**

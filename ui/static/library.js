@@ -147,7 +147,7 @@ class Library extends Widget {
     const remove = () => problem.during("", async () => {
       const { takes } = await api(`${path}/uses`);
       const used = takes ? ` The ${counted(takes, "take")} made with it will still play, but cannot be resumed or remade.` : " No take of yours uses it.";
-      if (!(await mayDelete(`Delete the voice “${voice.name}”?`, `Its clip and its transcript go.${used}${voice.shared ? " Visitors lose it too." : ""}`))) return;
+      if (!(await mayDelete(`Delete the voice “${voice.name}”?`, `Its clip and its transcript go. So do its unsaved stretches, and its recording if no other voice was cut from that.${used}${voice.shared ? " Visitors lose it too." : ""}`))) return;
       await api(path, { method: "DELETE" });
       voicesChanged();
     });

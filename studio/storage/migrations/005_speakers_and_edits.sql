@@ -10,9 +10,15 @@ CREATE TABLE speakers (
 CREATE INDEX speakers_by_voice ON speakers (voice);
 
 INSERT INTO speakers
-SELECT own.id, '', own.voice, coalesce(clips.name, clips.label, own.voice)
+SELECT own.id, '', own.voice, coalesce(
+    clips.name,
+    clips.label,
+    -- Built-in voices have no row, and ids that people can read.
+    CASE WHEN own.is_clip AND own.voice NOT LIKE 'piper-%' THEN 'Deleted voice' ELSE own.voice END
+)
 FROM (
-    SELECT id, coalesce(json_extract(settings, '$.ref_audio'), json_extract(settings, '$.voice')) AS voice
+    SELECT id, json_extract(settings, '$.ref_audio') IS NOT NULL AS is_clip,
+        coalesce(json_extract(settings, '$.ref_audio'), json_extract(settings, '$.voice')) AS voice
     FROM takes WHERE json_valid(settings)
 ) AS own
 LEFT JOIN clips ON clips.id = own.voice

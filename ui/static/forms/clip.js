@@ -24,13 +24,14 @@ class ClipPicker extends FormWidget {
     this.notice = notice();
     this.select = h("select", { class: "vb-input", "aria-label": label, onchange: () => this.pick(this.select.value) });
     this.listen = listenButton("Hear what the model will hear", () => clipAudio(this.clip.id, this.form.engineName), fail);
-    this.record = recordButton((file) => this.upload(file), fail, (busy) => this.holdUp("recording", busy && "Finish the recording first."));
-    [this.about, this.drawer, this.unsent] = [h("div", { class: "vb-clip-facts" }), h("div"), h("div", { class: "vb-clip-facts" })];
+    this.record = recordButton((file) => this.upload(file, { isOnlyCopy: true }), fail, (busy) => this.holdUp("recording", busy && "Finish the recording first."));
+    [this.about, this.unsent] = [0, 1].map(() => h("div", { class: "vb-clip-facts" }));
+    [this.drawer, this.question] = [0, 1].map(() => h("div"));
     fill(this,
       h("span", { class: "vb-label" }, label),
       h("div", { class: "vb-row vb-nowrap" }, this.listen, this.select),
       h("div", { class: "vb-row" }, fileButton("Upload", { "aria-label": `Upload: ${label}` }, (file) => this.upload(file)), this.record),
-      this.about, this.drawer, this.notice, this.unsent);
+      this.question, this.about, this.drawer, this.notice, this.unsent);
     this.addEventListener("dragover", (event) => event.preventDefault());
     this.addEventListener("drop", (event) => {
       event.preventDefault();
@@ -38,7 +39,7 @@ class ClipPicker extends FormWidget {
     });
     this.form.addEventListener("restore", () => this.follow());
     this.form.addEventListener("edit", () => this.noteWords());
-    addEventListener("beforeunload", (event) => (this.holdUps.recording || this.unsent.children.length) && event.preventDefault());
+    addEventListener("beforeunload", (event) => (this.holdUps.recording || this.holdUps.preparing || this.unsent.children.length) && event.preventDefault());
     watchVoices(() => this.shown());
   }
 
@@ -99,9 +100,15 @@ class ClipPicker extends FormWidget {
     this.use([...this.voices, ...this.unsaved].find((clip) => clip.id === id));
   }
 
-  async upload(file) {
+  /** `isOnlyCopy`: it is not on the person's disk, so only they may discard it. */
+  async upload(file, { isOnlyCopy = false } = {}) {
     const turn = this.begin(`Answer the question under “${this.field.clip}” first.`);
-    if (!(await mayUseVoice(this.drawer))) return this.end(turn);
+    if (this.askedAbout) this.offerAgain(this.askedAbout);
+    this.askedAbout = isOnlyCopy && file;
+    const isAllowed = await mayUseVoice(this.question);
+    this.askedAbout = null;
+    if (!isAllowed && isOnlyCopy) this.offerAgain(file);
+    if (!isAllowed) return this.end(turn);
     const query = new URLSearchParams({ label: file.name, model: this.form.engineName, consent: true });
     await this.prepare(`Preparing ${file.name}`, async () => {
       const limit = (await me()).max_upload_mb;
@@ -117,7 +124,7 @@ class ClipPicker extends FormWidget {
   offerAgain(file) {
     const again = () => {
       row.remove();
-      this.upload(file);
+      this.upload(file, { isOnlyCopy: true });
     };
     const row = h("div", { class: "vb-row" },
       h("span", { class: "vb-muted" }, `${file.name} was not sent.`),

@@ -237,7 +237,7 @@ export function restoreTake(take) {
   const home = forms.find((candidate) => Object.values(candidate.engines).includes(take.model));
   openTab(home.tab);
   if (take.settings.ref_audio && !nameOf(take.settings.ref_audio)) noteNames([{ id: take.settings.ref_audio, name: take.voices[0] }]);
-  home.restore({ ...take, seed: take.heard_seed ?? take.seed, model: take.engine in home.engines ? take.engine : take.model });
+  home.restore({ ...take, seed: take.heard_seed, model: take.engine in home.engines ? take.engine : take.model });
 }
 
 /** A widget that belongs to the form named in its `form` attribute. */

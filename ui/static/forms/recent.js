@@ -42,9 +42,19 @@ class Recent extends FormWidget {
     this.append(h("span", { class: "vb-muted" }, "Recent takes"), this.list);
     this.form.addEventListener("take", (/** @type {CustomEvent} */ { detail }) => this.add(detail));
     this.form.addEventListener("playing", () => this.mark());
-    watch("takes", ({ deleted }) => deleted && this.keep(this.entries.filter(({ id }) => id !== deleted)));
+    watch("takes", ({ deleted, ended }) => {
+      if (deleted) this.keep(this.entries.filter(({ id }) => id !== deleted));
+      const isOutdated = ended !== this.form.player.takeId && this.entries.some(({ id }) => id === ended);
+      if (isOutdated) this.refetch(String(ended));
+    });
     this.draw();
     this.dropDeleted();
+  }
+
+  /** @param {string} id */
+  async refetch(id) {
+    const take = await api(`api/takes/${id}`).catch(() => null);
+    if (take) this.add(take);
   }
 
   /** A take may have expired, or been deleted while the page was closed. */

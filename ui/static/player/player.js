@@ -1,6 +1,6 @@
 // The player: it starts or opens a take, plays it as it comes, and says how it went.
 
-import { tell, watch } from "../changes.js";
+import { stateOf, tell, tellEnded, watch } from "../changes.js";
 import { Widget, clock, fill, h, iconButton, notice } from "../dom.js";
 import { draft, keepDraft } from "../drafts.js";
 import { facts } from "../facts.js";
@@ -39,7 +39,7 @@ export class Player extends Widget {
   build() {
     this.actions = new TakeActions(this);
     this.segments = new SegmentList({
-      seek: (position) => position in this.track.starts && this.playFrom(this.track.starts[position]),
+      seek: (position) => this.track && position in this.track.starts && this.playFrom(this.track.starts[position]),
       remake: (...what) => this.actions.remake(...what),
       choose: (position, version) => this.actions.choose(position, version),
     }, this);
@@ -55,10 +55,18 @@ export class Player extends Widget {
       this.notice, this.warnings, this.figures, this.actions.row, this.actions.drawer, this.actions.notice, this.segments.element);
     this.draw();
     whenStopped(() => this.stop());
-    watch("takes", ({ deleted }) => deleted && deleted === this.takeId && this.empty());
+    watch("takes", (change) => this.catchUp(change));
     addEventListener("pagehide", () => this.keepPlace());
     const kept = draft(this.draftName);
     if (kept) this.open(kept, { sample: kept.sample, quietly: true });
+  }
+
+  /** The take may have been deleted, resumed or remade somewhere else. */
+  catchUp({ deleted, ended, state }) {
+    if (!this.takeId) return;
+    if (deleted === this.takeId) return this.empty();
+    const isOutdated = ended === this.takeId && this.track?.complete && this.take.segments && stateOf(this.take) !== state;
+    if (isOutdated) this.open({ id: ended }, { quietly: true });
   }
 
   keepPlace() {
@@ -115,11 +123,11 @@ export class Player extends Widget {
 
   /** Let go of the take, which goes on if it is being made. With the same one `changed`, its lists stay. */
   reset(feed, changed = null) {
-    if (this.making) followUnseen(this.feed);
+    if (this.making) followUnseen(this.feed, this.home);
     else this.feed?.leave();
     this.playback?.pause();
     Object.assign(this, { feed, track: null, playback: null, take: changed || null, pace: null, making: false, live: false, changed });
-    Object.assign(this, { held: false, clickedAt: null, startAt: null, seekTo: null, expected: 0, waiting: null, count: 0 });
+    Object.assign(this, { held: false, clickedAt: null, startAt: null, seekTo: null, expected: 0, waiting: null, count: 0, planned: null });
     this.heard();
     this.actions.show(this.take);
     this.segments.show(this.take?.segments ?? [], Boolean(changed));
@@ -176,6 +184,7 @@ export class Player extends Widget {
       take: (take) => this.begin(take),
       plan: ({ segments }) => {
         this.count = segments.length;
+        this.planned = segments;
         if (!this.changed) this.segments.show(segments, false);
       },
       segment: ({ position, start, before }) => {
@@ -245,6 +254,11 @@ export class Player extends Widget {
     this.take = take;
     const wasMade = this.making || this.live || this.changed;
     noteMaking(take.id, false);
+    // A remake that was under way has replaced sound that had already come.
+    if (this.planned?.some(({ made, chosen, position }) => made && chosen !== take.segments[position].chosen)) {
+      this.making = false;
+      return this.open(take, { quietly: true });
+    }
     this.pace?.learn();
     this.finish();
     this.actions.show(take);
@@ -259,7 +273,7 @@ export class Player extends Widget {
     }
     this.drawFigures();
     this.home?.dispatchEvent(new CustomEvent("take", { detail: take }));
-    if (wasMade) tell("takes");
+    if (wasMade) tellEnded(take);
   }
 
   finish() {

@@ -1,6 +1,7 @@
 // A take's segments: the one that is playing, what the checks found, remaking and versions.
 
 import { button, fill, h, iconButton, notice } from "../dom.js";
+import { draft, keepDraft } from "../drafts.js";
 import { redraw } from "../lists.js";
 import { Steady } from "./steady.js";
 
@@ -45,7 +46,7 @@ export class SegmentList {
     const versions = editable && seeds.length > 1 && h("select", {
       class: "vb-input",
       "aria-label": `Version of segment ${number}`,
-      onchange: steadily((event) => choose(position, event.target.selectedIndex)),
+      onchange: steadily(async ({ target }) => (await choose(position, target.selectedIndex)) || (target.selectedIndex = chosen)),
     }, seeds.map((seed, version) => h("option", { selected: version === chosen, title: seed !== null && `Seed ${seed}` }, `Version ${version + 1}`)));
     const said = button(text, () => seek(position), { class: "vb-plain", dir: "auto" });
     const editor = h("div");
@@ -62,13 +63,17 @@ export class SegmentList {
 
   /** The box stays until the new version is made, so that a refusal loses nothing. */
   edit(position, said, editor) {
-    const box = h("textarea", { class: "vb-input", rows: 3, dir: "auto", "aria-label": `Words of segment ${position + 1}` }, said.textContent);
+    const was = said.textContent;
+    const kept = draft("segment");
+    const oninput = () => keepDraft("segment", { was, words: box.value });
+    const box = h("textarea", { class: "vb-input", rows: 3, dir: "auto", "aria-label": `Words of segment ${position + 1}`, oninput }, kept?.was === was ? kept.words : was);
     const progress = notice();
     const onsubmit = (event) => {
       event.preventDefault();
       this.actions.remake(position, box.value, progress);
     };
     const cancel = () => {
+      keepDraft("segment", null);
       said.hidden = false;
       fill(editor);
       said.focus();

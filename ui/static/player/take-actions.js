@@ -1,10 +1,13 @@
 // What can be done with a take that has ended: download it, resume it, check it, keep its voice.
 
 import { api, download, events, me, post, request } from "../api.js";
+import { tellEnded } from "../changes.js";
 import { button, fill, h, notice } from "../dom.js";
 import { facts } from "../facts.js";
+import { takeFloor } from "../floor.js";
 import { askForName, saveVoice } from "../voices.js";
 import { inPageWords } from "../wording.js";
+import { noteMaking } from "./background.js";
 
 const FORMATS = { wav: "WAV", flac: "FLAC", mp3: "MP3", opus: "Opus", srt: "SRT captions", vtt: "WebVTT captions" };
 
@@ -70,16 +73,22 @@ export class TakeActions {
   /** `text` is for a segment whose words were edited. */
   remake(position, text = null, progress = this.notice) {
     const { take, path, player } = this;
-    if (this.remaking) return;
+    if (this.remaking) return text === null || progress.say("Another segment is being remade. Try again when it is done.", "warning");
     player.playback?.pause();
+    takeFloor(player);
+    player.held = false;
     progress.during(`Remaking segment ${position + 1}`, async () => {
       this.remaking = take.id;
       try {
-        for await (const event of events(await request(`${path}/segments/${position}/remake`, { json: { text } }))) {
+        const response = await request(`${path}/segments/${position}/remake`, { json: { text } });
+        noteMaking(take.id, true);
+        for await (const event of events(response)) {
+          if (event.type === "end") noteMaking(take.id, false);
+          if (event.type === "end" && take.id !== this.take?.id) tellEnded(event.take);
           if (take.id !== this.take?.id) continue;
           if (event.type === "waiting") progress.say(event.message, "busy");
           else if (event.take.error) throw new Error(inPageWords(event.take.error));
-          else if (this.remaking) player.open(event.take, { position });
+          else if (this.remaking) player.open(event.take, { position, quietly: player.held });
         }
       } finally {
         this.remaking = null;
@@ -93,10 +102,12 @@ export class TakeActions {
     this.remaking = this.checking = null;
   }
 
+  /** Resolves with whether it was chosen. */
   choose(position, version) {
-    this.notice.during("", async () => {
+    return this.notice.during("", async () => {
       const take = await api(`${this.path}/segments/${position}/chosen`, { method: "PUT", json: { version } });
       this.player.open(take, { position });
+      return true;
     });
   }
 

@@ -30,7 +30,7 @@ class Library extends Widget {
     this.starred = h("input", { type: "checkbox", onchange: searchAnew });
     this.notice = notice();
     this.player = h("vb-player");
-    this.playerRow = h("li", { class: "vb-playing", hidden: true, onplaying: () => this.drawTakes() }, this.player);
+    this.playerRow = h("li", { class: "vb-playing", hidden: true, onswitch: () => this.drawTakes() }, this.player);
     this.takes = h("ul", { class: "vb-list", "aria-label": "Takes" }, this.playerRow);
     this.more = button("Show older takes", () => this.loadTakes(PAGE), { hidden: true });
     this.voices = h("ul", { class: "vb-list", "aria-label": "Voices" });

@@ -41,7 +41,7 @@ class Recent extends FormWidget {
     this.entries = draft(this.draftName) ?? [];
     this.append(h("span", { class: "vb-muted" }, "Recent takes"), this.list);
     this.form.addEventListener("take", (/** @type {CustomEvent} */ { detail }) => this.add(detail));
-    this.form.addEventListener("playing", () => this.mark());
+    this.form.addEventListener("switch", () => this.mark());
     watch("takes", ({ deleted, ended }) => {
       if (deleted) this.keep(this.entries.filter(({ id }) => id !== deleted));
       const isOutdated = ended !== this.form.player.takeId && this.entries.some(({ id }) => id === ended);

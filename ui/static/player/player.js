@@ -29,7 +29,7 @@ function seedOf({ seed, heard_seed = seed }) {
   return heard_seed === null && seed !== null ? `${seed}, before remakes` : String(heard_seed ?? "none");
 }
 
-/** Emits `playing` when it changes its take. Its form is told that too, and of `take` and `silence`. */
+/** Emits `switch` when it changes its take. Its form is told that too, and of `take` and `silence`. */
 export class Player extends Widget {
   get home() { return form(this.getAttribute("form")); }
   get takeId() { return this.feed?.id; }
@@ -139,8 +139,8 @@ export class Player extends Widget {
 
   announce() {
     this.keepPlace();
-    this.dispatchEvent(new Event("playing", { bubbles: true }));
-    this.home?.dispatchEvent(new Event("playing"));
+    this.dispatchEvent(new Event("switch", { bubbles: true }));
+    this.home?.dispatchEvent(new Event("switch"));
   }
 
   playFrom(sample) {

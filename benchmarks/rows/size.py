@@ -51,9 +51,9 @@ def report(rig):
 def reading(rig):
     figures = []
     for piece in _REPEATED:
-        texts = ((piece * length)[:length] for length in (30_000, 3000))
-        times = interleave(1, *(partial(_preview_s, rig.app, text) for text in texts))
-        figures.append(at_most(12, "reading 30,000 characters, against 3,000 (worst text)", *times))
+        texts = ((piece * length)[:length] for length in (20_000, 2000))
+        times = interleave(3, *(partial(_preview_s, rig.app, text) for text in texts))
+        figures.append(at_most(12, "reading 20,000 characters, against 2,000 (worst text)", *times))
     yield max(figures, key=lambda figure: figure.value)
 
 

@@ -73,6 +73,11 @@ def tab(booth):
 def test_without_a_gpu_a_visitor_compares_at_the_first_click_and_only_their_own(browser, tmp_path):
     with App(tmp_path, "--public", api_key="owner") as app, Booth(browser, app.url) as booth:
         expect(booth.page.get_by_role("tab", name="Piper", selected=True)).to_be_visible()
+        booth.tab("Gepard").speak()
+        expect(booth.player).to_contain_text("Gepard has no engine here.")
+        assert "run-gpu" not in booth.panel.inner_text()
+        expect(booth.tab("Engines").panel).to_contain_text("No engine")
+        assert "run-gpu" not in booth.panel.inner_text()
         tab = Comparing(booth)
         booth.page.set_viewport_size({"width": 390, "height": 800})
         clips = tab.compare(booth.box("Text").input_value())
@@ -202,6 +207,10 @@ def test_a_saved_take_of_another_text_says_so_and_limits_are_stated(app, tab, en
 
     assert tab.compare()[1]["take"]["id"] == saved
     expect(tab.cards.nth(1)).to_contain_text("This take has another text: “Something else")
+    typed = tab.booth.box("Text").input_value()
+    tab.button("Use its text").click()
+    tab.button("Undo").click()
+    expect(tab.booth.box("Text")).to_have_value(typed)
     tab.button("Use its text").click()
     expect(tab.booth.box("Text")).to_have_value("Something else entirely.")
     tab.booth.box("Text").press("Control+Enter")

@@ -28,6 +28,7 @@ def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines
     app.speak("gepard", "Something else.")
     first_time = {request.text: request.body for request in engines["indextts-2.5"].requests}
     engines["indextts-2.5"].requests.clear()
+    booth.tab("IndexTTS").box("Text").fill("My draft.")
     booth.tab("Library").panel.get_by_label("Search").fill("zebra")
     rows = booth.panel.get_by_role("list", name="Takes").locator("li[data-take]")
     expect(rows).to_contain_text([HOSTILE])
@@ -43,6 +44,8 @@ def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines
     booth.speak()
     booth.wait_until_made()
     assert {r.text: r.body for r in engines["indextts-2.5"].requests} == first_time
+    booth.button("Undo").click()
+    expect(booth.box("Text")).to_have_value("My draft.")
 
     booth.tab("Library").panel.get_by_label("Starred").check()
     expect(rows).to_have_count(1)

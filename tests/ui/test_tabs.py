@@ -88,7 +88,7 @@ def test_speed_and_language_are_offered_only_on_indextts_2_5(booth, engines):
     assert "speed" not in booth.speak()["settings"]
 
 
-def test_a_voxtral_voice_brings_its_sample_but_never_replaces_ones_own_text(booth):
+def test_a_voxtral_voice_brings_its_sample_but_never_replaces_ones_own_text(booth, engines):
     booth.tab("Voxtral").choose("German, male")
     expect(booth.box("Text")).to_have_value(languages()["de"].sample)
     booth.box("Text").fill("My own words.")
@@ -96,6 +96,11 @@ def test_a_voxtral_voice_brings_its_sample_but_never_replaces_ones_own_text(boot
     order = booth.speak()
     assert (order["text"], order["settings"]) == ("My own words.", {"voice": "hi_female"})
     assert booth.speak(button="Hear this sample")["text"] == languages()["hi"].sample
+    booth.wait_until_made()
+    with booth.page.expect_response("**/again"):
+        booth.button("Another take").click()
+    booth.wait_until_made()
+    assert [r.text for r in engines["voxtral-tts"].requests[-2:]] == [languages()["hi"].sample] * 2
     booth.panel.get_by_text("Why can it not clone?").click()
     expect(booth.panel.get_by_text("without the encoder")).to_be_visible()
 

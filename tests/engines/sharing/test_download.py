@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from core.errors import EngineUnavailable
+from core.people import Person
 from core.settings import Settings
 from engines.pool import open_pool
 from tests.engines.sharing.hub import WEIGHTS
@@ -19,6 +20,9 @@ async def test_weights_that_cannot_be_had_are_named_and_cost_no_loaded_model(mac
         assert next(hub.cache.glob("*gepard-1.0/snapshots/*/model.bin")).read_bytes() == WEIGHTS
         with pytest.raises(EngineUnavailable, match=r"gated.*huggingface.co/mistralai.*HF_TOKEN"):
             await speak(pool, "voxtral-tts")
+        with pytest.raises(EngineUnavailable, match="gated") as told:
+            await speak(pool, "voxtral-tts", person=Person("ann"))
+        assert "HF_TOKEN" not in told.value.message
         with pytest.raises(EngineUnavailable, match="weights were not found"):
             await speak(pool, "mine")
         assert [launch.is_gone for launch in machine.launches] == [False]

@@ -33,6 +33,7 @@ class Compare extends Widget {
     this.systems = [];
     this.box = h("textarea", { class: "vb-input", id: "vb-compare-text", rows: 4, dir: "auto", oninput: () => this.draw() }, draft("compare")?.text ?? EXAMPLE);
     for (const type of ["input", "change", "click"]) this.addEventListener(type, () => this.keep());
+    this.undo = h("div", { class: "vb-row" });
     this.count = h("span", { class: "vb-muted" });
     this.start = button("Compare", () => this.compare(), { class: "vb-button vb-primary" });
     this.halt = button("Stop", stopEverything);
@@ -73,7 +74,7 @@ class Compare extends Widget {
       h("div", { class: "vb-setup" },
         h("section", {},
           h("div", { class: "vb-row vb-caption" }, h("label", { class: "vb-label", for: this.box.id }, "Text"), this.count),
-          this.box,
+          this.box, this.undo,
           h("div", { class: "vb-row vb-go" }, this.start, this.halt, h("label", { class: "vb-chip" }, this.blind, "Hide names")),
           this.notice),
         h("section", {}, h("div", { class: "vb-row vb-caption" }, h("h2", { class: "vb-label" }, "Systems"), this.more), this.list)),
@@ -100,7 +101,10 @@ class Compare extends Widget {
     this.more.focus();
   }
 
+  /** Undo swaps the two texts, so neither is lost. */
   useText(text) {
+    const replaced = this.text;
+    fill(this.undo, button("Undo", () => this.useText(replaced), { class: "vb-link" }));
     this.box.value = text;
     this.draw();
     this.start.focus();

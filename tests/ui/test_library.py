@@ -88,6 +88,7 @@ def test_a_bad_upload_names_its_cause_and_the_earlier_clip_stays(booth):
     booth.upload(upload_path("silent.flac"))
     expect(booth.panel.locator("vb-clip [data-tone=error]")).to_contain_text("silent")
     assert booth.speak()["settings"]["ref_audio"] == before != "piper-lj"
+    booth.wait_until_made()
 
 
 def test_a_designed_voice_is_saved_used_on_indextts_and_deleted(booth, engines):

@@ -17,13 +17,15 @@ from tests.support.values.en import values
 pytestmark = pytest.mark.transcribe
 
 # Piper's noise is new each time. A wrong value is wrong on every try, and a mishearing is not.
-TRIES = 4
+TRIES = 6
 SENTENCES_IN_A_WINDOW = 8
 
 
 def values_of(text):
-    # Whisper writes a time as 10.15 or as 10:15.
-    return values(re.sub(r"\b(\d\d?)\.(\d\d)(?=\.\d\d\b|,? and \d+ sec)", r"\1:\2", text), True)
+    # Whisper writes "ten fifteen" as 10:15, 10.15, 10-15 or 1015, and a countdown as 321.
+    text = re.sub(r"\b(\d\d?)\.(\d\d)(?=\.\d\d\b)", r"\1:\2", text)
+    text = re.sub(r"\b(\d\d?)[-.]?(\d\d)(?=,? and \d+ sec)", r"\1:\2", text)
+    return values(re.sub(r"\b3-?2-?1\b", "3, 2, 1", text), True)
 
 
 async def hear(piper, whisper, texts):

@@ -79,6 +79,6 @@ def _facts_tag(forms: list[Form], studio: Studio) -> str:
 
 def _facts_of(kind: Kind) -> dict[str, Any]:
     shown = {"title", "about", "licence", "rate_hz", "vocal_events", "reference", "streams"}
-    declared = ("needs_transcript", "voice_fields", "design_fields", "clip_fields")
+    declared = ("needs_transcript", "voice_fields", "design_fields")
     facts = kind.preset().model_dump(include=shown)
     return facts | {name: getattr(kind, name) for name in declared}

@@ -57,7 +57,7 @@ class Cast:
         self._listed = Pronunciations(pronunciations)
         self._probes: dict[Switch, SpeechRequest] = {}
         self._last_read: tuple[Segment, Reading] | None = None
-        self._switches: set[Switch] = set()
+        self._tags: set[str | None] = set()
         self._used: dict[str, Clip] = {}
         self._fields: dict[Switch, dict[str, Any]] = {}
         for name in settings.keys() & {"text", "seed"}:
@@ -72,7 +72,7 @@ class Cast:
     @property
     def speakers(self) -> dict[str, Speaker]:
         """Those of the text that was read, as a take holds them."""
-        found = {voice or "": self._speaker(voice) for voice, _ in self._switches}
+        found = {tag or "": self._speaker(tag) for tag in self._tags}
         return {tag: speaker for tag, speaker in sorted(found.items()) if speaker}
 
     def languages_of(self, segment: Segment, seed: int | None) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ class Cast:
             raise TooLarge(
                 f"One text can use {_MOST_SWITCHES} different voices and emotions.", param="text"
             )
-        self._switches = script.switches
+        self._tags = {voice for voice, _ in script.switches}
         probes = [self._probe(switch, seed) for switch in script.switches]
         asked = {probe.language for probe in probes if probe.reading == "spell" and probe.language}
         script.warnings.extend(

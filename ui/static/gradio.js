@@ -49,13 +49,18 @@ const startingValues = new Map();
  */
 export const startingValue = (form, field) => startingValues.get(`${form} ${field}`);
 
+/** @type {Map<string, Record<string, unknown>>} */
+const drafts = new Map();
+
 // Gradio draws the page from its config, so the drafts and the open tab are written into that.
 for (const { type, props } of components) {
   if (type === "tabitem" && props.elem_classes?.includes("vb-owners")) props.visible = Boolean(ownerKey);
   const [, form, field] = CONTROL.exec(props.elem_classes?.join(" ") ?? "") ?? [];
-  const kept = form && draft(`form:${form}`)?.values[field];
+  if (!form) continue;
+  if (!drafts.has(form)) drafts.set(form, draft(`form:${form}`)?.values ?? {});
+  const kept = drafts.get(form)?.[field];
   const isOffered = props.allow_custom_value || (props.choices?.some(([, value]) => value === kept) ?? true);
-  if (!form || typeof kept !== typeof props.value || !isOffered) continue;
+  if (typeof kept !== typeof props.value || !isOffered) continue;
   props.value = kept;
   startingValues.set(`${form} ${field}`, kept);
 }

@@ -13,7 +13,7 @@ for (const { fields } of facts.forms.toReversed()) {
 }
 
 /** @param {string} setting */
-export const labelOf = (setting) => labels.get(setting) ?? setting.replaceAll("_", " ");
+const labelOf = (setting) => labels.get(setting) ?? setting.replaceAll("_", " ");
 
 /** @param {string} message */
 export function inPageWords(message) {

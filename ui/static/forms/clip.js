@@ -162,7 +162,7 @@ class ClipPicker extends FormWidget {
   async use(clip) {
     const { name, transcript } = this.field;
     const typed = this.words !== this.clip?.transcript && this.words;
-    this.end(this.begin(null));
+    this.begin(null);
     this.holdUp("gone", null);
     this.clip = clip;
     this.listen.pause();

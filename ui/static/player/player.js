@@ -127,7 +127,7 @@ export class Player extends Widget {
     else this.feed?.leave();
     this.playback?.pause();
     Object.assign(this, { feed, track: null, playback: null, take: changed || null, pace: null, making: false, live: false, changed });
-    Object.assign(this, { held: false, clickedAt: null, startAt: null, seekTo: null, expected: 0, waiting: null, count: 0, planned: null });
+    Object.assign(this, { held: false, clickedAt: null, startAt: null, seekTo: null, expected: 0, waiting: null, planned: null });
     this.heard();
     this.actions.show(this.take);
     this.segments.show(this.take?.segments ?? [], Boolean(changed));
@@ -183,7 +183,6 @@ export class Player extends Widget {
     return {
       take: (take) => this.begin(take),
       plan: ({ segments }) => {
-        this.count = segments.length;
         this.planned = segments;
         if (!this.changed) this.segments.show(segments, false);
       },
@@ -310,7 +309,8 @@ export class Player extends Widget {
   }
 
   progress() {
-    const { track, playback, count } = this;
+    const { track, playback } = this;
+    const count = this.planned?.length ?? 0;
     if (this.waiting) return this.waiting;
     if (!this.making && !this.live) return "Opening";
     const quietS = Math.floor((performance.now() - this.heardAt) / 1000);

@@ -29,6 +29,9 @@ class EngineSettings(BaseModel):
     engine_key: Listed = Field(
         [], repr=False, description="The keys of attached engines, each as MODEL=KEY."
     )
+    engine_model: Listed = Field(
+        [], description="What an outside server calls its model, each as NAME=MODEL."
+    )
     engine_parallel: Listed = Field(
         [], description="Requests that an attached engine serves at once, each as MODEL=NUMBER."
     )

@@ -74,6 +74,7 @@ MODULES = {
     "listening.screening": "listening.reports.screening",
     "listening.sources": "listening.making.sources",
     "listening.statistics": "listening.reports.statistics",
+    "listening.tables": "studio.lines.tables",
     "listening.uploads": "listening.making.uploads",
     "listening.verdict": "listening.reports.verdict",
     "studio.audience": "studio.takes.audience",

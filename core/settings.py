@@ -55,6 +55,12 @@ class Settings(BaseSettings, EngineSettings, Limits):
     whisper_model: str = Field(
         "openai/whisper-base", description="The model that transcribes, or `off`."
     )
+    likeness_model: str | None = Field(
+        None, description="A hub model that scores likeness, in place of Resemblyzer's."
+    )
+    api_store: bool = Field(True, description="Keep the speech API's takes, unless told not to.")
+    server: str | None = Field(None, description="A running Voicebooth for commands to use.")
+    server_key: SecretStr | None = Field(None, description="The key to show to that server.")
     unattended_s: float = Field(
         30, ge=0, description="Seconds after which a take that no page is following is stopped."
     )

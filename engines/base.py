@@ -1,7 +1,8 @@
 """What every engine does, and what it tells its caller."""
 
+import time
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 from core.audio import Audio
@@ -18,11 +19,25 @@ class Waiting:
     progress: float | None = None
 
 
+@dataclass
+class Timing:
+    """An engine's own time for one request, with no wait in a queue or for a model to load."""
+
+    first_audio_s: float = 0
+    working_s: float = 0
+    _began: float = field(default_factory=time.monotonic, repr=False)
+
+    def note_audio(self) -> None:
+        self.working_s = time.monotonic() - self._began
+        self.first_audio_s = self.first_audio_s or self.working_s
+
+
 @dataclass(frozen=True)
 class Finished:
     """The last event of a request that did not fail. `cut_off`: it reached its length cap."""
 
     cut_off: bool = False
+    timing: Timing | None = field(default=None, compare=False)
 
 
 SpeechEvent = Waiting | Audio | Finished

@@ -24,7 +24,7 @@ from core.errors import (
     WrongModel,
 )
 from core.limits import MEGABYTE
-from engines.base import EngineStatus, Finished, SpeechEvent
+from engines.base import EngineStatus, Finished, SpeechEvent, Timing
 from engines.request import OmniRequest, SpeechRequest
 from presets import all_presets
 from presets.schema import Preset
@@ -70,6 +70,7 @@ class OmniClient:
         with self._translated():
             if not self._holds_our_model:
                 await self._check_model(self._stall_s)
+            timing = Timing()
             async with self._ask("/v1/audio/speech", self._stall_s, body) as reply:
                 if reply.content_type != "text/event-stream":
                     raise self._not_an_engine()
@@ -79,6 +80,7 @@ class OmniClient:
                     data = json.loads(event := line.removeprefix(b"data:").decode())
                     if data["type"] == "speech.audio.delta" and data["audio"]:
                         spoke, pcm = True, base64.b64decode(data["audio"])
+                        timing.note_audio()
                         yield Audio.from_pcm16(pcm, self._preset.rate_hz)
                     elif data["type"] == "speech.audio.done":
                         tokens = (data.get("usage") or {}).get("output_tokens", 0)
@@ -88,7 +90,7 @@ class OmniClient:
             raise self._failed("its stream ended early")
         if not spoke:
             raise self._failed("it sent no audio")
-        yield Finished(cut_off=tokens >= request.token_cap)
+        yield Finished(cut_off=tokens >= request.token_cap, timing=timing)
 
     async def status(self) -> EngineStatus:
         try:

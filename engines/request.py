@@ -107,6 +107,11 @@ class SpeechRequest(BaseModel):
         return field in cls.model_fields
 
     @classmethod
+    def draws_seed(cls) -> bool:
+        """Whether a request that was given no seed is sent a drawn one."""
+        return cls.accepts("seed")
+
+    @classmethod
     def needs_clip(cls) -> bool:
         return cls.accepts("ref_audio") and cls.model_fields["ref_audio"].is_required()
 

@@ -14,7 +14,7 @@ from listening.methods import EXCLUDED, Method, counted
 from listening.plans.assignment import CHECKS, MOST_CHECKS_FAILED, passes_check
 from listening.reports.report import Report
 from listening.store import Status, Store, StoredTest
-from listening.tables import write_csv
+from studio.lines.tables import write_csv
 
 Row = tuple[str | int, ...]
 

@@ -6,10 +6,13 @@ from typing import Literal
 
 from core.errors import EngineError, VoiceboothError
 from core.people import Person
+from engines.request import MAX_SEED
 from studio.studio import Studio
 from studio.takes.take import Part, Version
 
 _RETRIES = 2
+# A retry's seed follows from the take's, so that a seed gives the same result every time.
+_SEED_STEP = 1_000_003
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,11 @@ class Retries:
             if not part.findings or attempt == _RETRIES:
                 break
             yield Setback("again", _doubts(part))
+            last = part.versions[-1].seed
+            seed = None if last is None else (last + _SEED_STEP) % (MAX_SEED + 1)
             try:
-                take = await self.studio.remake(self.person, self.take_id, position).wait()
+                job = self.studio.remake(self.person, self.take_id, position, seed=seed)
+                take = await job.wait()
             except VoiceboothError as error:
                 yield Setback("failed", error.message)
                 break

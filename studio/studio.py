@@ -25,6 +25,7 @@ from studio.script import Script
 from studio.storage.bucket.keeper import open_library
 from studio.storage.database import Database, new_id
 from studio.storage.disk_use import DiskUse
+from studio.storage.scratch import Scratch
 from studio.takes.cast import Cast, voice_has_gone
 from studio.takes.designed_voice import opening, reference_from
 from studio.takes.edits import segment_words, text_as_heard
@@ -51,10 +52,12 @@ class Studio:
         self.jobs: dict[str, Job] = {}
         # Each is called with every job that starts.
         self.watchers: list[Callable[[Job], None]] = []
-        self.takes = TakeStore(database, settings.data_dir / "takes", self.jobs.__contains__)
+        self.scratch = scratch = Scratch(settings.data_dir)
+        is_live = self.jobs.__contains__
+        self.takes = TakeStore(database, settings.data_dir / "takes", is_live, scratch)
         self.transcriber = Transcriber(settings.whisper_model)
         self.allowance = Allowance(settings, DiskUse(database), self.jobs)
-        clips = ClipStore(database, settings.data_dir / "clips")
+        clips = ClipStore(database, settings.data_dir / "clips", scratch)
         self.voices = Voices(clips, self.transcriber, self.allowance)
         self.pronunciations = PronunciationStore(database, settings)
 
@@ -87,11 +90,13 @@ class Studio:
         longest_s: float | None,
         transcript: str = "",
         transcribe: bool = False,
+        keep: bool = True,
     ) -> Clip:
         """Prepare a recording as a clip, within the person's limits.
 
         `transcript` is of the whole recording, so a clip that had to be cut does not keep it. With
         `transcribe`, a clip that is left without one gets Whisper's, where there is Whisper.
+        Without `keep` it never enters the library, and lasts until it is removed.
         """
         clip = await self.voices.add_recording(
             person,
@@ -100,6 +105,7 @@ class Studio:
             max_recording_s=self.settings.recording_s_for(person),
             longest_s=longest_s,
             transcript=transcript,
+            keep=keep,
         )
         if not (transcribe and self.transcriber.available):
             return clip
@@ -118,6 +124,7 @@ class Studio:
         *,
         label: str,
         transcript: str = "",
+        keep: bool = True,
     ) -> Clip:
         """The clip for a recording that came in an order's `field`, as that model needs it."""
         preset = kind.preset()
@@ -131,6 +138,7 @@ class Studio:
             longest_s=longest_s,
             transcript=transcript,
             transcribe=needed,
+            keep=keep,
         )
         if needed and clip.cut and not clip.transcript:
             await self._discard(clip)
@@ -146,9 +154,14 @@ class Studio:
         if not self.transcriber.available:
             raise self.transcriber.absence
 
-    def start(self, person: Person, order: Order, *, unattended_s: float | None = None) -> Job:
-        """Begin a take. With `unattended_s`, it stops when nobody has followed it for so long."""
-        return self._begin(person, order, unattended_s)
+    def start(
+        self, person: Person, order: Order, *, unattended_s: float | None = None, keep: bool = True
+    ) -> Job:
+        """Begin a take. With `unattended_s`, it stops when nobody has followed it for so long.
+
+        Without `keep` it never enters the library, and the caller must `delete` it.
+        """
+        return self._begin(person, order, unattended_s, keep=keep)
 
     def again(self, person: Person, take_id: str, *, unattended_s: float | None = None) -> Job:
         """Begin another take with the same words, voices and settings, and a new seed."""
@@ -158,7 +171,12 @@ class Studio:
         return self._begin(person, order, unattended_s, take.speakers)
 
     def _begin(
-        self, person: Person, order: Order, unattended_s: float | None, held: _Held = None
+        self,
+        person: Person,
+        order: Order,
+        unattended_s: float | None,
+        held: _Held = None,
+        keep: bool = True,
     ) -> Job:
         self.allowance.admit_take(person)
         cast, script, seed = self._read(person, order, held)
@@ -177,6 +195,7 @@ class Studio:
             settings=cast.settings,
             warnings=script.warnings,
             speakers=cast.speakers,
+            kept=keep,
         )
         ledger = Ledger(take, self.takes, script.segments(), cast.clip_ids)
         work = ((part, _seed_for(take, part)) for part in ledger.parts())
@@ -197,8 +216,9 @@ class Studio:
         *,
         unattended_s: float | None = None,
         text: str | None = None,
+        seed: int | None = None,
     ) -> Job:
-        """Make one segment again with a new seed, and any new `text`. Earlier versions stay."""
+        """Make one segment again with `seed` or a new one, and any new `text`. Versions stay."""
         take = self._at_rest(person, take_id)
         part = _made_part(take, position)
         if text is not None:
@@ -207,7 +227,8 @@ class Studio:
             languages = cast.languages_of(part.segment, take.seed)
             part.edit = segment_words(text, self.pool.preset(take.engine), languages)
             cast.request(part.wanted, take.seed)
-        seed = None if take.seed is None else secrets.randbelow(_DRAWN_SEEDS)
+        if seed is None and take.seed is not None:
+            seed = secrets.randbelow(_DRAWN_SEEDS)
         return self._rework(take, [(part, seed)], person, unattended_s)
 
     async def choose(self, person: Person, take_id: str, position: int, number: int) -> Take:
@@ -279,6 +300,7 @@ class Studio:
         await asyncio.gather(*(job.task for job in jobs))
         self.transcriber.close()
         self.voices.close()
+        self.scratch.close()
 
     async def _discard(self, clip: Clip) -> None:
         """Nobody was told its id, and a client that tries again would add one each time."""
@@ -290,7 +312,7 @@ class Studio:
         self.check_length(order.text, person)
         kind = REQUEST_TYPES[self.pool.preset(order.model).id]
         seed = order.seed
-        if seed is None and kind.accepts("seed"):
+        if seed is None and kind.draws_seed():
             seed = secrets.randbelow(_DRAWN_SEEDS)
         cast = self._cast(kind, order.settings, person, held)
         script = cast.read(order.text, seed)
@@ -369,6 +391,7 @@ async def open_studio(settings: Settings, *, serving: bool = False) -> AsyncIter
     with open_library(settings) as database:
         async with open_pool(settings, serving=serving) as pool:
             studio = Studio(settings, database, pool)
+            studio.scratch.sweep()
             try:
                 yield studio
             finally:

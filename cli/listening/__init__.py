@@ -129,7 +129,7 @@ def report(
     from listening import results
     from listening.limits import MAX_RATINGS_FILE_MB
     from listening.reports.report_html import render_html
-    from listening.tables import read_file
+    from studio.lines.tables import read_file
 
     if test and not (ratings or method):
         with _own_store() as store:

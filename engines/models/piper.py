@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from core.audio import Audio
 from core.errors import EngineError, EngineFailed
-from engines.base import EngineStatus, Finished, SpeechEvent
+from engines.base import EngineStatus, Finished, SpeechEvent, Timing
 from engines.piper_voices import PiperVoices, piper_problem
 from engines.request import Number, SpeechRequest, slider
 
@@ -67,10 +67,11 @@ class PiperEngine:
             yield loading.waiting()
             await asyncio.wait([loading.task], timeout=0.2)
         sentences = _synthesize(loading.task.result(), request)
-        loop = asyncio.get_running_loop()
+        loop, timing = asyncio.get_running_loop(), Timing()
         while audio := await loop.run_in_executor(self._thread, next, sentences, None):
+            timing.note_audio()
             yield audio
-        yield Finished()
+        yield Finished(timing=timing)
 
     async def warm_up(self) -> None:
         """Load the usual voice if it is on disk, so that the first click does not wait for it."""

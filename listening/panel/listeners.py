@@ -12,7 +12,7 @@ from core.errors import Busy, Conflict, InvalidInput, NotFound
 from listening.limits import MAX_JOINS_PER_MINUTE, MAX_LISTENERS
 from listening.methods import HIDDEN_REFERENCE, Method
 from listening.store import Store, StoredTest
-from listening.tables import folded
+from studio.lines.tables import folded
 
 _TRIALS_AHEAD = 2
 _UNKNOWN = "This test does not know you. Open its link again to start."

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from core.errors import InvalidInput, TooLarge
 from listening.limits import MAX_CLIP_MB, MAX_FOLDER_FILES, MAX_UNPACKED_MB, MB
 from listening.plans.items import AUDIO_SUFFIXES, item_key
-from listening.tables import read_file
+from studio.lines.tables import read_file
 
 _UNREADABLE_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError)
 _ENCRYPTED = 0x1

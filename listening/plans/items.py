@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from core.errors import InvalidInput, TooLarge, explain_invalid
 from listening.limits import MAX_SENTENCE_CHARS, MAX_TEXT_FILE_MB, MB
-from listening.tables import Table, find_table, read_text
+from studio.lines.tables import Table, find_table, read_text
 
 SETS = ("everyday", "hard", "expressive", "chinese")
 _ID_COLUMNS = ("id", "item", "file", "file_name", "filename", "name")

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, model_validator
 
 from listening.limits import MAX_ITEMS, MAX_NAME_CHARS, MAX_TRIALS
 from listening.methods import HIDDEN_REFERENCE, Method, counted, role_of
 from listening.plans.items import Item, item_key
-from listening.tables import folded
+from studio.lines.tables import folded
 
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARS)
@@ -86,6 +86,12 @@ class Plan(_Part):
     reference: Reference | None = None
     trials: Annotated[int, Field(ge=1, le=MAX_TRIALS)] | None = None
     seed: Seed | None = None
+    # For a paid panel: the part of the link that must hold each listener's id, and the code or
+    # address that a listener gets at the end.
+    listener_id: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]{1,60}$")] | None = None
+    completion: Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)] = ""
+    # Of the listeners' page. Left out, each browser's own decides.
+    language: Literal["en", "zh"] | None = None
 
     @property
     def asked(self) -> str:

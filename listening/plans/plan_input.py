@@ -23,7 +23,7 @@ from listening.plans.items import (
     sentence_set,
 )
 from listening.plans.plan import Plan
-from listening.tables import read_file, read_text
+from studio.lines.tables import read_file, read_text
 
 EXAMPLE_PLAN = Path(__file__).with_name("example.yaml")
 

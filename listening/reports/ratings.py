@@ -10,7 +10,7 @@ import pandas as pd
 from core.errors import InvalidInput, TooLarge
 from listening.limits import MAX_RATED_SYSTEMS, MAX_RATINGS, MAX_RATINGS_FILE_MB, MB
 from listening.methods import EXCLUDED, PAIRED, SINGLE, Method
-from listening.tables import Table, find_table, folded, read_text
+from studio.lines.tables import Table, find_table, folded, read_text
 
 _WEBMUSHRA = ("session_uuid", "trial_id", "rating_stimulus", "rating_score")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)

@@ -60,7 +60,7 @@ class Maker:
         async with aclosing(events):
             async for event in events:
                 if isinstance(event, Finished):
-                    cut_off = event.cut_off
+                    cut_off, version.timing = event.cut_off, event.timing
                     continue
                 if isinstance(event, Waiting):
                     part.waiting, began = event, time.monotonic()
@@ -80,8 +80,9 @@ class Maker:
     def _check(
         self, part: Part, version: Version, request: SpeechRequest, cut_off: bool
     ) -> list[Finding]:
-        with writing_to_disk(), self.store.path(self.take, part, version).open("ab") as file:
-            os.fsync(file.fileno())
+        if self.take.kept:
+            with writing_to_disk(), self.store.path(self.take, part, version).open("ab") as file:
+                os.fsync(file.fileno())
         audio = self.store.audio(self.take, part, version)
         return check_segment(audio, part.words_of(version), cut_off=cut_off, pace=request.pace)
 

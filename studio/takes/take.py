@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from core.text import PHONEMES, without_markup
-from engines.base import Waiting
+from engines.base import Timing, Waiting
 from engines.reading.stage import Reading
 from engines.request import MAX_SEED
 from studio.checks import Finding
@@ -38,6 +38,8 @@ class Version:
     reading: Reading | None = None
     # Its words, where the segment was edited.
     text: str | None = None
+    # Known only to the process that made it.
+    timing: Timing | None = field(default=None, compare=False)
 
     @property
     def is_whole(self) -> bool:
@@ -120,6 +122,8 @@ class Take:
     parts: list[Part] = field(default_factory=list)
     # By the name in a [voice NAME] tag, or by "" for the take's own voice.
     speakers: dict[str, Speaker] = field(default_factory=dict)
+    # One that is not kept never enters the library, and lasts until it is deleted.
+    kept: bool = True
 
     @property
     def voices(self) -> list[str]:

@@ -19,6 +19,7 @@ from engines.reading.stage import Reading
 from studio.checks import Finding
 from studio.script import Segment
 from studio.storage.database import Database
+from studio.storage.scratch import Scratch
 from studio.takes.edits import text_as_heard
 from studio.takes.take import Part, Speaker, Status, Take, TakeSummary, Version
 
@@ -41,15 +42,27 @@ def no_such_take() -> NotFound:
 
 
 class TakeStore:
-    """A version's audio is one file of 16-bit samples, which is on disk before its row is."""
+    """A version's audio is one file of 16-bit samples, which is on disk before its row is.
 
-    def __init__(self, database: Database, folder: Path, is_live: Callable[[str], bool]) -> None:
+    A take that is not kept has no rows. It is held in memory, and its audio in `scratch`.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        folder: Path,
+        is_live: Callable[[str], bool],
+        scratch: Scratch | None = None,
+    ) -> None:
+        self._scratch = scratch or Scratch(folder.parent)
+        self._unkept: dict[str, Take] = {}
         self._database = database
         self._folder = folder
         self._is_live = is_live
 
     def path(self, take: Take, part: Part, version: Version) -> Path:
-        return self._folder / take.id / f"{part.position}-{version.number}.pcm"
+        folder = self._folder if take.kept else self._scratch.folder
+        return folder / take.id / f"{part.position}-{version.number}.pcm"
 
     def audio(self, take: Take, part: Part, version: Version) -> Audio:
         try:
@@ -58,6 +71,9 @@ class TakeStore:
             raise no_such_take() from None
 
     def add(self, take: Take, clip_ids: Iterable[str]) -> None:
+        if not take.kept:
+            self._unkept[take.id] = take
+            return
         row = {name: getattr(take, name) for name in _PLAIN} | {
             "status": take.status,
             **_this_process(),
@@ -94,6 +110,8 @@ class TakeStore:
         return count
 
     def save_part(self, take: Take, part: Part) -> None:
+        if not take.kept:
+            return
         key = (take.id, part.position)
         rows = [(*key, *_version_row(version)) for version in part.versions if not version.growing]
         with self._database.writing() as db:
@@ -105,6 +123,8 @@ class TakeStore:
             )
 
     def save_status(self, take: Take, status: Status) -> None:
+        if not take.kept:
+            return
         row = {name: getattr(take, name) for name in (*_OUTCOME, "duration_s")}
         heard = text_as_heard(take)
         row |= {"status": status, "edited_text": None if heard == take.text else heard}
@@ -114,6 +134,8 @@ class TakeStore:
             db.execute(f"UPDATE takes SET {changes} WHERE id = :id", row | {"id": take.id})
 
     def get(self, person: Person, take_id: str) -> Take:
+        if unkept := self._unkept_of(person, take_id):
+            return unkept
         with self._database.reading() as db:
             db.execute("BEGIN")
             row = db.execute(
@@ -160,11 +182,17 @@ class TakeStore:
         self._change("UPDATE takes SET starred = ?", (starred,), person, take_id)
 
     def delete(self, person: Person, take_id: str) -> None:
-        self._change("DELETE FROM takes", (), person, take_id)
+        if not self._unkept_of(person, take_id):
+            self._change("DELETE FROM takes", (), person, take_id)
         self.delete_audio(take_id)
 
     def delete_audio(self, take_id: str) -> None:
-        shutil.rmtree(self._folder / take_id, ignore_errors=True)
+        folder = self._scratch.folder if self._unkept.pop(take_id, None) else self._folder
+        shutil.rmtree(folder / take_id, ignore_errors=True)
+
+    def _unkept_of(self, person: Person, take_id: str) -> Take | None:
+        take = self._unkept.get(take_id)
+        return take if take and take.person == person.id else None
 
     def _change(self, sql: str, values: tuple[object, ...], person: Person, take_id: str) -> None:
         with self._database.writing() as db:

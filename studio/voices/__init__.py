@@ -54,12 +54,13 @@ class Voices:
         max_recording_s: float,
         longest_s: float | None = None,
         transcript: str = "",
+        keep: bool = True,
     ) -> Clip:
         """Prepare a clip of at most `longest_s`. `transcript` is of the whole recording."""
 
         def prepare() -> Clip:
             recording = decode_recording(source, longest_s=max_recording_s)
-            return self._add(person, recording, label, longest_s, transcript)
+            return self._add(person, recording, label, longest_s, transcript, keep)
 
         return await self._stored(person, prepare)
 
@@ -155,7 +156,13 @@ class Voices:
         return clip
 
     def _add(
-        self, person: Person, recording: Audio, label: str, longest_s: float | None, transcript: str
+        self,
+        person: Person,
+        recording: Audio,
+        label: str,
+        longest_s: float | None,
+        transcript: str,
+        keep: bool = True,
     ) -> Clip:
         reference = prepare_reference(recording, longest_s=longest_s or longest_reference_s())
         clip = Clip(
@@ -168,8 +175,11 @@ class Voices:
         )
         if reference.cut and transcript.strip():
             clip = replace(clip, notes=(*clip.notes, _TRANSCRIPT_DROPPED))
-        self.store.add_recording(str(clip.recording_id), recording)
-        self.store.add(clip, reference.audio)
+        if keep:
+            self.store.add_recording(str(clip.recording_id), recording)
+            self.store.add(clip, reference.audio)
+        else:
+            self.store.hold(clip, reference.audio)
         return clip
 
     async def _stored(self, person: Person, make: Callable[[], Clip]) -> Clip:

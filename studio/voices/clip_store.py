@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from core.errors import Conflict, NotFound, writing_to_disk
 from core.people import OWNER, Person
 from presets import example_clip_path, example_voices
 from studio.storage.database import Database
+from studio.storage.scratch import Scratch
 from studio.voices.reference import fit_reference
 
 # How long an upload is kept for choosing another stretch, and a clip that nothing refers to.
@@ -56,7 +57,9 @@ def name_key(name: str) -> str:
 
 
 class ClipStore:
-    def __init__(self, database: Database, folder: Path) -> None:
+    def __init__(self, database: Database, folder: Path, scratch: Scratch | None = None) -> None:
+        self._scratch = scratch or Scratch(folder.parent)
+        self._held: dict[str, Clip] = {}
         self._database = database
         self._folder = folder
         self._fitted = lru_cache(_CLIPS_IN_MEMORY)(self._read_fitted)
@@ -66,6 +69,8 @@ class ClipStore:
         key = name_key(id_or_name)
         if key in _examples():
             return _examples()[key]
+        if (held := self._held.get(key)) and held.person == person.id:
+            return held
         with self._database.reading() as db:
             row = db.execute(
                 "SELECT * FROM clips WHERE (id = :key AND (person = :me OR shared))"
@@ -119,6 +124,11 @@ class ClipStore:
                 raise _name_taken(clip.name) from error
             raise
 
+    def hold(self, clip: Clip, audio: Audio) -> None:
+        """Have a clip at hand in this process until it is deleted, with no row."""
+        self._held[clip.id] = clip
+        _write(self._path(clip.id), audio)
+
     def rename(self, clip: Clip, name: str) -> None:
         """The takes that were made with it go by the new name too."""
         try:
@@ -136,6 +146,9 @@ class ClipStore:
             raise _name_taken(name) from error
 
     def set_transcript(self, clip: Clip, transcript: str) -> None:
+        if clip.id in self._held:
+            self._held[clip.id] = replace(clip, transcript=transcript)
+            return
         with self._database.writing() as db:
             db.execute("UPDATE clips SET transcript = ? WHERE id = ?", (transcript, clip.id))
 
@@ -148,6 +161,10 @@ class ClipStore:
 
         The recording goes too, unless another voice was cut from it.
         """
+        if clip.id in self._held:
+            self._path(clip.id).unlink(missing_ok=True)
+            del self._held[clip.id]
+            return
         with self._database.writing() as db:
             deleted = db.execute(
                 f"DELETE FROM clips WHERE id = ? OR (recording_id = ? AND {_UNNEEDED})"
@@ -180,7 +197,8 @@ class ClipStore:
     def _path(self, clip_id: str) -> Path:
         if example := example_voices().get(clip_id):
             return example_clip_path(example)
-        return self._folder / f"{clip_id}.flac"
+        folder = self._scratch.folder if clip_id in self._held else self._folder
+        return folder / f"{clip_id}.flac"
 
     def _recording_path(self, recording_id: str) -> Path:
         return self._folder / "recordings" / f"{recording_id}.flac"

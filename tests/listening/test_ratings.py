@@ -4,7 +4,7 @@ from core.errors import InvalidInput, TooLarge
 from listening.methods import SINGLE, Method
 from listening.reports import ratings
 from listening.reports.ratings import read_ratings
-from listening.tables import write_csv
+from studio.lines.tables import write_csv
 
 CLEAN = "listener,item,system,score\nZoë,s1,Old,3\nZoë,s1,New,4.5\nJosé,s2,New,5\n"
 ROWS = [["Zoë", "s1", "Old", 3], ["Zoë", "s1", "New", 4.5], ["José", "s2", "New", 5]]

@@ -10,8 +10,9 @@ from itertools import islice
 from pathlib import Path
 
 from core.errors import InvalidInput, TooLarge
-from listening.limits import MB
 from studio.script.text_files import decode_text
+
+MB = 1_000_000
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50

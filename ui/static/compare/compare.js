@@ -193,7 +193,7 @@ class Compare extends Widget {
 
   makeTest({ text, clips }) {
     this.results.stop();
-    const systems = clips.map(({ name, model, settings }) => ({ name, model, settings }));
+    const systems = clips.map(({ name, model, settings, seed }) => ({ name, model, settings, seed }));
     document.dispatchEvent(new CustomEvent("voicebooth:make-test", { detail: { sentences: [text], systems } }));
   }
 }

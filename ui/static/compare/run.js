@@ -77,9 +77,9 @@ export class Run {
     this.say("Matching loudness and drawing spectrograms");
     const takes = ready.map(({ takeId, system }) => takeId ?? system.made.id);
     const clips = await api("api/compare/clips", { json: { takes }, signal: this.stopping.signal });
-    return ready.flatMap(({ system, name, model, settings, order, otherText }, place) => {
+    return ready.flatMap(({ system, name, model, settings, seed, order, otherText }, place) => {
       const { error, cautions, ...clip } = clips[place];
-      if (!error) return { ...clip, name, model, settings, waited: order && system.made.waited, cautions: [otherText ?? [], cautions].flat() };
+      if (!error) return { ...clip, name, model, settings, seed, waited: order && system.made.waited, cautions: [otherText ?? [], cautions].flat() };
       system.made = null;
       system.notice.say(error, "error");
       return [];

@@ -137,6 +137,7 @@ export class System {
       system: this,
       model: name,
       settings,
+      seed: model ? seed : take.seed,
       title: [(model ?? take).title, voice, !model && "saved"].filter(Boolean).join(" · "),
       words: inWords(model?.name ?? take.model, { settings, seed }),
       order: model && { model: name, text, settings, seed },

@@ -46,7 +46,7 @@ def join(store: Store, test: StoredTest, name: str, preview: bool = False) -> st
         number = None if preview else _admit(db, test)
         name = name if preview else _unused_name(db, test, name)
         db.execute(
-            "INSERT INTO listening_listeners VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO listening_listeners VALUES (?, ?, ?, ?, ?, ?, 0)",
             (token, test.id, number, name, folded(name), time.time()),
         )
         # A preview gets an order of its own, so that the owner may still take part afterwards.

@@ -10,6 +10,7 @@ from api.middleware.logs import RequestLog, log_take
 from api.middleware.proxies import BehindProxy
 from api.middleware.throttle import Throttle
 from api.middleware.turnstile import Turnstile
+from api.middleware.visits import MarkVisits
 from api.routes import (
     clips,
     compare,
@@ -53,6 +54,7 @@ def _add_layers(app: FastAPI, settings: Settings) -> None:
     """From the innermost out. None gives a request a task or a thread of its own."""
     app.add_middleware(BodyLimits, app.state.gate, settings)
     if settings.is_public:
+        app.add_middleware(MarkVisits, app.state.gate, app.state.studio.allowance.visits)
         app.add_middleware(Throttle, app.state.gate, settings)
         app.add_middleware(BehindProxy, settings)
     else:

@@ -1,7 +1,7 @@
 """What a visitor may start and keep. The owner is never refused here."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from core.settings import Settings
 from core.text import LETTERS_PER_S
 from studio.script import Script
 from studio.storage.disk_use import DiskUse
+from studio.visits import Visits
 
 _TAKE_RETRY_S = 5
 _STORAGE_RETRY_S = 600
@@ -35,14 +36,17 @@ class Running(Protocol):
 class Allowance:
     def __init__(self, settings: Settings, disk: DiskUse, jobs: Mapping[str, Running]) -> None:
         self.disk = disk
+        self.visits = Visits()
         self._settings = settings
         self._jobs = jobs
+        self._unkept: list[Running] = []
 
     def admit_take(self, person: Person) -> None:
         if person.is_owner:
             return
+        self.visits.check()
         most = self._settings.visitor_parallel_takes
-        theirs, neighbours, _ = self._running(person)
+        theirs, neighbours, _ = _shares(person, self._jobs.values())
         if len(theirs) >= most:
             raise Busy(
                 f"A visitor can have {most} takes being made at once. Wait for one, or stop it.",
@@ -82,28 +86,30 @@ class Allowance:
         if not person.is_owner:
             self._check_disk(person)
         try:
-            yield
+            with self.visits.writing(person):
+                yield
         finally:
             self.settle(person)
+
+    @contextmanager
+    def holding(self, job: Running) -> Iterator[None]:
+        """Count a take that has no rows, whose audio is on the disk until it has been read."""
+        self._unkept.append(job)
+        try:
+            yield
+        finally:
+            self._unkept.remove(job)
 
     def settle(self, person: Person) -> None:
         """Count again what the person keeps, once that has changed."""
         if not person.is_owner:
             self.disk.measure(person)
 
-    def _running(self, person: Person) -> tuple[list[Running], list[Running], list[Running]]:
-        """The jobs of this visitor, of their address, and of all visitors."""
-        jobs = [job for job in self._jobs.values() if not job.person.is_owner]
-        return (
-            [job for job in jobs if job.person.counted_as == person.counted_as],
-            [job for job in jobs if job.person.address == person.address],
-            jobs,
-        )
-
     def _check_disk(self, person: Person) -> None:
         settings, disk = self._settings, self.disk
         self.settle(person)
-        theirs, neighbours, everyone = map(_still_to_come, self._running(person))
+        jobs = {*self._jobs.values(), *self._unkept}
+        theirs, neighbours, everyone = map(_still_to_come, _shares(person, jobs))
         most_mb = settings.visitor_disk_mb
         if disk.of_visitor(person) + theirs >= most_mb * MEGABYTE:
             raise Busy(
@@ -129,6 +135,16 @@ class Allowance:
                 "Try again later.",
                 retry_after_s=_STORAGE_RETRY_S,
             )
+
+
+def _shares(person: Person, every: Iterable[Running]) -> tuple[list[Running], ...]:
+    """The jobs of this visitor, of their address, and of all visitors."""
+    jobs = [job for job in every if not job.person.is_owner]
+    return (
+        [job for job in jobs if job.person.counted_as == person.counted_as],
+        [job for job in jobs if job.person.address == person.address],
+        jobs,
+    )
 
 
 def _still_to_come(jobs: list[Running]) -> float:

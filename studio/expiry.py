@@ -16,11 +16,14 @@ async def forget(studio: Studio, person: Person) -> None:
     """Stop and delete everything of one visitor's."""
     if person.is_owner:
         raise Forbidden("This deletes a visitor's data. Delete your own from the Library.")
+    await studio.allowance.visits.end(person)
     jobs = [job for job in studio.jobs.values() if job.person.id == person.id]
     for job in jobs:
         job.stop()
     await asyncio.gather(*(asyncio.shield(job.task) for job in jobs))
     await asyncio.to_thread(_delete, studio, "person = :id", {"id": person.id})
+    await asyncio.to_thread(studio.takes.delete_unkept, person)
+    await asyncio.to_thread(studio.voices.store.delete_held, person)
     studio.allowance.settle(person)
 
 

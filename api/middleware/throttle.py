@@ -39,7 +39,7 @@ class Throttle:
         if person.is_owner:
             await self._app(scope, receive, send)
             return
-        self._count(person, _starts_work(scope))
+        self._count(person, scope)
         with self._held_open(person, is_counted=not _ends_work(scope)):
             await self._app(scope, receive, send)
 
@@ -51,9 +51,13 @@ class Throttle:
             (person.address, ceiling, "The visitors at your address"),
         ]
 
-    def _count(self, person: Person, starts_work: bool) -> None:
-        each = self._limits.visitor_requests_per_min * (1 if starts_work else READS_PER_WORK)
-        kind = "requests that start work" if starts_work else "requests"
+    def _count(self, person: Person, scope: Scope) -> None:
+        """Each kind is counted apart, so that being at one limit closes no other."""
+        each, kind = self._limits.visitor_requests_per_min * READS_PER_WORK, "requests"
+        if _starts_work(scope):
+            each, kind = self._limits.visitor_requests_per_min, "requests that start work"
+        elif _ends_work(scope):
+            kind = "requests that stop or delete"
         shares = [
             (RateLimitItemPerMinute(n), key, who) for key, n, who in self._shares(person, each)
         ]

@@ -190,6 +190,11 @@ class TakeStore:
         folder = self._scratch.folder if self._unkept.pop(take_id, None) else self._folder
         shutil.rmtree(folder / take_id, ignore_errors=True)
 
+    def delete_unkept(self, person: Person) -> None:
+        for take in list(self._unkept.values()):
+            if take.person == person.id:
+                self.delete_audio(take.id)
+
     def _unkept_of(self, person: Person, take_id: str) -> Take | None:
         take = self._unkept.get(take_id)
         return take if take and take.person == person.id else None

@@ -19,7 +19,7 @@ from studio.allowance import Allowance
 from studio.audio.decode import decode_recording
 from studio.checks.transcribe import Transcriber
 from studio.storage.database import new_id
-from studio.voices.clip_store import Clip, ClipStore, name_key
+from studio.voices.clip_store import Clip, ClipStore, name_key, name_taken
 from studio.voices.reference import Reference, prepare_reference
 
 LONGEST_NAME = 60
@@ -95,20 +95,34 @@ class Voices:
             await asyncio.to_thread(self.store.set_transcript, clip, transcript)
         return replace(clip, transcript=transcript)
 
+    def check_new(self, person: Person, name: str) -> str:
+        """The name as it would be saved, if this person can have another voice called that."""
+        name = _checked_name(name)
+        saved = [voice for voice in self.store.voices(person) if voice.person == person.id]
+        self._allowance.check_voices(person, len(saved))
+        if any(name_key(str(voice.name)) == name_key(name) for voice in saved):
+            raise name_taken(name)
+        return name
+
     async def save(self, person: Person, clip_id: str, name: str, transcript: str | None) -> Clip:
         """Keep a copy of a clip as a named voice."""
-        name = _checked_name(name)
 
         def copy() -> Clip:
-            saved = sum(voice.person == person.id for voice in self.store.voices(person))
-            self._allowance.check_voices(person, saved)
+            checked = self.check_new(person, name)
             clip = self.store.get(person, clip_id)
+            if clip.person != person.id and not clip.is_example:
+                # A copy would outlast the owner's choice to share it.
+                raise Forbidden(
+                    f"{clip.name} is shared with you to speak with, and cannot be copied. "
+                    "Choose it by its name.",
+                    param="clip",
+                )
             voice = replace(
                 clip,
                 id=new_id(),
                 person=person.id,
                 created_at=time.time(),
-                name=name,
+                name=checked,
                 shared=False,
                 recording_id=clip.recording_id if clip.person == person.id else None,
                 transcript=_checked_transcript(

@@ -121,13 +121,22 @@ class ClipStore:
         except BaseException as error:
             path.unlink(missing_ok=True)
             if isinstance(error, sqlite3.IntegrityError):
-                raise _name_taken(clip.name) from error
+                raise name_taken(clip.name) from error
             raise
 
     def hold(self, clip: Clip, audio: Audio) -> None:
         """Have a clip at hand in this process until it is deleted, with no row."""
         self._held[clip.id] = clip
-        _write(self._path(clip.id), audio)
+        try:
+            _write(self._path(clip.id), audio)
+        except BaseException:
+            self.delete(clip)
+            raise
+
+    def delete_held(self, person: Person) -> None:
+        for clip in list(self._held.values()):
+            if clip.person == person.id:
+                self.delete(clip)
 
     def rename(self, clip: Clip, name: str) -> None:
         """The takes that were made with it go by the new name too."""
@@ -143,7 +152,7 @@ class ClipStore:
                     (name, clip.id, clip.shared, clip.person),
                 )
         except sqlite3.IntegrityError as error:
-            raise _name_taken(name) from error
+            raise name_taken(name) from error
 
     def set_transcript(self, clip: Clip, transcript: str) -> None:
         if clip.id in self._held:
@@ -163,7 +172,7 @@ class ClipStore:
         """
         if clip.id in self._held:
             self._path(clip.id).unlink(missing_ok=True)
-            del self._held[clip.id]
+            self._held.pop(clip.id, None)
             return
         with self._database.writing() as db:
             deleted = db.execute(
@@ -226,7 +235,7 @@ def _examples() -> dict[str, Clip]:
     return clips
 
 
-def _name_taken(name: str | None) -> Conflict:
+def name_taken(name: str | None) -> Conflict:
     return Conflict(
         f"You already have a voice called {name!r}. Choose another name, or remove that one first.",
         param="name",

@@ -1,7 +1,11 @@
 import asyncio
+import json
+
+import pytest
 
 from studio.expiry import expire
 from tests.api.asking import (
+    SPEECH,
     VOICE_FILE,
     bearer,
     in_process,
@@ -102,3 +106,66 @@ async def test_nothing_is_kept_of_a_keyless_request(engines):
         age(studio, 0.2)
         await expire(studio)
         assert not audio_files(studio)
+
+
+@pytest.mark.parametrize("route", ["/api/clips?consent=true", SPEECH])
+async def test_an_upload_that_is_on_its_way_is_not_stored_after_the_deletion(engines, route):
+    leaving, staying = bearer(visitor_key()), bearer(visitor_key())
+    body = VOICE_FILE.read_bytes()
+    if route == SPEECH:
+        fields = {"model": "indextts-2", "input": "Hi.", "ref_audio": inline(body), "consent": True}
+        body = json.dumps(fields).encode()
+    halfway, deleted = asyncio.Barrier(3), asyncio.Event()
+
+    async def slowly():
+        yield body[:1000]
+        await halfway.wait()
+        await deleted.wait()
+        yield body[1000:]
+
+    async with serving(engines) as (client, studio):
+        sent = [client.post(route, content=slowly(), headers=who) for who in (leaving, staying)]
+        answers = asyncio.gather(*sent)
+        await halfway.wait()
+        (await client.delete("/api/me", headers=leaving)).raise_for_status()
+        deleted.set()
+        late, other = await answers
+        assert "was deleted" in refusal(late, 409)["message"]
+        assert other.is_success
+        with studio.database.reading() as db:
+            assert db.execute("SELECT count(*) FROM clips").fetchone()[0] == 1
+        assert (await upload(client, headers=leaving)).is_success
+
+
+async def test_nor_is_one_that_has_arrived_and_is_being_prepared(engines):
+    leaving = bearer(visitor_key())
+    async with serving(engines) as (client, studio):
+        # The upload's files are written, and its row has to wait for this transaction.
+        with studio.database.writing():
+            sending = asyncio.create_task(upload(client, headers=leaving))
+            await eventually(lambda: audio_files(studio))
+            told = asyncio.Event()
+            studio.allowance.visits.watchers.append(lambda _: told.set())
+            deleting = asyncio.create_task(client.delete("/api/me", headers=leaving))
+            await told.wait()
+        (await deleting).raise_for_status()
+        assert not audio_files(studio)
+        refusal(await sending, 409)
+
+
+async def test_a_shared_voice_cannot_be_copied_and_so_ends_with_its_sharing(engines):
+    visitor, cloning = bearer(visitor_key()), {"model": "indextts-2", "voice": "Mine"}
+    async with serving(engines) as (client, _):
+        await leave_things(client, OWNER, "Words to keep.")
+        voice = (
+            await client.patch("/api/voices/Mine", json={"shared": True}, headers=OWNER)
+        ).json()
+        for clip in (voice["id"], "Mine"):
+            copy = await client.post(
+                "/api/voices", json={"clip": clip, "name": "X"}, headers=visitor
+            )
+            assert "cannot be copied" in refusal(copy, 403)["message"]
+        assert (await speak(client, headers=visitor, **cloning)).is_success
+        await client.patch("/api/voices/Mine", json={"shared": False}, headers=OWNER)
+        refusal(await speak(client, headers=visitor, **cloning), 400)
+        assert await things(client, visitor) == (1, 0)

@@ -223,6 +223,7 @@ def test_rate_of_other_requests(meet):
     client = meet()
     assert all(client.get("/api/me").is_success for _ in range(15 * READS_PER_WORK))
     assert "150 requests a minute" in too_many(client.get("/api/me"))
+    assert client.delete("/api/me").status_code == 204
 
 
 def test_an_ipv6_network_is_one_address_and_a_forged_one_is_ignored(meet):

@@ -49,9 +49,11 @@ class Calls:
         self._uploads: Shelf[IO[bytes]] = Shelf(_MOST_UPLOADS, lambda file: file.close())
         self._preparing = asyncio.Semaphore(_PREPARED_AT_ONCE)
         self._results: Shelf[tuple[Person, str]] = Shelf(_MOST_RESULTS)
+        studio.allowance.visits.watchers.append(lambda person: self._uploads.clear(person.id))
 
     def keep_upload(self, caller: Caller, file: IO[bytes]) -> str:
         """The name by which one call may use it."""
+        self._studio.allowance.visits.check()
         name = f"upload-{secrets.token_hex(16)}"
         self._uploads.put(caller.holder, name, file)
         return name

@@ -33,6 +33,10 @@ class Shelf(Generic[T]):
             found[1].cancel()
         return found[0] if found else None
 
+    def clear(self, holder: str) -> None:
+        for key in [key for key in self._things if key[0] == holder]:
+            self._drop(*key)
+
     def _drop(self, holder: str, name: str) -> None:
         if (thing := self.take(holder, name)) is not None:
             self._discard(thing)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import httpx
@@ -11,18 +12,20 @@ import httpx
 from core.engine_settings import EngineSettings
 from core.errors import InvalidInput, NotFound
 from core.pairs import distinct_pairs
-from presets import all_presets, get_preset
+from engines.reports import Where
+from presets import OUTSIDE, all_presets, get_preset
 from presets.launch import Launch
 from presets.schema import Preset
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,39}")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _KEY = re.compile(r"[!-~]+")
+_SHORTEST_NEAR_MISS, _ALIKE = 5, 0.82
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A stock model or a checkpoint: attached at `url`, or to be launched from `weights`."""
+    """A stock model, a checkpoint or an outside server: at `url`, or launched from `weights`."""
 
     name: str
     model: str
@@ -31,6 +34,8 @@ class Entry:
     estimate_gib: float = 0
     url: str | None = None
     key: str | None = field(default=None, repr=False)
+    # What an outside server calls its model, where the owner has said.
+    served: str | None = None
 
     @property
     def preset(self) -> Preset:
@@ -51,6 +56,24 @@ class Entry:
         """Whether it would be launched on this machine."""
         return bool(self.preset.launch) and not self.url
 
+    @property
+    def where(self) -> Where:
+        if self.url:
+            return "outside" if self.preset.outside else "attached"
+        return "gpu" if self.needs_gpu else "cpu"
+
+    @property
+    def identity(self) -> str:
+        """It changes when what speaks under this name does, and holds no key."""
+        if self.url and (self.preset.outside or self.name != self.model):
+            place = httpx.URL(self.url).copy_with(userinfo=b"", query=None, fragment=None)
+            address = str(place).rstrip("/").removesuffix("/v1")
+            return f"{address} {self.served}" if self.served else address
+        if not (folder := Path(self.weights)).is_absolute():
+            return self.weights
+        times_ns = (path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file())
+        return f"{folder} {max(times_ns, default=0)}"
+
 
 def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
     entries = {model: _stock(preset) for model, preset in all_presets().items()}
@@ -59,13 +82,24 @@ def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
     ):
         entries[name] = _checkpoint(name, source, entries)
     for name, url in distinct_pairs(settings.engine, "--engine", "MODEL=URL"):
-        entries[name] = _attached(entries[resolve(name, entries)], url)
+        entries[name] = _attached(entries[name], url) if name in entries else _outside(name, url)
+    for name, served in distinct_pairs(
+        settings.engine_model, "VOICEBOOTH_ENGINE_MODEL", "NAME=MODEL"
+    ):
+        if name not in entries or not entries[name].preset.outside:
+            raise InvalidInput(
+                f"VOICEBOOTH_ENGINE_MODEL names {name[:80]!r}, which is not an outside server. "
+                "Attach one with --engine NAME=URL, under a name of its own."
+            )
+        entries[name] = replace(entries[name], served=served)
     for name, key in distinct_pairs(settings.engine_key, "VOICEBOOTH_ENGINE_KEY", "MODEL=KEY"):
         if name not in entries or not entries[name].url or not _KEY.fullmatch(key):
             raise InvalidInput(
                 "VOICEBOOTH_ENGINE_KEY takes MODEL=KEY, where MODEL is attached with --engine "
                 "and KEY is ASCII without spaces."
             )
+        if httpx.URL(str(entries[name].url)).userinfo:
+            raise InvalidInput(f"{name} has a key, and a password in its URL. Keep one.")
         entries[name] = replace(entries[name], key=key)
     for entry, number in _numbers(settings.engine_parallel, "VOICEBOOTH_ENGINE_PARALLEL", entries):
         if not entry.url or not number.is_integer():
@@ -82,11 +116,17 @@ def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
 def resolve(name: str, names: Collection[str]) -> str:
     """The proper spelling of a name that a person gave."""
     if (proper := name.strip().lower()) not in names:
-        raise NotFound(
-            f"There is no model called {name[:80]!r}. Choose from {', '.join(names)}.",
-            param="model",
-        )
+        raise no_such_model(name, names)
     return proper
+
+
+def no_such_model(name: str, names: Collection[str], outside: Collection[str] = ()) -> NotFound:
+    """The `outside` servers are named to the owner alone."""
+    return NotFound(
+        f"There is no model called {name[:80]!r}. Choose from {', '.join(names)}.",
+        param="model",
+        advice=f"Or choose an outside server: {', '.join(outside)}." if outside else "",
+    )
 
 
 def resolve_all(listed: list[str], names: Collection[str]) -> list[str]:
@@ -115,16 +155,44 @@ def _numbers(
 def _attached(entry: Entry, url: str) -> Entry:
     if not entry.preset.launch:
         raise InvalidInput(f"{entry.title} runs inside Voicebooth, so it takes no engine.")
+    parallel = entry.launch.attached_parallel or entry.parallel
+    return replace(entry, url=_checked_url(entry.name, url), parallel=parallel)
+
+
+def _outside(name: str, url: str) -> Entry:
+    if meant := [model for model in all_presets() if _is_near_miss(name, model)]:
+        raise InvalidInput(
+            f"There is no model called {name[:80]!r}. Write {' or '.join(meant)}, or give an "
+            "outside server a name that is less like one of ours."
+        )
+    if not _NAME.fullmatch(name):
+        raise InvalidInput(
+            f"An outside server cannot be called {name[:80]!r}. Give it a name made of up to 40 "
+            "letters, digits, dots and dashes."
+        )
+    return Entry(name, OUTSIDE, "", get_preset(OUTSIDE).parallel, url=_checked_url(name, url))
+
+
+def _is_near_miss(name: str, model: str) -> bool:
+    """An id that is cut short or misspelt. With other digits it is another version's name."""
+    typed, proper = (re.sub(r"[\W_]", "", each) for each in (name, model))
+    if len(typed) >= _SHORTEST_NEAR_MISS and proper.startswith(typed):
+        return True
+    has_same_digits = re.findall(r"\d", typed) == re.findall(r"\d", proper)
+    return has_same_digits and SequenceMatcher(None, typed, proper).ratio() > _ALIKE
+
+
+def _checked_url(name: str, url: str) -> str:
     try:
         parsed = httpx.URL(url)
     except httpx.InvalidURL:
         parsed = httpx.URL()
     if parsed.scheme not in ("http", "https") or not parsed.host or (parsed.port or 0) > 65535:
         raise InvalidInput(
-            f"--engine takes MODEL=URL, as in {entry.name}=http://localhost:8091. "
+            f"--engine takes MODEL=URL, as in {name}=http://localhost:8091. "
             f"{url!r} is not such a URL."
         )
-    return replace(entry, url=url, parallel=entry.launch.attached_parallel or entry.parallel)
+    return url
 
 
 def _checkpoint(name: str, source: str, entries: dict[str, Entry]) -> Entry:

@@ -36,8 +36,8 @@ _LONGEST_REASON = 400
 _KEEP_ALIVE_S = 3
 # A model that cannot stream sends a whole segment as one event.
 _LONGEST_EVENT_BYTES = 64 * MEGABYTE
-_BROKEN = (aiohttp.ClientError, HttpProcessingError, OSError)
-_TRANSLATED = (*_BROKEN, ValueError, LookupError, TypeError, AttributeError)
+BROKEN = (aiohttp.ClientError, HttpProcessingError, OSError)
+_TRANSLATED = (*BROKEN, ValueError, LookupError, TypeError, AttributeError)
 
 
 class OmniClient:
@@ -60,7 +60,7 @@ class OmniClient:
         self._stall_s = stall_s if preset.streams else 3 * stall_s
         self._holds_our_model = False
         self._url = url.rstrip("/").removesuffix("/v1")
-        self._headers = {"Authorization": f"Bearer {key}"} if key else None
+        self._key = key
 
     async def speak(self, request: SpeechRequest) -> AsyncGenerator[SpeechEvent]:
         assert isinstance(request, OmniRequest)
@@ -108,16 +108,7 @@ class OmniClient:
 
     @cached_property
     def _http(self) -> aiohttp.ClientSession:
-        """Not httpx, whose work for each request grows with the number of open streams."""
-        is_secure = self._url.lower().startswith("https:")
-        connector = aiohttp.TCPConnector(
-            limit=0,
-            keepalive_timeout=_KEEP_ALIVE_S,
-            ssl=ssl.create_default_context(cafile=certifi.where()) if is_secure else True,
-        )
-        return aiohttp.ClientSession(
-            connector=connector, headers=self._headers, cookie_jar=aiohttp.DummyCookieJar()
-        )
+        return open_session(self._url, self._key)
 
     @asynccontextmanager
     async def _ask(
@@ -149,6 +140,11 @@ class OmniClient:
     async def _check_model(self, wait_s: float) -> None:
         async with self._ask("/v1/models", wait_s) as reply:
             card = json.loads(await reply.read())["data"][0]
+        if card.get("owned_by") == "voicebooth":
+            raise WrongModel(
+                f"What is attached for {self._preset.title} is a Voicebooth, not an engine.",
+                advice="To use its models, give `--server URL` in place of `--engine`.",
+            )
         # `root` is what was loaded, and `id` what its owner chose to call it.
         named = _models_named(str(card.get("root"))) or _models_named(str(card["id"]))
         self._holds_our_model = self._launched or not named or self._preset in named
@@ -209,9 +205,23 @@ class OmniClient:
                     f"{self._subject} has stalled: it sent nothing for too long. Try again.",
                     advice="Restart it if that does not help.",
                 ) from error
-            if isinstance(error, _BROKEN):
+            if isinstance(error, BROKEN):
                 raise self._failed("the connection broke") from error
             raise self._not_an_engine() from error
+
+
+def open_session(url: str, key: str | None) -> aiohttp.ClientSession:
+    """Not httpx, whose work for each request grows with the number of open streams."""
+    is_secure = url.lower().startswith("https:")
+    connector = aiohttp.TCPConnector(
+        limit=0,
+        keepalive_timeout=_KEEP_ALIVE_S,
+        ssl=ssl.create_default_context(cafile=certifi.where()) if is_secure else True,
+    )
+    headers = {"Authorization": f"Bearer {key}"} if key else None
+    return aiohttp.ClientSession(
+        connector=connector, headers=headers, cookie_jar=aiohttp.DummyCookieJar()
+    )
 
 
 def _models_named(served: str) -> list[Preset]:

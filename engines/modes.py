@@ -29,7 +29,7 @@ def mode_requests(preset: Preset, settings: EngineSettings) -> dict[str, SpeechR
 
 def _filled(kind: type[SpeechRequest], fields: dict[str, Any]) -> dict[str, Any]:
     clips = {name: _clip(fields[name]) for name in kind.clip_fields if name in fields}
-    optional: dict[str, Any] = {"seed": _SEED}
+    optional: dict[str, Any] = {"seed": _SEED} if kind.draws_seed() else {}
     if "ref_audio" in fields:
         optional["ref_text"] = example_voices()[fields["ref_audio"]].transcript
     accepted = {name: value for name, value in optional.items() if kind.accepts(name)}

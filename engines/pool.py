@@ -16,14 +16,15 @@ from core.errors import (
     InvalidInput,
     VoiceboothError,
 )
-from core.people import Person
+from core.people import OWNER, Person
 from core.settings import Settings
 from engines.announcement import announcing, with_announced
 from engines.base import Engine, EngineStatus, SpeechEvent
-from engines.catalog import Entry, read_catalog, resolve, resolve_all
+from engines.catalog import Entry, no_such_model, read_catalog, resolve_all
 from engines.client import OmniClient
 from engines.models import discover_models
 from engines.models.piper import PiperEngine
+from engines.outside.client import OutsideClient
 from engines.queue import FairQueue
 from engines.reading.spelling import load_rules
 from engines.reports import Action, Counters, ModelReport, Overview
@@ -40,11 +41,12 @@ _logger = logging.getLogger(__name__)
 
 
 class EnginePool:
-    """A name is a model's id, or the name given to a checkpoint, in any letter case."""
+    """A name is a model's id, or that of a checkpoint or an outside server, in any letter case."""
 
     def __init__(self, settings: Settings, entries: dict[str, Entry]) -> None:
         self._settings = settings
         self._entries = entries
+        self._public = [name for name, entry in entries.items() if not entry.preset.outside]
         self._pinned = resolve_all(settings.pinned, entries)
         self._at_start = resolve_all([*settings.pinned, *settings.models], entries)
         self._piper = PiperEngine()
@@ -58,16 +60,26 @@ class EnginePool:
             if not entry.needs_gpu
         }
 
-    def names(self) -> list[str]:
-        return list(self._entries)
+    def names(self, person: Person = OWNER) -> list[str]:
+        return list(self._entries if person.is_owner else self._public)
 
-    def resolve(self, name: str) -> str:
-        """The proper spelling of a name, or `NotFound`."""
-        return resolve(name, self._entries)
+    def resolve(self, name: str, person: Person = OWNER) -> str:
+        """The proper spelling of a name, or `NotFound`.
 
-    def preset(self, name: str) -> Preset:
+        An outside server may cost money, so for a visitor there is none. All speech passes here.
+        """
+        if (proper := name.strip().lower()) not in self.names(person):
+            outside = [each for each in self._entries if each not in self._public]
+            raise no_such_model(name, self._public, outside).told_to(person)
+        return proper
+
+    def preset(self, name: str, person: Person = OWNER) -> Preset:
         """The model behind a name, or `NotFound`."""
-        return self._entry(name).preset
+        return self._entries[self.resolve(name, person)].preset
+
+    def identity(self, name: str) -> str:
+        """It changes when what speaks under the name does, and holds no key. It may read a disk."""
+        return self._entry(name).identity
 
     def title(self, name: str) -> str:
         return self._entry(name).title
@@ -81,7 +93,7 @@ class EnginePool:
         return name in self._standing or not self._gpu.obstacle_for(name)
 
     async def status(self, name: str, person: Person) -> EngineStatus:
-        name = self.resolve(name)
+        name = self.resolve(name, person)
         if name in self._standing:
             return (await self._standing[name][0].status()).told_to(person)
         if absence := await self._absence(name):
@@ -98,7 +110,7 @@ class EnginePool:
 
         The requests of one `take_id` may all finish before their model is unloaded.
         """
-        name = self.resolve(name)
+        name = self.resolve(name, person)
         if name in self._standing:
             events = self._speak_in_turn(name, request, person)
         elif absence := await self._absence(name):
@@ -133,7 +145,7 @@ class EnginePool:
 
     async def overview(self, person: Person) -> Overview:
         """Every model's state. Only the owner is told of cards, counts and logs."""
-        reports = await asyncio.gather(*(self._report(name, person) for name in self._entries))
+        reports = await asyncio.gather(*(self._report(name, person) for name in self.names(person)))
         if not person.is_owner:
             return Overview(models=reports)
         if obstacle := self._gpu.obstacle:
@@ -196,6 +208,8 @@ class EnginePool:
         if not entry.url:
             return self._piper
         stall_s = self._settings.engine_stall_s
+        if entry.preset.outside:
+            return OutsideClient(entry, stall_s)
         return OmniClient(entry.preset, entry.url, stall_s=stall_s, key=entry.key)
 
     async def _speak_in_turn(
@@ -226,7 +240,7 @@ class EnginePool:
         return ModelReport(
             name=name,
             title=entry.title,
-            where="gpu" if entry.needs_gpu else "attached" if entry.url else "cpu",
+            where=entry.where,
             state=status.state,
             message=status.message,
             label=status.label,

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from engines.base import State
 
 Action = Literal["load", "unload", "pin", "unpin"]
+Where = Literal["gpu", "attached", "outside", "cpu"]
 
 
 class Counters(BaseModel):
@@ -22,7 +23,7 @@ class Counters(BaseModel):
 class ModelReport(BaseModel):
     name: str
     title: str
-    where: Literal["gpu", "attached", "cpu"]
+    where: Where
     state: State
     message: str
     label: str | None = None

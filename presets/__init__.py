@@ -11,6 +11,9 @@ from core.errors import NotFound, explain_invalid
 from core.extensions import BadExtension, outside_folders
 from presets.schema import Emotions, ExampleVoice, Language, Preset
 
+# The id of the one preset that all outside servers share. It is not among `all_presets`.
+OUTSIDE = "outside"
+
 _FOLDER = Path(__file__).parent
 
 
@@ -24,7 +27,7 @@ def all_presets() -> dict[str, Preset]:
     for folder in (_FOLDER / "models", *outside_folders("presets/models")):
         for path in sorted(folder.glob("[!.]*.y*ml")):
             preset = _read_preset(path)
-            if presets.setdefault(preset.id, preset) is not preset:
+            if preset.id == OUTSIDE or presets.setdefault(preset.id, preset) is not preset:
                 raise BadExtension(f"{path} has the id {preset.id}, which another preset has.")
     return dict(sorted(presets.items()))
 
@@ -38,7 +41,14 @@ def _read_preset(path: Path) -> Preset:
         raise BadExtension(explain_invalid(error, f"The preset {path}").message) from error
 
 
+@cache
+def _outside_preset() -> Preset:
+    return _read_preset(_FOLDER / "outside.yaml")
+
+
 def get_preset(model: str) -> Preset:
+    if model == OUTSIDE:
+        return _outside_preset()
     if model not in all_presets():
         known = ", ".join(all_presets())
         raise NotFound(f"There is no model called {model!r}. Choose from {known}.", param="model")

@@ -74,6 +74,8 @@ class Preset(_Data):
     reading: FrontEnd = FrontEnd()
     examples: tuple[Example, ...]
     launch: Launch | None = None
+    # It stands for any server that the owner names, so its voices and languages are not known.
+    outside: bool = False
 
 
 class Language(_Data):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.engine_settings import EngineSettings
+from core.people import OWNER, Person
 from engines.models import REQUEST_TYPES, Kind
 from engines.pool import EnginePool
 from presets import language_name
@@ -26,7 +27,7 @@ class ListedVoice:
 
 @dataclass(frozen=True)
 class ListedModel:
-    """A model or a checkpoint. `voices` are those that the studio will accept for it."""
+    """A model, a checkpoint or an outside server. The last takes any voice beside `voices`."""
 
     name: str
     title: str
@@ -51,8 +52,8 @@ class Catalogue:
         self._pool = pool
         self._settings = settings
 
-    def models(self, saved: Sequence[Clip] = ()) -> list[ListedModel]:
-        return [self.model(name, saved) for name in self._pool.names()]
+    def models(self, saved: Sequence[Clip] = (), person: Person = OWNER) -> list[ListedModel]:
+        return [self.model(name, saved) for name in self._pool.names(person)]
 
     def model(self, name: str, saved: Sequence[Clip] = ()) -> ListedModel:
         kind = REQUEST_TYPES[self._pool.preset(name).id]

@@ -67,7 +67,7 @@ class Studio:
 
     def preview(self, person: Person, order: Order) -> Preview:
         """The words do not depend on the clip, so a model that needs one can do without here."""
-        kind = REQUEST_TYPES[self.pool.preset(order.model).id]
+        kind = REQUEST_TYPES[self.pool.preset(order.model, person).id]
         if kind.needs_clip() and not order.settings.keys() & {"voice", "ref_audio"}:
             settings = order.settings | {"ref_audio": next(iter(example_voices()))}
             order = order.model_copy(update={"settings": settings})
@@ -310,7 +310,7 @@ class Studio:
         self, person: Person, order: Order, held: _Held = None
     ) -> tuple[Cast, Script, int | None]:
         self.check_length(order.text, person)
-        kind = REQUEST_TYPES[self.pool.preset(order.model).id]
+        kind = REQUEST_TYPES[self.pool.preset(order.model, person).id]
         seed = order.seed
         if seed is None and kind.draws_seed():
             seed = secrets.randbelow(_DRAWN_SEEDS)
@@ -327,7 +327,7 @@ class Studio:
 
     def _recast(self, person: Person, take: Take, parts: list[Part]) -> Cast:
         """The cast for more work on these parts, if their model and voices are still the same."""
-        if self.pool.preset(take.engine).id != take.model:
+        if self.pool.preset(take.engine, person).id != take.model:
             raise Conflict(f"The name {take.engine} now stands for another model than it did.")
         cast = self._cast(REQUEST_TYPES[take.model], take.settings, person, take.speakers)
         for part in parts:

@@ -11,7 +11,7 @@ from starlette.middleware import Middleware
 from api.speech.body import NAMED_SETTINGS
 from core.text import LETTERS_PER_S
 from engines.models import REQUEST_TYPES, Kind
-from presets import example_voices
+from presets import OUTSIDE, example_voices
 from studio.studio import Studio
 from ui.assets import STATIC, StaticAssets, asset_tags
 from ui.client_api.endpoints import add_endpoint
@@ -71,7 +71,7 @@ def _facts_tag(forms: list[Form], studio: Studio) -> str:
         "example_transcripts": {name: voice.transcript for name, voice in example_voices().items()},
         "closed": studio.settings.closed,
         "letters_per_s": LETTERS_PER_S,
-        "models": {model: _facts_of(kind) for model, kind in REQUEST_TYPES.items()},
+        "models": {model: _facts_of(REQUEST_TYPES[model]) for model in (*REQUEST_TYPES, OUTSIDE)},
     }
     text = json.dumps(facts).replace("<", "\\u003c")
     return f'<script type="application/json" id="vb-facts">{text}</script>'

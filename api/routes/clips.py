@@ -9,6 +9,7 @@ from api.access import require_consent
 from api.dependencies import Asker, TheStudio
 from api.uploads import uploaded_file
 from api.views import ClipView
+from core.people import Person
 from studio.studio import Studio
 from studio.voices import longest_reference_s
 
@@ -51,7 +52,7 @@ async def upload(
     consent: bool = False,
 ) -> ClipView:
     require_consent(person, consent)
-    longest_s = _used_by(studio, model)
+    longest_s = _used_by(studio, person, model)
     async with uploaded_file(request, studio.settings.upload_mb_for(person)) as file:
         clip = await studio.add_recording(person, file, label=label, longest_s=longest_s)
     return ClipView.of(clip, person)
@@ -66,13 +67,13 @@ def show(clip_id: str, person: Asker, studio: TheStudio) -> ClipView:
 def listen(clip_id: str, person: Asker, studio: TheStudio, model: str | None = None) -> Response:
     """Exactly what `model` is sent."""
     store = studio.voices.store
-    audio = store.audio(store.get(person, clip_id), _used_by(studio, model))
+    audio = store.audio(store.get(person, clip_id), _used_by(studio, person, model))
     return Response(audio.wav(), media_type="audio/wav", headers={"Cache-Control": "no-store"})
 
 
 @router.post("/clips/{clip_id}/stretch")
 async def recut(clip_id: str, stretch: Stretch, person: Asker, studio: TheStudio) -> ClipView:
-    longest_s = _used_by(studio, stretch.model)
+    longest_s = _used_by(studio, person, stretch.model)
     clip = await studio.voices.recut(person, clip_id, stretch.start_s, stretch.end_s, longest_s)
     return ClipView.of(clip, person)
 
@@ -109,6 +110,6 @@ def remove(clip_id: str, person: Asker, studio: TheStudio) -> None:
     studio.voices.remove(person, clip_id)
 
 
-def _used_by(studio: Studio, model: str | None) -> float:
-    limits = studio.pool.preset(model).reference if model else None
+def _used_by(studio: Studio, person: Person, model: str | None) -> float:
+    limits = studio.pool.preset(model, person).reference if model else None
     return limits.longest_s if limits else longest_reference_s()

@@ -70,7 +70,7 @@ class LeftOut(BaseModel):
 
 @router.get("/choices")
 async def choices(person: Asker, studio: TheStudio) -> Choices:
-    models = (_model(studio, model, person) for model in studio.catalogue.models())
+    models = (_model(studio, model, person) for model in studio.catalogue.models(person=person))
     return Choices(models=await asyncio.gather(*models))
 
 

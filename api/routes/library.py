@@ -15,9 +15,8 @@ from starlette.types import Receive, Scope, Send
 
 from api.dependencies import Asker, TheLinks, TheStudio
 from core.errors import writing_to_disk
-from presets import get_preset
 from studio.audio.encode import FORMATS
-from studio.takes.export import export_audio, export_captions, file_stem
+from studio.takes.export import export_audio, export_captions, file_stem, speaker_title
 from studio.takes.take import Take, TakeSummary
 from studio.takes.take_store import TakeStore
 
@@ -47,7 +46,7 @@ def find(
     limit: Annotated[int, Query(ge=1, le=200)] = 30,
 ) -> list[LibraryRow]:
     found = studio.takes.find(person, search=search, starred=starred, before=before, limit=limit)
-    return [LibraryRow(**asdict(take), title=get_preset(take.model).title) for take in found]
+    return [LibraryRow(**asdict(take), title=speaker_title(take)) for take in found]
 
 
 @router.put("/takes/{take_id}/starred", status_code=204)

@@ -2,7 +2,7 @@
 
 from core.errors import InvalidInput
 from core.pairs import read_pairs
-from core.people import Person
+from core.people import OWNER, Person
 from engines.request import SpeechRequest
 from presets import all_presets, example_voices
 from studio.studio import Studio
@@ -24,22 +24,33 @@ class Aliases:
         self.models = dict.fromkeys(OPENAI_MODELS, built_in)
         self.models |= {alias: pool.resolve(name) for alias, name in given}
         for alias in self.models.keys() & set(pool.names()):
-            raise InvalidInput(f"{alias} is a model's own name, so it cannot be an alias.")
+            raise InvalidInput(
+                f"{alias} is a model's own name, so it cannot be an alias. If you named a "
+                "checkpoint or an outside server so, give it another name."
+            )
         self._hub_ids = {preset.hub_id.lower(): preset.id for preset in all_presets().values()}
         self._voices = read_pairs(settings.voice_aliases, "VOICEBOOTH_VOICE_ALIASES", "ALIAS=VOICE")
         attached = (name for name, _ in read_pairs(settings.engine, "--engine", "MODEL=URL"))
         chosen = [*settings.pinned, *settings.models, *attached, built_in]
-        self._default_model = chosen[0].partition(",")[0]
+        names = (item.partition(",")[0] for item in chosen)
+        # An outside server may cost money, so it speaks only when it is named.
+        self._default_model = next(name for name in names if not pool.preset(name).outside)
 
-    def model(self, name: str | None) -> str:
+    def models_for(self, person: Person) -> dict[str, str]:
+        """The aliases of the models that this person can use."""
+        usable = self._studio.pool.names(person)
+        return {alias: name for alias, name in self.models.items() if name in usable}
+
+    def model(self, name: str | None, person: Person = OWNER) -> str:
         """With no name, as vLLM-Omni's clients ask, the first that the app was started with."""
         key = (name or self._default_model).strip().lower()
-        return self._studio.pool.resolve(self.models.get(key) or self._hub_ids.get(key) or key)
+        meant = self.models_for(person).get(key) or self._hub_ids.get(key) or key
+        return self._studio.pool.resolve(meant, person)
 
     def voice(self, person: Person, kind: type[SpeechRequest], name: str | None) -> str | None:
         """The voice to ask the studio for. `None` leaves the choice to the model."""
         key = (name or DEFAULT_VOICE).strip().lower()
-        if not self.is_alias(key):
+        if not self.is_alias(key) or (kind.preset().outside and key in OPENAI_VOICES):
             return name
         candidates = [voice for alias, voice in self._voices if alias == key]
         if key != DEFAULT_VOICE:

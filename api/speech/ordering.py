@@ -39,7 +39,7 @@ class Ordering:
 
     async def order(self, person: Person, body: SpeechBody) -> Order:
         self._studio.check_length(body.input, person)
-        model = self.aliases.model(body.model)
+        model = self.aliases.model(body.model, person)
         kind = REQUEST_TYPES[self._studio.pool.preset(model).id]
         settings = body.settings()
         if settings.get("speed") == 1:

@@ -79,14 +79,15 @@ async def create_speech(
 @router.get("/models")
 async def list_models(_: Asker, studio: TheStudio, ordering: TheOrdering) -> Models:
     """Every model and checkpoint, then the aliases."""
-    names = {name: name for name in studio.pool.names()} | ordering.aliases.models
+    # A release has promised the asker's name, `_`, here and in the next route.
+    names = {name: name for name in studio.pool.names(_)} | ordering.aliases.models_for(_)
     return Models(data=[_model(studio, alias, name) for alias, name in names.items()])
 
 
 @router.get("/models/{model}")
 async def retrieve_model(model: str, _: Asker, studio: TheStudio, ordering: TheOrdering) -> Model:
     """One model, by its name or an alias."""
-    return _model(studio, model, ordering.aliases.model(model))
+    return _model(studio, model, ordering.aliases.model(model, _))
 
 
 @router.get("/audio/voices")
@@ -99,9 +100,9 @@ def list_voices(
     """Your saved voices, the shared and example ones, and each model's own."""
     catalogue, saved = studio.catalogue, studio.voices.store.voices(person)
     listed = (
-        [catalogue.model(ordering.aliases.model(model), saved)]
+        [catalogue.model(ordering.aliases.model(model, person), saved)]
         if model
-        else catalogue.models(saved)
+        else catalogue.models(saved, person)
     )
     speakers: dict[str, list[str]] = {}
     for speaker in listed:

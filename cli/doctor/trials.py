@@ -20,6 +20,9 @@ from studio.checks import check_reading, check_segment
 from studio.checks.transcribe import Transcriber
 from studio.checks.words import differences
 
+# OpenAI insists on a voice, and lists none.
+_OPENAI_VOICE = "alloy"
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -44,7 +47,7 @@ class Examiner:
         self.whisper_problem: str | None = None
 
     async def examine(self, name: str) -> AsyncIterator[Trial]:
-        requests = await asyncio.to_thread(mode_requests, self._pool.preset(name), self._settings)
+        requests = await self._requests(name)
         try:
             # Not measured: this one pays for the download and the load.
             await self._speak(name, "start", next(iter(requests.values())))
@@ -57,6 +60,15 @@ class Examiner:
                 yield await self._proofread(replace(trial, gpu_gib=await self._gib(name)), request)
             except VoiceboothError as error:
                 yield Trial(name, mode, (error.message,))
+
+    async def _requests(self, name: str) -> dict[str, SpeechRequest]:
+        preset = self._pool.preset(name)
+        requests = await asyncio.to_thread(mode_requests, preset, self._settings)
+        if not preset.outside:
+            return requests
+        voices = (await self._pool.status(name, OWNER)).voices
+        voice = {"voice": next(iter(voices), _OPENAI_VOICE)}
+        return {mode: request.model_copy(update=voice) for mode, request in requests.items()}
 
     async def _speak(self, name: str, mode: str, request: SpeechRequest) -> Trial:
         began, told, cut_off = time.perf_counter(), "", False

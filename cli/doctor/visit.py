@@ -13,7 +13,7 @@ from core.errors import EngineUnavailable
 from core.people import OWNER
 from core.settings import Settings
 from engines.catalog import resolve_all
-from engines.pool import open_pool
+from engines.pool import EnginePool, open_pool
 from engines.sharing.cards import read_gpus
 from studio.checks.transcribe import Transcriber
 
@@ -44,15 +44,12 @@ class Findings:
 async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
     with closing(Transcriber(settings.whisper_model)) as transcriber:
         async with open_pool(settings) as pool:
-            names = resolve_all(wanted, pool.names())
+            names, notes = resolve_all(wanted, pool.names()), list[str]()
             if not names:
-                # With a GPU every model is meant to work, so a missing engine is a failure.
-                has_gpu = (await asyncio.to_thread(read_gpus)).found
-                names = [name for name in pool.names() if has_gpu or pool.has_engine(name)]
+                names, notes = await _usual_round(pool)
             folder.mkdir(parents=True, exist_ok=True)
             findings = Findings(await asyncio.to_thread(describe_machine, settings, transcriber))
-            if not wanted and (skipped := [name for name in pool.names() if name not in names]):
-                findings.notes.append(f"Not checked, for want of a GPU: {', '.join(skipped)}.")
+            findings.notes += notes
             print_table(_MACHINE_HEADINGS, findings.machine)
             examiner = Examiner(settings, pool, transcriber)
             for name in names:
@@ -67,6 +64,23 @@ async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
             findings.notes += filter(None, [examiner.whisper_problem])
     _write_report(findings, folder)
     _conclude(findings, folder)
+
+
+async def _usual_round(pool: EnginePool) -> tuple[list[str], list[str]]:
+    """The names to check when none was asked for, and a note on each that is left out."""
+    outside = [name for name in pool.names() if pool.preset(name).outside]
+    ours = [name for name in pool.names() if name not in outside]
+    # With a GPU every model is meant to work, so a missing engine is a failure.
+    has_gpu = (await asyncio.to_thread(read_gpus)).found
+    skipped = [name for name in ours if not (has_gpu or pool.has_engine(name))]
+    notes = [f"Not checked, for want of a GPU: {', '.join(skipped)}."] if skipped else []
+    for name in outside:
+        status = await pool.status(name, OWNER)
+        notes.append(
+            f"{pool.title(name)}: {status.message} It was not asked to speak, since that may cost "
+            f"money. To hear it, give --model {name}."
+        )
+    return [name for name in ours if name not in skipped], notes
 
 
 def _conclude(findings: Findings, folder: Path) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
 from core.extensions import BadExtension, modules_in
+from engines.outside.request import OutsideRequest
 from engines.request import SpeechRequest
-from presets import all_presets
+from presets import OUTSIDE, all_presets
 
 Kind = type[SpeechRequest]
 
@@ -35,10 +36,13 @@ def discover_models() -> dict[str, Kind]:
 
 
 class _RequestTypes(Mapping[str, Kind]):
-    """By model id. Nothing is looked for until the first use."""
+    """By model id. Nothing is looked for until the first use.
+
+    The type of outside servers can be looked up, and is not listed among the models.
+    """
 
     def __getitem__(self, model: str) -> Kind:
-        return discover_models()[model]
+        return OutsideRequest if model == OUTSIDE else discover_models()[model]
 
     def __iter__(self) -> Iterator[str]:
         return iter(discover_models())

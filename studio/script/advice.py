@@ -67,7 +67,7 @@ def check_writing(
     counts: Mapping[str, int], preset: Preset, languages: tuple[str, ...]
 ) -> list[str]:
     """Refuse a text that the model cannot read, and warn of a few words that it cannot."""
-    if not (foreign := foreign_writing(counts, languages)):
+    if preset.outside or not (foreign := foreign_writing(counts, languages)):
         return []
     writing, count = max(foreign, key=foreign.__getitem__), sum(foreign.values())
     share = count / sum(number for letter, number in counts.items() if letter.isalpha())
@@ -82,9 +82,9 @@ def check_writing(
 
 
 def warnings_for(text: str, characters: str, preset: Preset) -> Iterator[str]:
-    if events := [
-        event for event in foreign_events(preset) if event[0] in characters and event in text
-    ]:
+    # What an outside server makes of vocal events and SSML is not known.
+    unknown = () if preset.outside else foreign_events(preset)
+    if events := [event for event in unknown if event[0] in characters and event in text]:
         able = models_that(lambda kind: events[0] in kind.preset().vocal_events)
         yield (
             f"{preset.title} will read the words in {', '.join(events)} out. "
@@ -94,7 +94,7 @@ def warnings_for(text: str, characters: str, preset: Preset) -> Iterator[str]:
         if not preset.pronunciation_markup and (markup := PRONUNCIATION_MARKUP.search(text)):
             able = models_that(lambda kind: kind.preset().pronunciation_markup)
             yield f"{preset.title} cannot follow {markup[0]}. Only {able} follows that markup."
-        if _SSML.search(text):
+        if not preset.outside and _SSML.search(text):
             yield "SSML tags will be read out. For a pause, write [pause 1s]."
     if not preset.reading.phonemes and "[" in characters and (block := PHONEMES.search(text)):
         able = models_that(lambda kind: kind.preset().reading.phonemes)

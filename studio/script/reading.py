@@ -100,7 +100,8 @@ class Script:
         preset = self._preset
         full = preset.segment_length * self._pace
         if preset.streams:
-            target, least = full if longest >= _CLONABLE else _CLONE_TARGET, Size(0, 0, 0, 0)
+            is_settled = preset.outside or longest >= _CLONABLE
+            target, least = full if is_settled else _CLONE_TARGET, Size(0, 0, 0, 0)
         else:
             target, least = max(_QUICK_START.target, said * _GROWTH), _QUICK_START
         target = min(target, full)

@@ -158,7 +158,7 @@ class Cast:
 
     def _looked_up(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         fields = {name: value for name, value in settings.items() if value not in (None, "")}
-        if "voice" in fields and not self._kind.preset_voice(str(fields["voice"])):
+        if "voice" in fields and not self._is_own(str(fields["voice"])):
             voice = self._saved_voice(str(fields.pop("voice")))
             if fields.setdefault("ref_audio", voice.id) != voice.id:
                 raise InvalidInput(
@@ -174,6 +174,16 @@ class Cast:
             if clip.transcript or self._kind.needs_transcript:
                 fields["ref_text"] = self._transcript(clip)
         return fields
+
+    def _is_own(self, voice: str) -> bool:
+        """Whether the model has this voice. An outside server's is any that is not a saved one."""
+        if not self._preset.outside:
+            return bool(self._kind.preset_voice(voice))
+        for speaker in self._held.values():
+            if speaker.voice == voice:
+                # A saved voice is held by its clip's id, and the server's own by its name.
+                return speaker.name == voice
+        return not self._clips.find(self._person, voice)
 
     def _require_listed(self, voice: str) -> None:
         """Any other would be downloaded, and no visitor may make the app fetch or keep that."""

@@ -7,7 +7,7 @@ import regex
 from presets import get_preset
 from studio.audio.encode import synthetic_speech_tags, write_audio
 from studio.takes.captions import Cue, captions
-from studio.takes.take import Take
+from studio.takes.take import Take, TakeSummary
 from studio.takes.take_store import TakeStore
 from studio.takes.timeline import Timeline
 
@@ -17,7 +17,7 @@ CAPTION_FORMATS = ("srt", "vtt")
 _WORDS_IN_NAME = 6
 
 
-def speaker_title(take: Take) -> str:
+def speaker_title(take: Take | TakeSummary) -> str:
     title = get_preset(take.model).title
     return title if take.engine == take.model else f"{take.engine} ({title})"
 

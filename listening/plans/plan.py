@@ -2,13 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, model_validator
 
-from listening.limits import MAX_ITEMS, MAX_NAME_CHARS, MAX_TRIALS
+from listening.limits import (
+    MAX_ITEMS,
+    MAX_NAME_CHARS,
+    MAX_SCORED_ITEMS,
+    MAX_SCORED_SYSTEMS,
+    MAX_TRIALS,
+)
 from listening.methods import HIDDEN_REFERENCE, Method, counted, role_of
 from listening.plans.items import Item, item_key
+from listening.score_sheet import ScoreSheet
 from studio.lines.tables import folded
 
 Name = Annotated[
@@ -63,22 +71,38 @@ class System(_Part):
 
 
 class Reference(_Part):
-    """A recording of each sentence, or one saved voice for them all."""
+    """A recording of each sentence, or one saved voice for them all.
+
+    `listed` takes each line's from the list: the `prompt` that it clones, or its `true` recording.
+    """
 
     folder: str | None = None
     voice: str | None = None
+    listed: Literal["prompt", "true"] | None = None
+
+    @property
+    def per_line(self) -> bool:
+        return not self.voice
+
+    def listed_for(self, item: Item) -> str | None:
+        return {"prompt": item.reference, "true": item.truth, None: None}[self.listed]
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        if bool(self.folder) == bool(self.voice):
+        if sum(map(bool, (self.folder, self.voice, self.listed))) != 1:
             raise ValueError("give it either a folder or a voice")
         return self
 
 
-class Plan(_Part):
-    """`question` is a key of QUESTIONS or the owner's own words. Listeners never see `title`."""
+class Lineup(_Part):
+    """Sentences and the systems that say them, as an evaluation takes a plan.
 
-    title: Line = "Listening test"
+    `question` is a key of QUESTIONS or the owner's own words. Listeners never see `title`.
+    """
+
+    most_items: ClassVar[int] = MAX_SCORED_ITEMS
+
+    title: Line = "Evaluation"
     method: Method = Method.CMOS
     question: Line = "naturalness"
     sentences: list[Item]
@@ -92,6 +116,47 @@ class Plan(_Part):
     completion: Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)] = ""
     # Of the listeners' page. Left out, each browser's own decides.
     language: Literal["en", "zh"] | None = None
+    # What in the list is not used.
+    notes: list[str] = []
+
+    @property
+    def files(self) -> set[str]:
+        """Every folder, zip and file that its clips come from."""
+        folders = {part.folder for part in (*self.systems, self.reference) if part and part.folder}
+        named = {
+            Path(path)
+            for item in self.sentences
+            for path in (*item.recordings.values(), item.truth)
+            if path
+        }
+        zips = {folder for path in named for folder in path.parents if folder.suffix == ".zip"}
+        return folders | {str(path) for path in named | zips}
+
+    @model_validator(mode="after")
+    def _has_sentences_and_systems(self) -> Self:
+        if not 1 <= len(self.sentences) <= self.most_items:
+            raise ValueError(
+                f"it has {len(self.sentences):,} sentences; give 1 to {self.most_items:,}"
+            )
+        if twice := _repeated(item_key(item.id) for item in self.sentences):
+            raise ValueError(f"two sentences have the id “{twice}”. Give each its own")
+        if not 1 <= len(self.systems) <= MAX_SCORED_SYSTEMS:
+            raise ValueError(f"it has {len(self.systems)} systems; give 1 to {MAX_SCORED_SYSTEMS}")
+        if twice := _repeated(folded(system.name) for system in self.systems):
+            raise ValueError(f"two systems are named “{twice}”. Give each its own name")
+        if self.reference and self.reference.listed:
+            for item in (item for item in self.sentences if not self.reference.listed_for(item)):
+                raise ValueError(f"the list gives sentence {item.id} no recording as a reference")
+        return self
+
+
+class Plan(Lineup):
+    """A listening test. `scores` are those of the evaluation that its clips came from."""
+
+    most_items = MAX_ITEMS
+
+    title: Line = "Listening test"
+    scores: ScoreSheet | None = None
 
     @property
     def asked(self) -> str:
@@ -104,11 +169,8 @@ class Plan(_Part):
 
     @model_validator(mode="after")
     def _sentences_are_usable(self) -> Self:
-        if not 1 <= len(self.sentences) <= MAX_ITEMS:
-            raise ValueError(f"it has {len(self.sentences)} sentences; give 1 to {MAX_ITEMS}")
-        if twice := _repeated(item_key(item.id) for item in self.sentences):
-            raise ValueError(f"two sentences have the id “{twice}”. Give each its own")
-        if twice := _repeated(item.text for item in self.sentences if item.text):
+        # In another voice, or with other settings, the same words are another sentence.
+        if twice := _repeated(item.text for item in self.sentences if item.text and item.is_plain):
             raise ValueError(f"the sentence “{twice[:60]}” is there twice. Remove one")
         return self
 
@@ -120,13 +182,13 @@ class Plan(_Part):
                 f"{self.method} takes {facts.min_systems} to {facts.max_systems} systems, "
                 f"and this has {counted(len(self.systems), 'system')}"
             )
-        if twice := _repeated(folded(system.name) for system in self.systems):
-            raise ValueError(f"two systems are named “{twice}”. Give each its own name")
         return self
 
     @model_validator(mode="after")
     def _has_the_reference_it_needs(self) -> Self:
-        if self.method is Method.MUSHRA and not (self.reference and self.reference.folder):
+        reference = self.reference
+        is_true = reference and (reference.folder or reference.listed == "true")
+        if self.method is Method.MUSHRA and not is_true:
             raise ValueError(
                 "mushra needs a true recording of every sentence as its reference. "
                 "Give a folder of them, or use cmos or mos"

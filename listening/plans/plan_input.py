@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import TypeAdapter, ValidationError
@@ -16,18 +16,21 @@ from listening.plans.folders import Folder
 from listening.plans.items import (
     SETS,
     Item,
+    items_of,
     named,
     numbered,
-    parse_sentences,
-    read_sentences,
     sentence_set,
 )
-from listening.plans.plan import Plan
+from listening.plans.plan import Lineup, Plan
+from listening.plans.sweeps import swept
+from studio.lines.line import LineList
+from studio.lines.reading import parse_list, read_list
 from studio.lines.tables import read_file, read_text
 
 EXAMPLE_PLAN = Path(__file__).with_name("example.yaml")
 
 Locator = Callable[[str], Path]
+Kind = TypeVar("Kind", bound=Lineup)
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -40,6 +43,14 @@ class _TextLoader(yaml.SafeLoader):
 
 
 def load_plan(path: Path) -> Plan:
+    return load_as(Plan, path)
+
+
+def parse_form(body: bytes, locate: Locator) -> Plan:
+    return parse_form_as(Plan, body, locate)
+
+
+def load_as(kind: type[Kind], path: Path) -> Kind:
     """Files and folders that the plan names are looked for beside it."""
     text = read_text(read_file(path, MAX_TEXT_FILE_MB), f"The plan {path}")
     try:
@@ -52,22 +63,33 @@ def load_plan(path: Path) -> Plan:
             f"{getattr(error, 'problem', 'it holds a control character')}. "
             "Indent with spaces, and put quotes round text that has a colon in it."
         ) from error
+    return parse_as(kind, written, path.parent)
+
+
+def parse_as(kind: type[Kind], written: object, folder: Path) -> Kind:
+    """A plan as keys and values, whose files are looked for in `folder`."""
     return _parse(
-        written, lambda name: (path.parent / Path(name.replace("\\", "/")).expanduser()).resolve()
+        kind, written, lambda name: (folder / Path(name.replace("\\", "/")).expanduser()).resolve()
     )
 
 
-def parse_form(body: bytes, locate: Locator) -> Plan:
-    """A plan as JSON. `sentences` and a system's `setting_lines` are what was typed in the page."""
+def parse_form_as(kind: type[Kind], body: bytes, locate: Locator) -> Kind:
+    """A plan as JSON. `sentences` and a system's `setting_lines` are what was typed in the page.
+
+    `list` names an uploaded zip, in place of `sentences`.
+    """
     try:
         fields = TypeAdapter(dict[str, Any]).validate_json(body)
     except ValidationError as error:
         raise explain_invalid(error, "The plan") from error
-    if isinstance(pasted := fields.get("sentences"), str):
-        fields["sentences"] = parse_sentences(pasted) or None
+    if isinstance(upload := fields.pop("list", None), str) and upload:
+        fields["sentences"] = read_list(locate(upload), confined=True)
+    elif isinstance(pasted := fields.get("sentences"), str):
+        listed = parse_list(pasted)
+        fields["sentences"] = listed if listed.lines else None
     if isinstance(systems := fields.get("systems"), list):
         fields["systems"] = [_with_lines_read(system) for system in systems]
-    return _parse(fields, locate)
+    return _parse(kind, fields, locate)
 
 
 def _with_lines_read(system: object) -> object:
@@ -89,23 +111,28 @@ def _typed_value(text: str) -> object:
     return text
 
 
-def _parse(written: object, locate: Locator) -> Plan:
+def _parse(kind: type[Kind], written: object, locate: Locator) -> Kind:
     """`locate` turns the name of a file or folder into the place where it is."""
     if not isinstance(written, dict):
         raise InvalidInput("A plan is a list of keys and values, with `sentences` and `systems`.")
     fields = _tidied(written)
+    for name in fields.keys() & {"notes", "scores"}:
+        raise InvalidInput(f"The plan does not use `{name}`. Leave it out.", param=name)
     if isinstance(fields.get("method"), str):
         fields["method"] = fields["method"].strip().lower()
     if isinstance(fields.get("systems"), list):
-        fields["systems"] = [_located(system, locate) for system in fields["systems"]]
+        fields["systems"] = [
+            each for system in fields["systems"] for each in swept(_located(system, locate))
+        ]
     if "reference" in fields:
         fields["reference"] = _located(fields["reference"], locate)
     if "sentences" in fields:
-        fields["sentences"] = _items(fields["sentences"], locate)
+        fields |= _sentences(fields["sentences"], locate)
+        fields.setdefault("reference", _listed_reference(fields))
     elif from_folders := _items_in_folders(fields.get("systems")):
         fields["sentences"] = from_folders
     try:
-        return Plan.model_validate(fields)
+        return kind.model_validate(fields)
     except ValidationError as error:
         raise explain_invalid(error, "The plan") from error
 
@@ -123,15 +150,32 @@ def _located(part: object, locate: Locator) -> object:
     return fields
 
 
-def _items(written: object, locate: Locator) -> list[Item]:
-    if isinstance(written, str):
-        if written.strip().lower() in SETS:
-            return sentence_set(written.strip().lower())
+def _sentences(written: object, locate: Locator) -> dict[str, Any]:
+    if isinstance(written, str) and written.strip().lower() not in SETS:
         if "\n" in written or not Path(written).suffix:
             raise InvalidInput(
                 f"`sentences` is a list, a file's name, or one of the sets {', '.join(SETS)}."
             )
-        return read_sentences(read_file(locate(written), MAX_TEXT_FILE_MB))
+        written = read_list(locate(written))
+    if not isinstance(written, LineList):
+        return {"sentences": _items(written)}
+    notes = ["The list's `model` column is not used, since each system has its own."]
+    notes *= any(line.model for line in written.lines)
+    return {"sentences": items_of(written), "notes": written.notes + notes}
+
+
+def _listed_reference(fields: dict[str, Any]) -> dict[str, str] | None:
+    """What the list has that the test needs."""
+    items: list[Item] = fields["sentences"]
+    if fields.get("method") == "mushra":
+        return {"listed": "true"} if any(item.truth for item in items) else None
+    asks_likeness = str(fields.get("question")).strip().casefold() == "likeness"
+    return {"listed": "prompt"} if asks_likeness and any(item.reference for item in items) else None
+
+
+def _items(written: object) -> list[Item]:
+    if isinstance(written, str):
+        return sentence_set(written.strip().lower())
     if isinstance(written, list) and all(isinstance(item, Item) for item in written):
         return written
     if isinstance(written, list) and all(isinstance(text, str) for text in written):

@@ -162,3 +162,31 @@ def test_what_is_not_a_usable_zip_is_refused(tmp_path):
     ]:
         with pytest.raises(InvalidInput, match=message):
             Folder(path)
+
+
+def test_a_list_in_a_systems_settings_is_a_sweep(load):
+    plan = load(
+        "method: mos\nsentences: everyday\nsystems:\n"
+        "- {name: B, model: breeze-tts-2, seed: [1, 2],\n"
+        "   settings: {guidance_scale: [1, 4], top_k: 9}}\n"
+        "- {name: One, model: indextts-2, settings: {emo_vector: [1, 0, 0, 0, 0, 0, 0, 0]}}\n"
+        "- {name: I, model: indextts-2, settings: {emo_vector: [[1, 0], [0, 1]]}}\n"
+    )
+    assert [(system.name, system.seed, system.settings) for system in plan.systems[:4]] == [
+        (f"B (seed {seed}, guidance_scale {scale})", seed, {"guidance_scale": scale, "top_k": "9"})
+        for seed in (1, 2)
+        for scale in "14"
+    ]
+    names = [system.name for system in plan.systems[4:]]
+    assert names == ["One", "I (emo_vector [1, 0])", "I (emo_vector [0, 1])"]
+    lists = ", ".join(f"{name}: {[*range(100)]}" for name in "abc")
+    with pytest.raises(TooLarge, match="make 1,000,000 systems"):
+        load(f"sentences: everyday\nsystems: [{{name: x, model: piper, settings: {{{lists}}}}}]")
+
+
+def test_a_seed_tts_list_gives_a_test_its_texts_and_its_references(load, tmp_path):
+    (tmp_path / "meta.lst").write_text("a|One.|p.wav|Hello.|a.wav\nb|Two.|q.wav|Hello.|b.wav\n")
+    for extra, wanted in [("question: likeness", "q.wav"), ("method: mushra", "b.wav")]:
+        plan = load(f"sentences: meta.lst\n{SYSTEMS}{extra}")
+        assert [item.text for item in plan.sentences] == ["Hello.", "Hello."]
+        assert plan.reference.listed_for(plan.sentences[1]) == str(tmp_path / wanted)

@@ -1,0 +1,205 @@
+"""A list with no header, whose columns are told by what stands in them."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from statistics import fmean
+
+import regex
+
+from core.errors import InvalidInput
+from core.text import spoken_length
+from studio.lines.headed import Row
+from studio.lines.line import REFERENCE, is_audio_name
+
+Cells = list[str]
+
+_ADD_A_HEADER = (
+    "Put a header above them, with `text` over the words to speak and `id` over the ids."
+)
+_QUOTED = r' *+"(?P<quoted>(?:[^"]|"")*+)" *+(?=MARK|$)'
+_CELLS = {
+    # A bar between angle brackets is pronunciation markup.
+    "|": r"(?P<bare>(?:<[^<>]{1,170}>|[^|\t])*+)",
+    # Prose has a space after its commas, or digits on both sides.
+    ",": r"(?P<bare>(?:[^,]|,(?= )|(?<=\d),(?=\d{3}\b))*+)",
+    ";": r"(?P<bare>(?:[^;]|;(?= ))*+)",
+}
+_MARKS = {"|": r"[|\t]", ",": ",", ";": ";"}
+_PATTERNS = {
+    mark: re.compile(f"(?:{_QUOTED.replace('MARK', _MARKS[mark])}|{bare})(?P<more>{_MARKS[mark]})?")
+    for mark, bare in _CELLS.items()
+}
+_ID_FIRST = re.compile(r'("?)(?P<id>[\w./\\:-]{1,255})\1(?P<mark>[,;])(?P<space> ?)(?=.*\w)')
+# As in Kaldi's lists: p225_001, 1089-134686-0000.
+_ID_THEN_SPACE = re.compile(r"((?=\S*[A-Za-z_]|\d+-\d+-\d{4})[\w-]+\d) +(.+)", re.ASCII)
+_PROSE = regex.compile(r"[.,!?;…。，！？、][\p{Pe}\p{Pf}\"']*(?: |$)|[，。]|(?:\S+ ){3}")
+_LONGEST_LABEL = 20
+_SAMPLED = 200
+
+
+def unheaded_rows(text: str) -> tuple[list[Row], list[str]]:
+    """The rows, and notes on the columns that are not used."""
+    lines = [line.strip(" \ufeff\x1a") for line in text.splitlines()]
+    lines = [line for line in lines if line.strip().strip('|,;\t "')]
+    if lines and all(line.startswith("{") and line.endswith("}") for line in lines):
+        raise InvalidInput("This list is JSON. Save it as CSV, with the columns `id` and `text`.")
+    rows = [_split(line, "|") for line in lines]
+    if any(len(cells) > 1 for cells in rows):
+        _require_all(
+            lines,
+            [len(cells) > 1 or "|" in line[-1] for line, cells in zip(lines, rows, strict=True)],
+            "|",
+        )
+    else:
+        rows = _by_commas(lines) or _by_spaces(lines) or rows
+    columns = [list(column) for column in zip_longest(*rows, fillvalue="")]
+    uses = _uses(columns)
+    notes = [
+        f"The list's column {at + 1}, which begins with “{column[0][:40]}”, is not used."
+        for at, column in enumerate(columns)
+        if at not in uses.values()
+    ]
+    return [{use: columns[at][row] for use, at in uses.items()} for row in range(len(rows))], notes
+
+
+def _split(line: str, mark: str, start: int = 0) -> Cells:
+    cells, more = [], True
+    while more and (found := _PATTERNS[mark].match(line, start)):
+        cells.append(
+            found["bare"] if found["quoted"] is None else found["quoted"].replace('""', '"')
+        )
+        start, more = found.end(), bool(found["more"])
+    cells = [cell.strip() for cell in cells]
+    # Tabs may line a list up, or indent it, and a spreadsheet pads its rows.
+    if "|" not in line and mark == "|":
+        return [cell for cell in cells if cell]
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _require_all(lines: Sequence[str], have_ids: Sequence[object], mark: str) -> None:
+    for line, has_id in zip(lines, have_ids, strict=True):
+        if not has_id:
+            raise InvalidInput(
+                f"Some lines have the form id{mark}sentence, but “{line[:60]}” does not. Give "
+                "every line an id, or none, and remove any title. A sentence that holds a "
+                f"“{mark}” of its own goes between double quotes."
+            )
+
+
+def _by_commas(lines: list[str]) -> list[Cells] | None:
+    """Only where the lines begin with something that no sentence does."""
+    starts = [
+        found if (found := _ID_FIRST.match(line)) and _is_id(found) else None for line in lines
+    ]
+    found = [start for start in starts if start]
+    if 2 * len(found) <= len(lines):
+        return None
+    _require_all(lines, starts, found[0]["mark"])
+    if all(start["id"].isdecimal() and start["space"] for start in found):
+        first = int(found[0]["id"])
+        if len(found) == 1 and first > 1:
+            return None
+        if first > 1 or [int(start["id"]) for start in found] != [
+            *range(first, first + len(found))
+        ]:
+            raise InvalidInput(
+                f"Every line begins with a number, as in “{lines[0][:60]}”, which may be its id or "
+                f"its first word. {_ADD_A_HEADER}"
+            )
+    rows = [[start["id"], *_split(start.string, start["mark"], start.end())] for start in found]
+    if len({len(cells) for cells in rows}) > 1 and not any(map(is_audio_name, rows[0][1:])):
+        return [
+            [start["id"], _rest_of(start, cells)] for start, cells in zip(found, rows, strict=True)
+        ]
+    return rows
+
+
+def _rest_of(start: re.Match[str], cells: Cells) -> str:
+    return cells[1] if len(cells) == 2 else start.string[start.end() :].strip()
+
+
+def _is_id(start: re.Match[str]) -> bool:
+    name = start["id"]
+    if start["mark"] == "," and re.match(r"\d{1,3},\d{3}\b(?!,\D)", start.string):
+        return False
+    is_coded = bool(re.search(r"[0-9_]", name)) or is_audio_name(name)
+    if not name.isascii():
+        return is_coded and bool(re.search(r"[0-9]$|_", name) or is_audio_name(name))
+    return is_coded or not start["space"]
+
+
+def _by_spaces(lines: list[str]) -> list[Cells] | None:
+    found = [match for line in lines if (match := _ID_THEN_SPACE.fullmatch(line))]
+    shapes = {re.sub(r"\d+", "0", match[1]) for match in found}
+    if len({match[1] for match in found}) == len(lines) > 1 and len(shapes) == 1:
+        return [[match[1], match[2]] for match in found]
+    return None
+
+
+def _uses(columns: list[Cells]) -> dict[str, int]:
+    """Which column is for what."""
+    if len(columns) < 2:
+        return {"text": 0} if columns else {}
+    audio = [at for at, column in enumerate(columns) if _is_audio(column)]
+    if 2 in audio and len(columns) > 3:
+        # Seed-TTS-eval: id, prompt text, prompt, text and perhaps a true recording.
+        return {"id": 0, "transcript": 1, REFERENCE: 2, "text": 3} | (
+            {"truth": 4} if 4 in audio else {}
+        )
+    if audio[-1:] == [2]:
+        return {"id": 0, "text": 1, REFERENCE: 2}
+    if len(columns) == 2:
+        is_reversed = audio == [1] or (_is_prose(columns[0]) and _are_numbers(columns[1]))
+        return {"id": 1, "text": 0} if is_reversed else {"id": 0, "text": 1}
+    return {"id": 0, "text": _text_column(columns, audio)}
+
+
+def _text_column(columns: list[Cells], audio: list[int]) -> int:
+    worded = [
+        at
+        for at, column in enumerate(columns)
+        if at and at not in audio and any(column) and not _are_numbers(column)
+    ]
+    prose = [at for at in worded if _is_prose(columns[at])]
+    # LJ Speech has each text twice, the second time spelt out. Others add its phones.
+    if prose == [1, 2] and len(columns) == 3:
+        return 1
+    prose = prose or worded
+    first, *others = prose or [1]
+    if all(_are_alike(columns[first], columns[other]) for other in others):
+        return first
+    cells = " and ".join(f"“{columns[at][0][:40]}”" for at in prose[:2])
+    raise InvalidInput(
+        f"Either of the columns that begin with {cells} could be the text. {_ADD_A_HEADER}"
+    )
+
+
+def _is_audio(column: Cells) -> bool:
+    return 2 * sum(map(is_audio_name, column)) > sum(map(bool, column))
+
+
+def _are_numbers(column: Cells) -> bool:
+    return all(re.fullmatch(r"[\d.,]*", cell) for cell in column)
+
+
+def _is_prose(column: Cells) -> bool:
+    """As against a speaker's name, a language or a mood, which are short and come again."""
+    cells = [cell for cell in column[:_SAMPLED] if cell]
+    if not cells or (len(cells) > 3 and 2 * len(set(cells)) <= len(cells)):
+        return bool(cells) and all(_PROSE.search(cell) for cell in cells)
+    return fmean(bool(_PROSE.search(cell)) or _is_long(cell) for cell in cells) > 0.5
+
+
+def _is_long(cell: str) -> bool:
+    return not re.fullmatch(r"[!-~]+", cell) and spoken_length(cell[:100]) > _LONGEST_LABEL
+
+
+def _are_alike(first: Cells, second: Cells) -> bool:
+    pairs = [(a.lower(), b.lower()) for a, b in zip(first[:20], second[:20], strict=True) if b]
+    return (
+        not pairs or fmean(SequenceMatcher(None, a[:200], b[:200]).ratio() for a, b in pairs) > 0.55
+    )

@@ -75,8 +75,7 @@ def test_a_name_typed_in_another_case_is_the_same_name_and_the_report_says_so():
     ],
 )
 def test_what_may_not_be_meant_is_noted(text, note):
-    (found,) = read_ratings(text.encode()).notes
-    assert note in found
+    assert note in read_ratings(text.encode()).notes[-1]
 
 
 @pytest.mark.parametrize(

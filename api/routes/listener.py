@@ -11,9 +11,10 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel, StrictInt, ValidationError, field_validator
 
 from api.dependencies import TheStudio
-from core.errors import NotFound, TooLarge, explain_invalid
+from core.errors import InvalidInput, NotFound, TooLarge, explain_invalid
 from listening.limits import MAX_NAME_CHARS
 from listening.panel import listeners
+from listening.panel.links import id_in
 from listening.review import minutes_to_take
 from listening.store import Store, StoredTest
 
@@ -59,7 +60,12 @@ def _linked(link: str, store: TheStore) -> StoredTest:
     return store.by_link(link)
 
 
+async def _query(request: Request) -> str:
+    return request.url.query
+
+
 Linked = Annotated[StoredTest, Depends(_linked)]
+TheQuery = Annotated[str, Depends(_query)]
 Position = Annotated[int, InPath(ge=0, lt=2**31)]
 
 
@@ -72,9 +78,9 @@ def page_file(name: str) -> Response:
 
 
 @router.get("/{link}")
-def add_slash(test: Linked) -> Response:
+def add_slash(test: Linked, query: TheQuery = "") -> Response:
     """Relative, so that it holds under a path prefix."""
-    return RedirectResponse(f"{test.link}/")
+    return RedirectResponse(f"{test.link}/{query and '?'}{query}")
 
 
 @router.get("/{link}/")
@@ -84,24 +90,31 @@ def page() -> Response:
 
 
 @router.get("/{link}/about")
-def about(test: Linked, store: TheStore) -> Response:
+def about(test: Linked, store: TheStore, query: TheQuery = "") -> Response:
+    """`query` is that of the listener's link."""
     method = test.plan.method
     return _json(
         {
             "method": method,
             "question": test.plan.asked,
+            "own_question": test.plan.asked == test.plan.question,
+            "language": test.plan.language,
             "low": method.facts.low,
             "high": method.facts.high,
             "labels": method.facts.labels,
             "minutes": minutes_to_take(test, store.clips(test)),
             "max_name_chars": MAX_NAME_CHARS,
             "closed": test.status == "closed",
+            **_who_is_asking(store, test, query),
         }
     )
 
 
 @router.post("/{link}/listeners")
 async def join(request: Request, test: Linked, store: TheStore) -> Response:
+    if listener_id := id_in(request.url.query, test.plan):
+        token = await asyncio.to_thread(listeners.join, store, test, listener_id, from_link=True)
+        return _json({"token": token})
     joining = await _small_body(request, Joining)
     return _json({"token": await asyncio.to_thread(listeners.join, store, test, joining.name)})
 
@@ -126,6 +139,16 @@ def clip(token: str, position: Position, clip: str, test: Linked, store: TheStor
     """Not a FileResponse, whose ETag and Last-Modified would tell one file from another."""
     sound = listeners.clip_path(store, test, token, position, clip).read_bytes()
     return Response(sound, headers=_HEADERS, media_type="audio/wav")
+
+
+def _who_is_asking(store: Store, test: StoredTest, query: str) -> dict[str, str | None]:
+    """A faulty link is no failure yet: a preview needs no id, and the page needs its language."""
+    try:
+        listener_id = id_in(query, test.plan)
+    except InvalidInput as error:
+        return {"link_fault": error.message}
+    token = listeners.token_of(store, test, listener_id) if listener_id else None
+    return {"listener_id": listener_id, "token": token}
 
 
 def _json(content: dict[str, Any]) -> Response:

@@ -5,14 +5,17 @@ import secrets
 import sqlite3
 import time
 from pathlib import Path
+from urllib.parse import parse_qs
 
 from pydantic import BaseModel
 
 from core.errors import Busy, Conflict, InvalidInput, NotFound
 from listening.limits import MAX_JOINS_PER_MINUTE, MAX_LISTENERS
 from listening.methods import HIDDEN_REFERENCE, Method
+from listening.plans.plan import WEB_ADDRESS
 from listening.store import Store, StoredTest
 from studio.lines.tables import folded
+from studio.script.heard import as_heard
 
 _TRIALS_AHEAD = 2
 _UNKNOWN = "This test does not know you. Open its link again to start."
@@ -29,6 +32,13 @@ class TrialView(BaseModel):
     must_hear_reference: bool
 
 
+class Completion(BaseModel):
+    """What proves to a paid panel that the listener has finished. Either part may be empty."""
+
+    code: str
+    address: str
+
+
 class Progress(BaseModel):
     """`trials` holds the one to rate now and those to load ahead; it is empty at the end."""
 
@@ -36,18 +46,29 @@ class Progress(BaseModel):
     preview: bool
     total: int
     trials: list[TrialView]
+    completion: Completion | None = None
 
 
-def join(store: Store, test: StoredTest, name: str, preview: bool = False) -> str:
-    """Returns the token with which the listener rates and resumes."""
+def join(
+    store: Store, test: StoredTest, name: str, preview: bool = False, from_link: bool = False
+) -> str:
+    """Returns the token with which the listener rates and resumes.
+
+    With `from_link`, the name is an id, and joining again gives the same token.
+    """
     design = test.design(store.clips(test))
     token = secrets.token_hex(16)
     with store.database.writing() as db:
+        if from_link and (known := _token_of(db, test, name)):
+            return known
         number = None if preview else _admit(db, test)
-        name = name if preview else _unused_name(db, test, name)
+        if from_link:
+            _free_name(db, test, name)
+        elif not preview:
+            name = _unused_name(db, test, name)
         db.execute(
-            "INSERT INTO listening_listeners VALUES (?, ?, ?, ?, ?, ?, 0)",
-            (token, test.id, number, name, folded(name), time.time()),
+            "INSERT INTO listening_listeners VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (token, test.id, number, name, folded(name), time.time(), from_link),
         )
         # A preview gets an order of its own, so that the owner may still take part afterwards.
         trials = design.trials(
@@ -61,6 +82,12 @@ def join(store: Store, test: StoredTest, name: str, preview: bool = False) -> st
             ],
         )
     return token
+
+
+def token_of(store: Store, test: StoredTest, listener_id: str) -> str | None:
+    """For the listener who joined with this id in their link, if one has."""
+    with store.database.reading() as db:
+        return _token_of(db, test, listener_id)
 
 
 def preview_link(store: Store, test: StoredTest) -> str:
@@ -78,7 +105,11 @@ def progress(store: Store, test: StoredTest, token: str) -> Progress:
         ).fetchone()
         trials = [_view(test, row) for row in _unrated(db, token, 1 + _TRIALS_AHEAD)]
     return Progress(
-        name=listener["name"], preview=listener["number"] is None, total=total, trials=trials
+        name=listener["name"],
+        preview=listener["number"] is None,
+        total=total,
+        trials=trials,
+        completion=None if trials else _completion(test.plan.completion),
     )
 
 
@@ -136,6 +167,29 @@ def _unused_name(db: sqlite3.Connection, test: StoredTest, name: str) -> str:
     return next(choice for choice in choices if folded(choice) not in taken)
 
 
+def _token_of(db: sqlite3.Connection, test: StoredTest, listener_id: str) -> str | None:
+    query = "SELECT token FROM listening_listeners WHERE test_id = ? AND name_key = ? AND from_link"
+    row = db.execute(query, (test.id, folded(listener_id))).fetchone()
+    return str(row["token"]) if row else None
+
+
+def _free_name(db: sqlite3.Connection, test: StoredTest, listener_id: str) -> None:
+    """People are paid by their id, so someone who typed it as a name gets the numbered one."""
+    other = _unused_name(db, test, listener_id)
+    db.execute(
+        "UPDATE listening_listeners SET name = ?, name_key = ? "
+        "WHERE test_id = ? AND name_key = ? AND number IS NOT NULL",
+        (other, folded(other), test.id, folded(listener_id)),
+    )
+
+
+def _completion(given: str) -> Completion | None:
+    if not WEB_ADDRESS.fullmatch(given):
+        return Completion(code=given, address="") if given else None
+    # Prolific's address holds its code, which a listener can also paste in there.
+    return Completion(code=parse_qs(given.partition("?")[2]).get("cc", [""])[0], address=given)
+
+
 def _tokens(versions: int) -> str:
     return json.dumps([secrets.token_hex(8) for _ in range(versions + 1)])
 
@@ -162,7 +216,7 @@ def _view(test: StoredTest, row: sqlite3.Row) -> TrialView:
     return TrialView(
         position=row["position"],
         practice=practice,
-        text=test.texts[row["item"]],
+        text=as_heard(test.texts[row["item"]]),
         clips=clips,
         reference=reference_token if reference else None,
         # A saved voice is the same clip on every trial, so once is enough.

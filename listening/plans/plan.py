@@ -1,11 +1,20 @@
 """A test as its owner describes it. It is checked once, here, and stored as it is."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from listening.limits import (
     MAX_ITEMS,
@@ -24,6 +33,11 @@ Name = Annotated[
 ]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+(?:[/?#]\S*)?", re.IGNORECASE)
+_LIKE_AN_ADDRESS = re.compile(
+    r"://|^(?:javascript:|vbscript:|data:|https?:|www\.|[\w.-]+\.[a-z]{2,}/)", re.IGNORECASE
+)
 
 QUESTIONS = {
     "naturalness": {
@@ -166,6 +180,13 @@ class Plan(Lineup):
     def sources(self) -> list[str]:
         """The names under which clips are made: the systems, and the reference if there is one."""
         return [system.name for system in self.systems] + [HIDDEN_REFERENCE] * bool(self.reference)
+
+    @field_validator("completion")
+    @classmethod
+    def _is_a_code_or_web_address(cls, completion: str) -> str:
+        if _LIKE_AN_ADDRESS.search(completion) and not WEB_ADDRESS.fullmatch(completion):
+            raise ValueError("give a code, or a whole address that starts with https:// or http://")
+        return completion
 
     @model_validator(mode="after")
     def _sentences_are_usable(self) -> Self:

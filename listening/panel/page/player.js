@@ -1,5 +1,7 @@
 // One clip's button. It cannot seek, so only listening counts as having heard it.
 
+import { say } from "./language.js";
+
 const SHARE_TO_HEAR = 0.9;
 
 export function fromTemplate(id) {
@@ -43,7 +45,7 @@ export class Player {
     for (let i = 0; i < played.length; i++) seconds += played.end(i) - played.start(i);
     if (!this.heard && seconds >= SHARE_TO_HEAR * duration) {
       this.heard = true;
-      this.button.querySelector(".heard").textContent = "heard";
+      this.button.querySelector(".heard").textContent = say("heard");
       onHeard();
     }
   }

@@ -1,5 +1,7 @@
 // Talking to the app. Every address is relative, so the page works under any path prefix.
 
+import { say, sayMessage } from "./language.js";
+
 const RETRY_MS = 1000;
 const TIMEOUT_MS = 20000;
 const CLIP_TIMEOUT_MS = 120000;
@@ -20,7 +22,7 @@ export function showTrouble(message) {
 // Keeps trying while the app is out of reach. It stores a repeated answer only once.
 async function persist(path, options, read, timeoutMs) {
   for (let troubled = false; ; troubled = true) {
-    let trouble = "The connection was lost. Trying again… Your ratings so far are safe.";
+    let trouble = say("The connection was lost. Trying again… Your ratings so far are safe.");
     try {
       const response = await fetch(path, { ...options, signal: AbortSignal.timeout(timeoutMs) });
       if (response.ok) {
@@ -31,9 +33,9 @@ async function persist(path, options, read, timeoutMs) {
       // A proxy's own error page is not JSON, and so counts as a lost connection.
       const { error } = await response.json();
       if (response.status < 500 && response.status !== 429) {
-        throw new Refusal(response.status, error.message);
+        throw new Refusal(response.status, sayMessage(error.message));
       }
-      trouble = `${error.message} Trying again…`;
+      trouble = `${sayMessage(error.message)} ${say("Trying again…")}`;
     } catch (error) {
       if (error instanceof Refusal) throw error;
     }

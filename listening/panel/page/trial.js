@@ -1,5 +1,6 @@
 // One trial: its clips, its scale and its keys.
 
+import { say } from "./language.js";
 import { Player, fromTemplate } from "./player.js";
 
 const LETTERS = "ABCDEFGHIJKL";
@@ -18,11 +19,11 @@ export class Trial {
     byId("hidden-reference").hidden = test.method !== "mushra";
     byId("sentence").textContent = view.text;
     if (reference) {
-      byId("reference").append(this.#player("R", "Reference", reference, view.must_hear_reference));
+      byId("reference").append(this.#player("R", say("Reference"), reference, view.must_hear_reference));
     }
     clips.forEach((blob, i) => {
       const label = clips.length > 1 ? LETTERS[i] : "Play";
-      byId("clips").append(this.#player(label[0], label, blob, true));
+      byId("clips").append(this.#player(label[0], clips.length > 1 ? label : say(label), blob, true));
       if (test.method === "mushra") byId("clips").append(this.#slider(test, label));
     });
     if (test.method === "mushra") this.#addBands(test);
@@ -58,7 +59,7 @@ export class Trial {
   #slider(test, label) {
     const row = fromTemplate("slider");
     const input = Object.assign(row.querySelector("input"), { min: test.low, max: test.high });
-    input.setAttribute("aria-label", `Score for ${label}`);
+    input.setAttribute("aria-label", say("Score for {}", label));
     // A click that leaves the thumb where it was is a score too.
     for (const type of ["input", "click"]) {
       input.addEventListener(type, () => {
@@ -73,7 +74,7 @@ export class Trial {
 
   #addBands(test) {
     const bands = Object.assign(document.createElement("div"), { className: "bands" });
-    for (const textContent of test.labels) {
+    for (const textContent of test.labels.map((label) => say(label))) {
       bands.append(Object.assign(document.createElement("span"), { textContent }));
     }
     byId("clips").prepend(bands);
@@ -84,19 +85,20 @@ export class Trial {
       const choice = fromTemplate("choice");
       choice.querySelector("input").value = test.low + i;
       choice.querySelector("b").textContent = i + 1;
-      choice.querySelector("span").textContent = label;
+      choice.querySelector("span").textContent = say(label);
       byId("scale").append(choice);
     });
   }
 
   #explainKeys(test, clips, reference) {
-    const letters = clips > 2 ? [`A to ${LETTERS[clips - 1]}`] : clips > 1 ? ["A", "B"] : ["P"];
+    const letters = clips > 2 ? [say("A to {}", LETTERS[clips - 1])] : clips > 1 ? ["A", "B"] : ["P"];
     if (reference) letters.push("R");
     const rate = this.#sliders.length
-      ? "the arrows score the version last played"
-      : `1 to ${test.labels.length} rate`;
+      ? say("the arrows score the version last played")
+      : say("1 to {} rate", test.labels.length);
+    const either = letters.reduce((first, second) => say("{} or {}", first, second));
     byId("keys").textContent =
-      `Keys: Space plays the next clip, ${letters.join(" or ")} plays that one, ${rate}, Enter moves on.`;
+      say("Keys: Space plays the next clip, {} plays that one, {}, Enter moves on.", either, rate);
   }
 
   #onKey(event) {
@@ -139,7 +141,7 @@ export class Trial {
   }
 
   #missing() {
-    if (!this.#allHeard()) return `Listen to ${this.#required.length > 1 ? "each" : "the"} clip first.`;
+    if (!this.#allHeard()) return this.#required.length > 1 ? "Listen to each clip first." : "Listen to the clip first.";
     if (this.#scores().length >= Math.max(this.#sliders.length, 1)) return "";
     return this.#sliders.length ? "Give every version a score." : "Choose a rating.";
   }
@@ -148,6 +150,6 @@ export class Trial {
     const locked = !this.#open || !this.#allHeard();
     for (const control of [byId("scale"), ...this.#sliders]) control.disabled = locked;
     byId("next").disabled = !this.#open || Boolean(this.#missing());
-    byId("hint").textContent = this.#open ? this.#missing() : "Saving…";
+    byId("hint").textContent = say(this.#open ? this.#missing() : "Saving…");
   }
 }

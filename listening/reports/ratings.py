@@ -43,7 +43,8 @@ def read_ratings(data: bytes, method: Method | None = None) -> Ratings:
     if table is None:
         raise InvalidInput(f"No header row was found in the ratings file. {_FORMATS}")
     layout = _layout(table, method)
-    listeners, notes = {}, []
+    listeners: dict[int, str] = {}
+    notes: list[str] = []
     if layout in (MUSHRA, LIKERT):
         listeners, notes = webmushra.find_listeners(table.columns, layout, _limited(table))
     frame, excluded = _read_rows(table, layout, listeners)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from core.errors import Conflict
+from listening.findings import clip_notes
 from listening.methods import EXCLUDED, Method, counted
 from listening.plans.assignment import CHECKS, MOST_CHECKS_FAILED, passes_check
 from listening.reports.report import Report
@@ -125,12 +126,7 @@ def _collect(store: Store, test: StoredTest) -> tuple[list[Row], dict[str, str]]
 
 
 def _notes(store: Store, test: StoredTest) -> Iterator[str]:
-    for clip in store.clips(test):
-        where = f"“{clip.system}” on sentence {clip.item}"
-        if clip.error:
-            yield f"{where} failed, so that sentence was left out for every system. {clip.error}"
-        elif clip.setbacks:
-            yield f"{where} took {len(clip.setbacks) + 1} attempts. The first: {clip.setbacks[0]}"
+    yield from clip_notes(test, store.clips(test))
     statuses = listener_statuses(store, test)
     if unfinished := sum(0 < status.done < status.total for status in statuses):
         yield f"Ratings from {counted(unfinished, 'listener')} who did not finish are included."

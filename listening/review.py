@@ -9,6 +9,7 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from core.settings import load_settings
+from listening.findings import same_sound_warnings, unchecked
 from listening.methods import (
     ADVISED_ITEMS,
     ADVISED_LISTENERS,
@@ -18,9 +19,9 @@ from listening.methods import (
     Method,
     counted,
 )
-from listening.plans.assignment import Design
+from listening.plans.assignment import CHECKS, Design
 from listening.results import ListenerStatus, listener_statuses
-from listening.store import Clip, Status, Store, StoredTest
+from listening.store import Clip, Status, Store, StoredTest, left_out_items, unsettled
 from studio.storage.bucket.mounts import is_on_a_volume
 
 _REPLAYS = 1.3
@@ -39,8 +40,28 @@ class FlaggedClip(BaseModel):
     reason: str
 
 
+class Version(BaseModel):
+    """One system's clip of a sentence. If it is not `made`, there is nothing to hear."""
+
+    number: int
+    system: str
+    made: bool
+    fault: str
+
+
+class Sentence(BaseModel):
+    item: str
+    text: str
+    left_out: bool
+    versions: list[Version]
+
+
 class Review(BaseModel):
-    """`outlook` is empty until every clip has been tried. `link` is relative to the app's root."""
+    """`outlook` is empty until every clip has been tried. `link` is relative to the app's root.
+
+    `flagged` has no clip of a sentence that is `left_out`. `unchecked` says which checks could
+    not be made, if any.
+    """
 
     id: str
     title: str
@@ -56,13 +77,15 @@ class Review(BaseModel):
     outlook: list[str]
     warnings: list[str]
     listeners: list[ListenerStatus]
+    left_out: list[Sentence] = []
+    unchecked: str | None = None
 
 
 def review(store: Store, test: StoredTest) -> Review:
     everything = store.clips(test)
     clips = [clip for clip in everything if clip.system in test.plan.sources]
     tried = [clip for clip in clips if not clip.is_waiting]
-    design = test.design(clips)
+    design, gone = test.design(clips), left_out_items(clips)
     ready = len(tried) == len(clips) and bool(design.items)
     minutes = minutes_to_take(test, everything) if ready else 0
     lasting = load_settings().bucket_dir or store.root.parent
@@ -76,12 +99,34 @@ def review(store: Store, test: StoredTest) -> Review:
         link=None if test.status == "draft" else f"listen/{test.link}/",
         clips_wanted=len(clips),
         clips_tried=len(tried),
-        flagged=[_flagged(test, clip) for clip in clips if clip.error or clip.doubts],
+        flagged=[_flagged(test, clip) for clip in unsettled(clips)],
         problem=test.problem,
         outlook=_outlook(design, minutes) if ready else [],
-        warnings=_warnings(design, minutes) + storage_warnings(lasting),
+        warnings=[
+            *same_sound_warnings(test, clips),
+            *_warnings(design, minutes),
+            *storage_warnings(lasting),
+        ],
         listeners=listener_statuses(store, test),
+        left_out=sentences_of(test, [clip for clip in clips if clip.item in gone]),
+        unchecked=unchecked(test),
     )
+
+
+def sentences_of(test: StoredTest, clips: list[Clip]) -> list[Sentence]:
+    """Those of `clips` that the plan asks for, in its order."""
+    found, gone = {(clip.item, clip.system): clip for clip in clips}, left_out_items(clips)
+    sources = test.plan.sources
+    return [
+        Sentence(
+            item=item,
+            text=text,
+            left_out=item in gone,
+            versions=[_version(found[item, name]) for name in sources],
+        )
+        for item, text in test.texts.items()
+        if (item, sources[0]) in found
+    ]
 
 
 def minutes_to_take(test: StoredTest, clips: list[Clip]) -> int:
@@ -130,8 +175,10 @@ def storage_warnings(data_dir: Path) -> list[str]:
 
 
 def _outlook(design: Design, minutes: int) -> list[str]:
-    trials = counted(design.rated_trials, "trial")
-    lines = [f"A listener gets {trials} and needs about {counted(minutes, 'minute')}."]
+    lines = [
+        f"After one for practice, a listener gets {design.rated_trials + CHECKS} trials, of which "
+        f"{CHECKS} check their attention, and needs about {counted(minutes, 'minute')}."
+    ]
     few, many = (detectable_difference(design, ADVISED_LISTENERS * n) for n in (1, 2))
     if few and many:
         facts = design.method.facts
@@ -163,5 +210,10 @@ def _flagged(test: StoredTest, clip: Clip) -> FlaggedClip:
         system=clip.system,
         text=test.texts[clip.item],
         failed=bool(clip.error),
-        reason=clip.error or " ".join(clip.doubts),
+        reason=clip.fault,
     )
+
+
+def _version(clip: Clip) -> Version:
+    made = clip.duration_s is not None
+    return Version(number=clip.number, system=clip.system, made=made, fault=clip.fault)

@@ -5,7 +5,7 @@ import secrets
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,8 +14,9 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
-from core.errors import Conflict, NotFound
+from core.errors import Conflict, InvalidInput, NotFound
 from listening.plans.assignment import Design
+from listening.plans.items import item_key
 from listening.plans.plan import Plan
 from studio.storage.database import Database
 
@@ -24,6 +25,8 @@ Status = Literal["draft", "open", "closed"]
 
 @dataclass(frozen=True)
 class Clip:
+    """`left_out`: the owner took its sentence out of the test, for every system."""
+
     number: int
     item: str
     system: str
@@ -31,6 +34,13 @@ class Clip:
     error: str | None
     doubts: list[str]
     setbacks: list[str]
+    digest: str | None = None
+    left_out: bool = False
+
+    @property
+    def fault(self) -> str:
+        """Why it failed or is doubtful. A sound clip has none."""
+        return self.error or " ".join(self.doubts)
 
     @property
     def is_waiting(self) -> bool:
@@ -53,12 +63,12 @@ class StoredTest:
         return {item.id: item.text for item in self.plan.sentences}
 
     def design(self, clips: Iterable[Clip]) -> Design:
-        """An item on which any system failed is left out for them all."""
-        failed = {clip.item for clip in clips if clip.error}
+        """An item on which any system failed is left out for them all, as are the owner's."""
+        gone = {clip.item for clip in clips if clip.error or clip.left_out}
         return Design(
             self.plan.method,
             [system.name for system in self.plan.systems],
-            [item for item in self.texts if item not in failed],
+            [item for item in self.texts if item not in gone],
             self.plan.trials or self.plan.method.facts.trials,
             self.seed,
         )
@@ -131,10 +141,34 @@ class Store:
         return test.frozen_path(number)
 
     def save_clips(self, test: StoredTest, clips: Iterable[Clip], status: Status = "draft") -> None:
-        rows = [(test.id, *_row(clip)) for clip in clips]
         with self.database.writing() as db:
-            db.executemany("REPLACE INTO listening_clips VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            _save_clips(db, test, clips)
             db.execute("UPDATE listening_tests SET status = ? WHERE id = ?", (status, test.id))
+
+    def replace_plan(self, test: StoredTest, plan: Plan, clips: Iterable[Clip]) -> None:
+        with self.database.writing() as db:
+            db.execute("DELETE FROM listening_clips WHERE test_id = ?", (test.id,))
+            _save_clips(db, test, clips)
+            db.execute(
+                "UPDATE listening_tests SET plan = ?, problem = NULL WHERE id = ?",
+                (plan.model_dump_json(), test.id),
+            )
+
+    def set_left_out(self, test: StoredTest, items: Collection[str], left_out: bool) -> None:
+        """Take sentences out of a draft for every system, or put them back. `7` finds `07`."""
+        with test.held():
+            test = self.get(test.id)
+            if test.status != "draft":
+                raise Conflict("This test is frozen, so its sentences cannot change.")
+            known = {item_key(item): item for item in test.texts}
+            for item in items:
+                if item_key(item) not in known:
+                    raise InvalidInput(f"This test has no sentence with the id “{item[:60]}”.")
+            with self.database.writing() as db:
+                db.executemany(
+                    "UPDATE listening_clips SET left_out = ? WHERE test_id = ? AND item = ?",
+                    [(left_out, test.id, known[item_key(item)]) for item in items],
+                )
 
     def set_problem(self, test: StoredTest, problem: str | None) -> None:
         with self.database.writing() as db:
@@ -165,10 +199,26 @@ class Store:
 
 
 def _clip(row: sqlite3.Row) -> Clip:
-    _, number, item, system, duration_s, error, doubts, setbacks = row
-    return Clip(number, item, system, duration_s, error, json.loads(doubts), json.loads(setbacks))
+    _, number, item, system, duration_s, error, doubts, setbacks, digest, left_out = row
+    lists = json.loads(doubts), json.loads(setbacks)
+    return Clip(number, item, system, duration_s, error, *lists, digest, bool(left_out))
+
+
+def _save_clips(db: sqlite3.Connection, test: StoredTest, clips: Iterable[Clip]) -> None:
+    rows = [(test.id, *_row(clip)) for clip in clips]
+    db.executemany("REPLACE INTO listening_clips VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def _row(clip: Clip) -> tuple[object, ...]:
-    lists = json.dumps(clip.doubts), json.dumps(clip.setbacks)
-    return clip.number, clip.item, clip.system, clip.duration_s, clip.error, *lists
+    made = clip.duration_s, clip.error, json.dumps(clip.doubts), json.dumps(clip.setbacks)
+    return clip.number, clip.item, clip.system, *made, clip.digest, clip.left_out
+
+
+def left_out_items(clips: Iterable[Clip]) -> set[str]:
+    return {clip.item for clip in clips if clip.left_out}
+
+
+def unsettled(clips: Collection[Clip]) -> list[Clip]:
+    """The failed and doubtful clips, but for those of sentences that the owner left out."""
+    gone = left_out_items(clips)
+    return [clip for clip in clips if clip.fault and clip.item not in gone]

@@ -2,28 +2,29 @@
 
 import asyncio
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 
 from api.dependencies import TheStudio, require_owner
 from api.routes.listener import TheStore
-from api.routes.listening_form import FormChoices
+from api.routes.listening_form import FormChoices, form_of
 from api.uploads import uploaded_file
 from core.errors import NotFound
 from listening import results
 from listening.limits import MAX_RATINGS_FILE_MB, MAX_TEXT_FILE_MB, MAX_ZIP_MB
 from listening.making.background import Background
+from listening.making.editing import edit_draft, require_draft
 from listening.making.freezing import freeze, read_clip
 from listening.making.sources import check_sources
-from listening.making.uploads import add_upload, locate_upload, sweep_uploads
+from listening.making.uploads import add_upload, locate_for_edit, locate_upload, sweep_uploads
 from listening.methods import Method
 from listening.panel import listeners
 from listening.plans.items import Item, read_sentences
 from listening.plans.plan_input import parse_form
 from listening.reports.report_html import render_html
-from listening.review import Review, review
+from listening.review import Review, Sentence, review, sentences_of
 from listening.store import StoredTest
 
 router = APIRouter(
@@ -131,6 +132,36 @@ def show(test_id: str, store: TheStore, making: Making) -> LiveReview:
     return LiveReview(**dict(found), making=waiting is not None, waiting=waiting)
 
 
+@router.get("/tests/{test_id}/plan")
+def plan_to_edit(test: TheTest, store: TheStore) -> dict[str, Any]:
+    require_draft(test)
+    return form_of(store, test.plan)
+
+
+@router.put("/tests/{test_id}")
+async def edit(
+    request: Request, test: TheTest, studio: TheStudio, store: TheStore, making: Making
+) -> NewTest:
+    require_draft(test)
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        form = file.read()
+    plan = await asyncio.to_thread(parse_form, form, partial(locate_for_edit, store, test.plan))
+    await asyncio.to_thread(check_sources, studio, plan)
+    await making.stop(test)
+    making.begin(await asyncio.to_thread(edit_draft, store, test, plan))
+    return NewTest(id=test.id)
+
+
+@router.post("/tests/{test_id}/leave-out")
+def leave_out(item: str, test: TheTest, store: TheStore) -> None:
+    store.set_left_out(test, [item], True)
+
+
+@router.post("/tests/{test_id}/put-back")
+def put_back(item: str, test: TheTest, store: TheStore) -> None:
+    store.set_left_out(test, [item], False)
+
+
 @router.post("/tests/{test_id}/make")
 async def make(test: TheTest, making: Making, again: Literal["all"] | int | None = None) -> None:
     """Carry on, and with `again` also remake one flagged clip or all of them."""
@@ -140,6 +171,11 @@ async def make(test: TheTest, making: Making, again: Literal["all"] | int | None
 @router.post("/tests/{test_id}/stop")
 async def stop(test: TheTest, making: Making) -> None:
     await making.stop(test)
+
+
+@router.get("/tests/{test_id}/clips")
+def every_clip(test: TheTest, store: TheStore) -> list[Sentence]:
+    return sentences_of(test, store.clips(test))
 
 
 @router.get("/tests/{test_id}/clips/{number}")

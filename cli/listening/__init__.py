@@ -49,15 +49,32 @@ def open_test(
     leave_out_failed: Annotated[
         bool, Option("--leave-out-failed", help="Drop, for all, sentences that a system failed on.")
     ] = False,
+    leave_out_doubtful: Annotated[
+        bool, Option("--leave-out-doubtful", help="Drop, for all, sentences with a doubtful clip.")
+    ] = False,
+    leave_out: Annotated[
+        list[str] | None, Option(metavar="ID", help="Drop this sentence for all. Can be repeated.")
+    ] = None,
+    put_back: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="Keep this sentence after all. Can be repeated."),
+    ] = None,
 ) -> None:
     """Freeze a draft and open it to listeners, or reopen a closed test."""
-    from cli.listening.output import print_link
+    from cli.listening.output import print_link, print_review
     from listening.making.freezing import freeze
+    from listening.review import review
 
     with _own_store() as store:
         found = store.get(test)
+        doubtful = [clip.item for clip in store.clips(found) if clip.doubts and leave_out_doubtful]
+        if leave_out or put_back or leave_out_doubtful:
+            store.set_left_out(found, [*doubtful, *(leave_out or [])], True)
+            store.set_left_out(found, put_back or [], False)
         if found.status == "draft":
             freeze(store, found, leave_out_failed)
+            found = store.get(test)
+            print_review(found, review(store, found))
         else:
             store.set_closed(found, False)
         print_link(found)
@@ -85,14 +102,19 @@ def list_tests() -> None:
 
 
 @app.command()
-def show(test: TestId) -> None:
+def show(
+    test: TestId,
+    clips: Annotated[bool, Option("--clips", help="Also list every clip's file.")] = False,
+) -> None:
     """Show a test's link, its flagged clips, and who has finished."""
-    from cli.listening.output import print_link, print_review
-    from listening.review import review
+    from cli.listening.output import print_clips, print_link, print_review
+    from listening.review import review, sentences_of
 
     with _own_store() as store:
         found = store.get(test)
         print_review(found, review(store, found))
+        if clips:
+            print_clips(found, sentences_of(found, store.clips(found)))
         if found.status != "draft":
             print_link(found)
 

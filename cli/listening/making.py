@@ -17,7 +17,7 @@ from listening.making.sources import check_sources
 from listening.methods import counted
 from listening.plans.plan_input import load_plan
 from listening.review import review
-from listening.store import Store, StoredTest
+from listening.store import Store, StoredTest, unsettled
 from studio.studio import Studio
 
 
@@ -41,7 +41,8 @@ async def create_test(path: Path, again: bool, **flags: Any) -> None:
         if found.flagged:
             tell(
                 "The test is still a draft. Listen to the doubtful clips, then add --again to "
-                f"remake them, or run `voicebooth listening open {test.id}` to keep them."
+                f"remake them, or run `voicebooth listening open {test.id}` to keep them. "
+                "With --leave-out-doubtful, that drops their sentences for every system."
             )
             return
         await asyncio.to_thread(freeze, store, test)
@@ -50,7 +51,7 @@ async def create_test(path: Path, again: bool, **flags: Any) -> None:
 
 async def _make_with_progress(studio: Studio, store: Store, test: StoredTest, again: bool) -> None:
     clips = store.clips(test)
-    left = sum(clip.is_waiting or (again and bool(clip.error or clip.doubts)) for clip in clips)
+    left = sum(clip.is_waiting for clip in clips) + again * len(unsettled(clips))
     columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task("clips", total=len(clips), completed=len(clips) - left)

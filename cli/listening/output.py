@@ -10,7 +10,7 @@ from core.errors import InvalidInput, writing_to_disk
 from core.settings import load_settings
 from listening.methods import counted
 from listening.reports.report import OUTCOME_WORDS, Report, figure, p_text
-from listening.review import Review
+from listening.review import Review, Sentence
 from listening.store import StoredTest
 
 
@@ -28,6 +28,11 @@ def print_review(test: StoredTest, review: Review) -> None:
         state = "Failed" if clip.failed else "Doubtful"
         where = f" ({test.draft_path(clip.number)})" * (not clip.failed and test.status == "draft")
         _say(f"{state}: {clip.system}, sentence {clip.item}. {clip.reason}{where}")
+    for sentence in review.left_out:
+        faults = (f" {each.system}: {each.fault}" for each in sentence.versions if each.fault)
+        _say(f"Left out for every system: sentence {sentence.item}.{''.join(faults)}")
+    if review.unchecked:
+        _say(review.unchecked)
     _say(*review.outlook, *(f"Warning: {warning}" for warning in review.warnings))
     if review.listeners:
         rows = [
@@ -35,6 +40,15 @@ def print_review(test: StoredTest, review: Review) -> None:
             for who in review.listeners
         ]
         print_table(("Listener", "Progress"), rows)
+
+
+def print_clips(test: StoredTest, sentences: list[Sentence]) -> None:
+    path_of = test.draft_path if test.status == "draft" else test.frozen_path
+    for sentence in sentences:
+        _say(f"Sentence {sentence.item}{' (left out)' * sentence.left_out}: {sentence.text}")
+        for version in sentence.versions:
+            path = path_of(version.number)
+            _say(f"  {version.system}: {path if version.made and path.exists() else 'no clip'}")
 
 
 def print_report(report: Report) -> None:

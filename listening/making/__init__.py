@@ -1,6 +1,7 @@
 """Making a draft's clips, one model at a time. Each is stored as it comes, so work can resume."""
 
 import asyncio
+import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,7 @@ from listening.levels import SHORTEST_CLIP_S, level_of
 from listening.making.freezing import write_draft
 from listening.making.sources import OnWait, Source, engine_of, source_of
 from listening.plans.plan import Plan
-from listening.store import Clip, Store, StoredTest
+from listening.store import Clip, Store, StoredTest, unsettled
 from studio.studio import Studio
 
 Chooser = Callable[[Clip], bool]
@@ -43,6 +44,8 @@ async def make_clips(
     If a system cannot be reached, the others are still made, and then the problem is raised.
     """
     with test.held():
+        # It may have been edited since the caller read it.
+        test = await asyncio.to_thread(store.get, test.id)
         clips = await asyncio.to_thread(_waiting_clips, store, test, again)
         work = _Work(studio, store, test, on_wait, on_clip)
         problem = None
@@ -57,17 +60,16 @@ async def make_clips(
 
 
 def _waiting_clips(store: Store, test: StoredTest, again: Chooser) -> list[Clip]:
-    if store.get(test.id).status != "draft":
+    if test.status != "draft":
         raise Conflict("This test is frozen, so its clips cannot change.")
     store.set_problem(test, None)
-    flagged = [clip for clip in store.clips(test) if clip.error or clip.doubts]
-    store.save_clips(test, [_reset(clip) for clip in flagged if again(clip)])
+    store.save_clips(test, [_reset(clip) for clip in unsettled(store.clips(test)) if again(clip)])
     return [clip for clip in store.clips(test) if clip.is_waiting]
 
 
 def _reset(clip: Clip) -> Clip:
-    setbacks = [*clip.setbacks, clip.error or " ".join(clip.doubts)]
-    return replace(clip, duration_s=None, error=None, doubts=[], setbacks=setbacks)
+    setbacks = [*clip.setbacks, clip.fault]
+    return replace(clip, duration_s=None, error=None, doubts=[], setbacks=setbacks, digest=None)
 
 
 def _by_model(plan: Plan) -> list[str]:
@@ -131,4 +133,5 @@ class _Work:
         if level.excess_db > _NOTABLE_EXCESS_DB:
             doubts = [*doubts, f"A peak in it would lower every clip by {level.excess_db:.0f} dB."]
         write_draft(self.test.draft_path(clip.number), audio)
-        return replace(clip, duration_s=audio.duration_s, doubts=doubts)
+        digest = hashlib.sha256(b"%d " % audio.rate_hz + audio.pcm16()).hexdigest()
+        return replace(clip, duration_s=audio.duration_s, doubts=doubts, digest=digest)

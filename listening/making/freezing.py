@@ -14,7 +14,7 @@ from core.errors import Conflict, writing_to_disk
 from listening.levels import amplified, common_gains_db, level_of, low_passed, noise_like
 from listening.methods import ANCHOR_CUTOFFS_HZ, HIDDEN_REFERENCE, Method, counted
 from listening.plans.assignment import NOISE
-from listening.store import Clip, Store, StoredTest
+from listening.store import Clip, Store, StoredTest, unsettled
 
 # The lowest leaves room above the 7 kHz anchor.
 _LOWEST_RATE_HZ, _HIGHEST_RATE_HZ = 16_000, 48_000
@@ -34,7 +34,8 @@ def read_clip(path: Path) -> Audio:
 def freeze(store: Store, test: StoredTest, leave_out_failed: bool = False) -> None:
     """Opens the test to listeners. One clip is in memory at a time."""
     with test.held():
-        if store.get(test.id).status != "draft":
+        test = store.get(test.id)
+        if test.status != "draft":
             raise Conflict("This test is frozen already.")
         clips = store.clips(test)
         _check_ready(test, clips, leave_out_failed)
@@ -52,8 +53,11 @@ def _check_ready(test: StoredTest, clips: list[Clip], leave_out_failed: bool) ->
     if waiting := sum(clip.is_waiting for clip in clips):
         raise Conflict(f"{counted(waiting, 'clip')} still to make. Make the clips first.")
     if not test.design(clips).items:
-        raise Conflict("No sentence has a clip from every system. Mend the failed clips first.")
-    failed = {clip.item for clip in clips if clip.error}
+        raise Conflict(
+            "No sentence is left that has a clip from every system. "
+            "Mend the failed clips, or put a sentence back."
+        )
+    failed = {clip.item for clip in unsettled(clips) if clip.error}
     if failed and not leave_out_failed:
         raise Conflict(
             f"A system failed on {counted(len(failed), 'sentence')}. Make those clips again, "
@@ -68,7 +72,7 @@ def _derive(test: StoredTest, clips: list[Clip], rate_hz: int) -> Iterator[Clip]
     wanted = [(item, NOISE, design.systems[0]) for item in design.check_items]
     if design.method is Method.MUSHRA:
         wanted += [(i, name, HIDDEN_REFERENCE) for i in design.items for name in ANCHOR_CUTOFFS_HZ]
-    for number, (item, name, source) in enumerate(wanted, len(clips)):
+    for number, (item, name, source) in enumerate(wanted, max(numbers.values()) + 1):
         audio = read_clip(test.draft_path(numbers[item, source])).resampled(rate_hz)
         derived = (
             noise_like(audio, number)

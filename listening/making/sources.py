@@ -77,7 +77,7 @@ def _system(plan: Plan, name: str) -> System | None:
 
 def _from_folder(folder: Folder, item: Item) -> Made:
     audio = decode_recording(io.BytesIO(folder.read(item.id)), longest_s=MAX_CLIP_S, rate_hz=None)
-    findings = check_segment(audio, item.text, cut_off=False) if item.text else []
+    findings = check_segment(audio, item.text, cut_off=False)
     return audio, [finding.message for finding in findings]
 
 

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from core.errors import InvalidInput, writing_to_disk
 from listening.plans.folders import Folder
+from listening.plans.plan import Plan
 from listening.store import Store
 
 _KEPT_S = 24 * 3600
@@ -36,9 +37,21 @@ def locate_upload(store: Store, name: str) -> Path:
     return path
 
 
+def locate_for_edit(store: Store, plan: Plan, name: str) -> Path:
+    """An edit may also keep a folder that the draft's `plan` has already."""
+    return Path(name) if name in _paths(plan) else locate_upload(store, name)
+
+
+def is_upload(store: Store, path: Path) -> bool:
+    return path.parent == store.root / "uploads"
+
+
+def _paths(plan: Plan) -> set[str]:
+    return {part.folder for part in (*plan.systems, plan.reference) if part and part.folder}
+
+
 def sweep_uploads(store: Store) -> None:
-    drafts = [test.plan for test in store.all() if test.status == "draft"]
-    needed = {part.folder for plan in drafts for part in (*plan.systems, plan.reference) if part}
+    needed = {path for test in store.all() if test.status == "draft" for path in _paths(test.plan)}
     for path in (store.root / "uploads").glob("*.zip"):
         if str(path) not in needed and path.stat().st_mtime < time.time() - _KEPT_S:
             path.unlink(missing_ok=True)

@@ -35,7 +35,10 @@ class Finding:
 
 
 def check_segment(audio: Audio, text: str, *, cut_off: bool, pace: float = 1.0) -> list[Finding]:
-    """`cut_off`: the engine reached its length cap. `pace`: the speaking speed asked for."""
+    """`cut_off`: the engine reached its length cap. `pace`: the speaking speed asked for.
+
+    With an empty `text`, the length is not judged.
+    """
     findings = []
     if cut_off:
         findings.append(Finding("cut_off", "It reached the length cap, so its end may be missing."))
@@ -44,7 +47,7 @@ def check_segment(audio: Audio, text: str, *, cut_off: bool, pace: float = 1.0) 
         return [*findings, Finding("silent", "It is silent.")]
     start, end = speech.span()
     spoken_s, expected_s = (end - start) * FRAME_S, expected_duration_s(text) / pace
-    if not cut_off or spoken_s > expected_s:
+    if text and (not cut_off or spoken_s > expected_s):
         findings += _length_findings(spoken_s, expected_s)
     findings += _silence_findings(speech, min(pace, 1))
     if (share := clipped_share(audio)) > _CLIPPED_SHARE:

@@ -28,6 +28,9 @@ def clip(hz, rate_hz, amplitude, seconds, format):
     return buffer.getvalue()
 
 
+CLIPPED = clip(440, 16_000, 1.1, 0.5, "WAV")
+
+
 def zip_of(source, items, **replaced):
     buffer = io.BytesIO()
     ending = SOURCES[source]["format"].lower()

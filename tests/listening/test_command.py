@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -62,6 +63,25 @@ def test_failed_and_doubtful_clips_are_shown_before_anything_is_frozen(listening
     advised = re.search(r"`voicebooth listening (.*)`", made.stderr)[1].split()
     assert "/listen/" in listening(*advised).stdout
     assert re.search(rf"{advised[1]} +cmos +open", listening("list").stdout)
+
+
+def test_open_leaves_sentences_out_and_puts_them_back(listening, tmp_path):
+    (tmp_path / "w.zip").write_bytes(rig.zip_of("Walrus", 4, s1=rig.CLIPPED, s2=rig.CLIPPED))
+    (tmp_path / "plan.yaml").write_text(
+        "systems: [{name: W, folder: w.zip}, {name: X, folder: w.zip}]"
+    )
+    made = listening("create", "plan.yaml").stdout
+    test_id = made.split()[1]
+    assert "they were not checked for being cut short" in made
+    assert "Warning: “W” and “X” have exactly the same sound on every sentence" in made
+    files = re.findall(r"^  [WX]: (.*)", listening("show", test_id, "--clips").stdout, re.M)
+    assert [Path(file).exists() for file in files] == [True] * 8
+
+    flags = ("--leave-out-doubtful", "--leave-out", "S3", "--put-back", "s2")
+    opened = listening("open", test_id, *flags).stdout
+    assert re.findall(r"Left out for every system: sentence (\w+)", opened) == ["s1", "s3"]
+    assert "Doubtful: W, sentence s2. It is clipped" in opened
+    assert "frozen" in listening("open", test_id, "--put-back", "s1").stderr
 
 
 def test_a_bad_ratings_file_gives_one_message_and_no_output(listening, tmp_path):

@@ -1,112 +1,26 @@
 """Making, taking and reading tests over HTTP, with a real studio and database."""
 
 import asyncio
-import csv
 import io
 import json
-from contextlib import AsyncExitStack
 
-import httpx
 import numpy as np
 import pyloudnorm
 import pytest
 import soundfile
 
 from api import listening as owner_routes
-from api.app import create_app
-from core.settings import Settings
 from listening.panel import listeners
 from listening.results import report_of, report_on_file
 from listening.review import storage_warnings
-from listening.store import Store
-from studio.studio import open_studio
 from tests.listening import rig
-from tests.listening.rig import KEY
+from tests.listening.over_http import attentive
 from tests.support.stand_in import Fault, StandIn
-
-
-class Booth:
-    """An app that is closed to visitors, with one client for its owner and one for anybody."""
-
-    def __init__(self, studio):
-        transport = httpx.ASGITransport(create_app(studio))
-        self.store = Store(studio.database)
-        self.anybody = httpx.AsyncClient(transport=transport, base_url="http://booth")
-        self.owner = httpx.AsyncClient(
-            transport=transport,
-            base_url="http://booth/api/listening",
-            headers={"Authorization": f"Bearer {KEY}"},
-        )
-
-    async def upload(self, source, items=3, **replaced):
-        response = await self.owner.post("uploads", content=rig.zip_of(source, items, **replaced))
-        return response.json()["folder"]
-
-    async def draft(self, **plan):
-        if "systems" not in plan:
-            names = ("Walrus", "Quokka")
-            plan["systems"] = [{"name": name, "folder": await self.upload(name)} for name in names]
-        response = await self.owner.post("tests", json=plan)
-        assert response.status_code == 200, response.text
-        return await self.settled(response.json()["id"])
-
-    async def settled(self, test_id):
-        while (test := (await self.owner.get(f"tests/{test_id}")).json())["making"]:
-            await asyncio.sleep(0.02)
-        return test
-
-    async def do(self, test, action):
-        (await self.owner.post(f"tests/{test['id']}/{action}")).raise_for_status()
-        return await self.settled(test["id"])
-
-    async def opened(self, **plan):
-        return await self.do(await self.draft(**plan), "open")
-
-    async def join(self, test, name="Ann"):
-        joined = await self.anybody.post(f"{test['link']}listeners", json={"name": name})
-        return f"{test['link']}listeners/{joined.json()['token']}"
-
-    async def finish(self, home, answer):
-        """Returns every clip that was heard."""
-        heard, progress = [], (await self.anybody.get(home)).json()
-        while progress["trials"]:
-            path = f"{home}/trials/{progress['trials'][0]['position']}"
-            tokens = progress["trials"][0]["clips"]
-            clips = [(await self.anybody.get(f"{path}/{token}")).content for token in tokens]
-            scores = answer([rig.recognise(clip) for clip in clips])
-            progress = (await self.anybody.post(path, json={"scores": scores})).json()
-            heard += clips
-        return heard
-
-    async def rows(self, test):
-        exported = await self.owner.get(f"tests/{test['id']}/ratings")
-        return list(csv.DictReader(io.StringIO(exported.text)))
-
-
-@pytest.fixture
-async def start(tmp_path):
-    async with AsyncExitStack() as stack:
-
-        async def start(*engines):
-            settings = Settings(
-                data_dir=tmp_path / "data",
-                public=True,
-                closed=True,
-                api_key=KEY,
-                engine=[f"{engine.model_id}={engine.url}" for engine in engines],
-            )
-            return Booth(await stack.enter_async_context(open_studio(settings)))
-
-        yield start
 
 
 @pytest.fixture
 async def booth(start):
     return await start()
-
-
-def attentive(method):
-    return lambda heard: rig.scores_for(method, heard)
 
 
 async def test_every_route_of_the_owners_needs_the_owners_key(booth):
@@ -258,7 +172,8 @@ async def test_clips_are_made_one_model_at_a_time_and_stay_out_of_the_library(st
     assert (test["clips_tried"], len(gepard.requests), len(voxtral.requests)) == (6, 4, 2)
     assert max(r.received_at for r in gepard.requests) < voxtral.requests[0].received_at
     assert "needs about" in test["outlook"][0]
-    assert "there can be no verdict" in test["warnings"][0]
+    assert "“s0” and “s2” have exactly the same sound" in test["warnings"][0]
+    assert "there can be no verdict" in test["warnings"][1]
     assert (await booth.owner.get("http://booth/api/takes")).json() == []
 
 
@@ -289,7 +204,7 @@ async def test_a_remade_clip_gets_a_new_seed_and_the_report_says_so(start):
 
     await booth.finish(await booth.join(test), lambda _: [1])
     assert len({request.body["seed"] for request in gepard.requests}) == 2
-    assert "took 2 attempts" in report_of(booth.store, booth.store.get(test["id"])).notes[0]
+    assert "took 2 attempts, and the last one passed" in (await booth.notes(test))[0]
     assert (await booth.owner.post(f"tests/{test['id']}/make?again=all")).status_code == 409
 
 

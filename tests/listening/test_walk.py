@@ -145,17 +145,24 @@ def test_a_test_is_made_from_the_form_with_zips_and_its_results_are_saved(tab, c
         row.locator("input[type=file]").set_input_files(upload)
         expect(row.get_by_label("Name", exact=True)).to_have_value(name)
     form.get_by_role("button", name="Make the clips").click()
+    expect(form.get_by_text("Do your clips say the sentences in the box?")).to_be_visible()
+    form.get_by_label("My clips say these sentences").check()
+    form.get_by_role("button", name="Make the clips").click()
     expect(form.get_by_text("No file is named after a sentence")).to_be_visible()
-    form.get_by_label("Sentences, one a line").fill("")
+    form.get_by_role("button", name="Empty the box").click()
     form.get_by_role("button", name="Make the clips").click()
 
     expect(tab.get_by_text("Failed: Quokka, sentence s3.")).to_be_visible()
+    expect(tab.get_by_text("they were not checked for being cut short")).to_be_visible()
+    expect(tab.get_by_text("a listener gets 5 trials")).to_be_visible()
     tab.get_by_role("button", name="Leave out failed sentences and open").click()
     with httpx.Client(base_url=tab.get_by_label("Listeners' link").input_value()) as client:
         token = client.post("listeners", json={"name": "<b>Ann</b>"}).json()["token"]
         for position in range(2):
             client.post(f"listeners/{token}/trials/{position}", json={"scores": [1]})
     expect(tab.get_by_role("list", name="Listeners")).to_have_text("<b>Ann</b>1 of 5")
+    tab.get_by_role("button", name="Close the test").click()
+    expect(tab.get_by_text("1 listener who did not finish are included")).to_be_visible()
 
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Save ratings").click()
@@ -170,29 +177,3 @@ def test_a_test_is_made_from_the_form_with_zips_and_its_results_are_saved(tab, c
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Save report").click()
     assert b"No verdict" in download.value.path().read_bytes()
-
-
-def test_a_comparison_fills_in_the_form(tab):
-    systems = [
-        {
-            "name": "Slow",
-            "model": "piper",
-            "settings": {"voice": "en_US-john-medium", "speed": 0.8},
-        },
-        {
-            "name": "Sad",
-            "model": "indextts-2",
-            "settings": {"emo_vector": [0, 0, 0.5, 0, 0, 0, 0, 0]},
-        },
-    ]
-    tab.evaluate(
-        "(detail) => document.dispatchEvent(new CustomEvent('voicebooth:make-test', {detail}))",
-        {"sentences": ["My own\nline."], "systems": systems},
-    )
-    expect(tab.get_by_label("Sentences, one a line")).to_have_value(re.compile(r"^My own line\.\n"))
-    with tab.expect_request("**/api/listening/tests") as sent:
-        tab.get_by_role("button", name="Make the clips").click()
-    assert sent.value.post_data_json["systems"] == [
-        systems[0] | {"settings": {"voice": "en_US-john-medium"}, "setting_lines": "speed=0.8"},
-        systems[1] | {"settings": {}, "setting_lines": "emo_vector=[0,0,0.5,0,0,0,0,0]"},
-    ]

@@ -65,6 +65,12 @@ def test_no_audio_at_all_is_silent():
     assert kinds(Audio.silence(0, 22050), "Hello.") == ["silent"]
 
 
+def test_without_a_text_everything_but_the_length_is_checked():
+    audio, _ = example()
+    found = {fault: kinds(FAULTS[fault](audio), "") for fault in ("ran_on", "clipped", "faded")}
+    assert found == {"ran_on": [], "clipped": ["clipped"], "faded": ["faded"]}
+
+
 def test_speech_that_was_asked_to_be_slow_has_not_run_on():
     audio, text = example()
     slow = Audio(audio.samples, audio.rate_hz // 3)

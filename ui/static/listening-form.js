@@ -1,13 +1,15 @@
-// The form for a new listening test.
+// The form for a new listening test, or for a draft that is edited.
 
-import { api, post } from "./api.js";
-import { button, fileButton, fill, h, notice } from "./dom.js";
+import { api } from "./api.js";
+import { button, fill, h, notice } from "./dom.js";
 import { draft, keepDraft } from "./drafts.js";
-import { referencePicker, systemRow } from "./listening-systems.js";
+import { SentencesField, capitalised, suggestedSentences } from "./listening-sentences.js";
+import { option, referencePicker, systemRow } from "./listening-systems.js";
 
 const OWN = "own";
-const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 const field = (legend, ...parts) => h("fieldset", {}, h("legend", { class: "vb-label" }, legend), parts);
+// The form that was opened last under each draft's name. An upload may end in an earlier one.
+const latest = new Map();
 
 function chips(name, labelled) {
   const chip = ([value, label], i) =>
@@ -21,46 +23,52 @@ function exampleSystems({ models }) {
   return [0, 1].map((i) => ({ model: model.name, settings: { voice: model.voices[i]?.value } }));
 }
 
-function sentencesField(choices, first, status) {
-  const box = h("textarea", { class: "vb-input", rows: 6, dir: "auto", "aria-label": "Sentences, one a line" });
-  const write = (lines) => (box.value = [...new Set(lines)].join("\n"));
-  const upload = (file) => status.during(`Reading ${file.name}`, async () => {
-    const items = await api("api/listening/sentences", { method: "POST", body: file });
-    write(items.map(({ id, text }) => `${id}|${text.replace(/\s+/g, " ")}`));
-  });
-  // One sentence cannot give a verdict, so a comparison's text is joined by a set in its language.
-  const companions = /\p{Script=Han}/u.test(first.join("")) ? choices.sets.chinese : choices.sets.everyday;
-  write([...first.map((text) => text.replace(/\s+/g, " ").trim()), ...companions]);
-  const element = field("Sentences",
-    h("div", { class: "vb-row" },
-      Object.entries(choices.sets).map(([name, lines]) => button(capitalised(name), () => write(lines), { class: "vb-chip" })),
-      fileButton("Upload sentences", { accept: ".txt,.csv,.tsv" }, upload)),
-    box,
-    h("p", { class: "vb-muted" }, "One a line; they are numbered 01, 02 and so on. To match other file names, write name|sentence. With only zips, this can be empty."));
-  return Object.assign(element, { read: () => box.value });
+const fromComparison = (choices, { systems, sentences }) => ({
+  values: {},
+  systems: systems.map((system) => ({ ...system, suggested: system.name })),
+  sentences: suggestedSentences(choices.sets, sentences),
+});
+
+function fromPlan(choices, { systems, reference, sentences, question, ...values }) {
+  const isOurs = Object.hasOwn(choices.questions, question.toLowerCase());
+  const asked = isOurs ? { question: question.toLowerCase() } : { question: OWN, ownQuestion: question };
+  const vouched = [...systems, reference].some((part) => part?.folder);
+  return { values: { ...values, ...asked }, systems, reference: reference && { ...reference, planned: true }, sentences: { text: sentences, ours: [], vouched } };
 }
 
-/** `start` may hold a comparison's systems and sentences. `onCreated` is given the test's id. */
-export function testForm(choices, start, onCreated) {
-  const kept = start ? null : draft("test");
+/**
+ * `start` may hold a comparison's systems and sentences. With `edited`, the `id` and `plan` of a draft, the form
+ * changes that draft. `onDone` is given the test's id, and `actions` stand beside the form's button.
+ * `.plan()` gives what the form holds, and throws if something is missing.
+ */
+export function testForm(choices, { start, edited, onDone, actions }) {
+  const draftName = edited ? `test:${edited.id}` : "test";
+  const kept = start ? fromComparison(choices, start) : draft(draftName);
+  const first = kept ?? (edited ? fromPlan(choices, edited.plan) : { values: {}, systems: exampleSystems(choices) });
   const status = notice();
   const title = h("input", { class: "vb-input", maxlength: 200, placeholder: "Listening test", "aria-label": "Title" });
   const ownQuestion = h("input", { class: "vb-input", maxlength: 200, "aria-label": "Your question", placeholder: "Which version is easier to follow?" });
   const trials = h("input", { class: "vb-input", type: "number", min: 1, max: choices.max_trials });
+  const listenerId = h("input", { class: "vb-input", maxlength: 60, placeholder: "PROLIFIC_PID" });
+  const completion = h("input", { class: "vb-input", maxlength: 2000 });
+  const language = h("select", { class: "vb-input" }, option("", "That of each listener's browser"), option("en", "English"), option("zh", "Chinese"));
   const [summary, asked] = [0, 1].map(() => h("p", { class: "vb-muted" }));
-  const systems = fill(h("ul", { class: "vb-systems", "aria-label": "Systems" }),
-    ((start ?? kept)?.systems ?? exampleSystems(choices)).map((system) => systemRow(choices, system)));
-  const reference = referencePicker(choices);
-  const sentences = sentencesField(choices, start?.sentences ?? [], status);
-  const submit = h("button", { class: "vb-button vb-primary" }, "Make the clips");
+  const systems = fill(h("ul", { class: "vb-systems", "aria-label": "Systems" }), first.systems.map((system) => systemRow(choices, system)));
+  const reference = referencePicker(choices, first.reference);
+  // An older page kept the box's text among the values.
+  const suggested = { ...suggestedSentences(choices.sets, []), ...(first.values.sentences != null && { text: first.values.sentences }) };
+  const sentences = new SentencesField(choices.sets, first.sentences ?? suggested, status, changed);
+  const submit = h("button", { class: "vb-button vb-primary" }, edited ? "Save and make the clips" : "Make the clips");
+  const say = (element, text) => element.textContent !== text && fill(element, text);
 
   function refresh() {
     const [method, question] = [form.elements.method.value, form.elements.question.value];
-    fill(summary, choices.methods[method].summary);
-    fill(asked, question !== OWN && `“${choices.questions[question][method]}”`);
+    say(summary, choices.methods[method].summary);
+    say(asked, question === OWN ? "" : `“${choices.questions[question][method]}”`);
     ownQuestion.hidden = !(ownQuestion.required = question === OWN);
-    reference.hidden = method !== "mushra" && question !== "likeness";
+    reference.hidden = method !== "mushra" && question !== "likeness" && !reference.wasPlanned;
     trials.placeholder = choices.methods[method].trials;
+    sentences.draw([...systems.children].some((row) => row.isZip()) || (method === "mushra" && reference.isZip()));
   }
 
   const plan = () => ({
@@ -69,40 +77,71 @@ export function testForm(choices, start, onCreated) {
     question: ownQuestion.hidden ? form.elements.question.value : ownQuestion.value,
     systems: [...systems.children].map((row) => row.read()),
     reference: reference.hidden ? null : reference.read(),
-    sentences: sentences.read(),
+    ...sentences.read(),
     trials: trials.valueAsNumber || null,
+    listener_id: listenerId.value.trim() || null,
+    completion: completion.value,
+    language: language.value || null,
   });
 
   async function create(event) {
     event.preventDefault();
     submit.disabled = true;
-    const made = await status.during("Checking the plan", () => post("api/listening/tests", plan()));
+    const [method, path] = edited ? ["PUT", `api/listening/tests/${edited.id}`] : ["POST", "api/listening/tests"];
+    const made = await status.during("Checking the plan", () => api(path, { method, json: plan() }));
     submit.disabled = false;
     if (!made) return;
-    keepDraft("test", null);
-    onCreated(made.id);
+    if (latest.get(draftName) === form) form.forget();
+    onDone(made.id);
   }
 
-  const form = h("form", { class: "vb-card vb-stack", "aria-label": "New test", onsubmit: create, onchange: refresh },
+  const stacked = (label, control) => h("label", { class: "vb-field" }, label, control);
+  const length = h("details", {}, h("summary", { class: "vb-muted" }, "Length"),
+    h("label", { class: "vb-row" }, `Most trials for one listener, besides ${choices.attention_checks} attention checks`, trials));
+  const panel = h("details", {}, h("summary", { class: "vb-muted" }, "For a paid panel"),
+    stacked("The part of the link that holds each listener's id", listenerId),
+    stacked("Completion code, or the address to go to at the end", completion),
+    stacked("Language of the listeners' page", language));
+  const form = h("form", { class: "vb-card vb-stack", "aria-label": edited ? "Edit the draft" : "New test", onsubmit: create },
     field("Title, which listeners never see", title),
     field("Method", chips("method", Object.keys(choices.methods).map((method) => [method, method.toUpperCase()])), summary),
     field("Question", chips("question", [...Object.keys(choices.questions).map((key) => [key, capitalised(key)]), [OWN, "Your own"]]), asked, ownQuestion),
     field("Systems", systems, h("div", {}, button("Add a system", () => systems.append(systemRow(choices, { model: exampleSystems(choices)[0].model }))))),
     reference,
-    sentences,
-    h("details", {}, h("summary", { class: "vb-muted" }, "Length"), h("label", { class: "vb-row" }, "Most trials for one listener", trials)),
+    sentences.element,
+    length,
+    panel,
     status,
-    h("div", { class: "vb-row" }, submit, h("span", { class: "vb-muted" }, "You check them before anyone listens.")));
+    h("div", { class: "vb-row" }, submit, actions,
+      h("span", { class: "vb-muted" }, edited ? "Clips that do not change are kept." : "You check them before anyone listens.")));
   const { method, question } = form.elements;
-  const boxes = { title, method, question, ownQuestion, trials, sentences: sentences.querySelector("textarea") };
-  for (const [name, value] of Object.entries(kept?.values ?? {})) boxes[name].value = value;
-  const keep = () => keepDraft("test", {
+  const boxes = { title, method, question, ownQuestion, trials, listener_id: listenerId, completion, language };
+  for (const [name, box] of Object.entries(boxes)) box.value = first.values[name] ?? box.value;
+  length.open = Boolean(trials.value);
+  panel.open = Boolean(listenerId.value || completion.value || language.value);
+  const state = () => ({
     values: Object.fromEntries(Object.entries(boxes).map(([name, box]) => [name, box.value])),
     systems: [...systems.children].map((row) => row.kept()),
+    reference: reference.kept(),
+    sentences: sentences.kept(),
   });
-  refresh();
+  const untouched = kept ? null : JSON.stringify(state());
+
+  function changed() {
+    refresh();
+    if (latest.get(draftName) === form) keepDraft(draftName, JSON.stringify(state()) === untouched ? null : state());
+  }
+
+  form.plan = plan;
+  form.leave = () => latest.delete(draftName);
+  form.forget = () => {
+    form.leave();
+    keepDraft(draftName, null);
+  };
+  latest.set(draftName, form);
+  changed();
   // An upload ends with no event of the person's, but it does change the form's text.
-  new MutationObserver(() => form.isConnected && keep()).observe(form, { childList: true, subtree: true });
-  for (const type of ["input", "click"]) form.addEventListener(type, keep);
+  new MutationObserver(changed).observe(form, { childList: true, subtree: true });
+  for (const type of ["input", "change"]) form.addEventListener(type, changed);
   return form;
 }

@@ -1,10 +1,12 @@
 // The parts of the new-test form that say where clips come from.
 
 import { api } from "./api.js";
-import { removeButton } from "./deleting.js";
+import { counted, removeButton } from "./deleting.js";
 import { fileButton, fill, h, notice } from "./dom.js";
 
 const ZIP = "";
+// No voice's name starts with a space.
+const NONE = " none";
 
 export const option = (value, label) => h("option", { value }, label);
 
@@ -16,17 +18,19 @@ export function zipPicker(choices, onUploaded = () => {}) {
       if (file.size > choices.max_zip_mb * 2 ** 20) throw new Error(`A zip may be up to ${choices.max_zip_mb} MB.`);
       return api("api/listening/uploads", { method: "POST", body: file });
     });
-    picker.folder = zip?.folder;
-    if (!zip) return;
-    state.say(`${file.name}: ${zip.names.length} clips (${zip.names.slice(0, 3).join(", ")}…)`);
-    onUploaded(file.name.replace(/\.zip$/i, ""));
+    if (!zip) return picker.folder && state.say(`${state.textContent} The clips that were chosen before are kept.`, "error");
+    const about = `${file.name}: ${counted(zip.names.length, "clip")} (${zip.names.slice(0, 3).join(", ")}${zip.names.length > 3 ? "…" : ""})`;
+    picker.keep({ folder: zip.folder, about, stem: file.name.replace(/\.zip$/i, "") });
+    onUploaded();
   };
   const picker = h("div", { class: "vb-row" }, fileButton("Choose a zip", { accept: ".zip" }, upload), state);
   state.say(`One file a sentence, like 01.wav. Up to ${choices.max_zip_mb} MB, or ${choices.max_unpacked_mb} MB unpacked.`);
-  picker.keep = (folder) => {
-    picker.folder = folder;
-    state.say("The zip that you uploaded before.");
+  picker.keep = ({ folder, about, stem }) => {
+    Object.assign(picker, { folder, about, stem });
+    state.say(about ?? "The zip that you uploaded before.");
+    fill(picker.firstChild, "Replace with a zip");
   };
+  picker.kept = () => ({ folder: picker.folder, about: picker.about, stem: picker.stem });
   return picker;
 }
 
@@ -36,70 +40,122 @@ function settingsText(settings) {
   return given.map(([name, value]) => `${name}=${shown(value)}`).join("\n");
 }
 
-/** One system. `.read()` gives it as a plan has it, with the typed lines for the server to read. */
+const SHORT_SETTING_CHARS = 20;
+const isOfTheVoice = (line) => /^\s*(voice|ref_audio|ref_text)\s*[=:]/.test(line);
+
+/**
+ * One system. `.read()` gives it as a plan has it, with the typed lines for the server to read.
+ * A name that is still the `suggested` one follows the rest of the row.
+ */
 export function systemRow(choices, system) {
   const name = h("input", { class: "vb-input", "aria-label": "Name", placeholder: "Name", required: true, maxlength: choices.max_name_chars });
+  const isUnlisted = system.model && !choices.models.some((model) => model.name === system.model);
   const source = h("select", { class: "vb-input", "aria-label": "Source", onchange: () => showModel({}) },
     choices.models.map((model) => option(model.name, model.title + (model.has_engine ? "" : " (no engine here)"))),
+    isUnlisted && option(system.model, system.model),
     option(ZIP, "Clips made elsewhere (zip)"));
-  const voice = h("select", { class: "vb-input", "aria-label": "Voice", onchange: () => suggestName() });
-  const settings = h("textarea", { class: "vb-input", rows: 2, "aria-label": "Settings, one name=value a line" });
+  const voice = h("select", { class: "vb-input", "aria-label": "Voice", onchange: voiceChanged });
+  const seed = h("input", { class: "vb-input", type: "number", min: 0, placeholder: "Any", oninput: suggestName });
+  const seeding = h("label", { class: "vb-row vb-nowrap vb-muted vb-seed" }, "Seed", seed);
+  const settings = h("textarea", { class: "vb-input", rows: 2, "aria-label": "Settings, one name=value a line", oninput: suggestName });
   const folded = h("details", {}, h("summary", { class: "vb-muted" }, "Settings"), settings);
-  const zip = zipPicker(choices, (stem) => suggestName(stem));
+  const zip = zipPicker(choices, suggestName);
   const chosen = () => choices.models.find((model) => model.name === source.value);
+  const isZip = () => source.value === ZIP;
+  const clone = system.settings?.ref_audio;
+  const voiceSetting = () => (voice.value ? { [voice.value === clone ? "ref_audio" : "voice"]: voice.value } : {});
   let suggested = "";
 
-  function suggestName(stem) {
-    const words = stem ?? [chosen()?.title, voice.value && voice.selectedOptions[0].text.split(",")[0]].filter(Boolean).join(" ");
-    if (name.value === suggested || !name.value) name.value = suggested = words.slice(0, choices.max_name_chars);
+  function suggestion() {
+    if (isZip()) return zip.stem ?? "";
+    const short = settings.value.split("\n").filter((line) => line.length <= SHORT_SETTING_CHARS && !isOfTheVoice(line));
+    const words = [chosen()?.title ?? source.value, voice.value && voice.selectedOptions[0].text.split(",")[0],
+      ...short.map((line) => line.replace(/\s*[=:]\s*/, " ").trim()), !seeding.hidden && seed.value && `seed ${seed.value}`];
+    return words.filter(Boolean).join(" ").slice(0, choices.max_name_chars - " (20)".length);
   }
 
-  function showModel({ voice: wanted, ...others }) {
+  function suggestName() {
+    if (name.value && name.value !== suggested) return;
+    const others = [...(row.parentNode?.children ?? [])].filter((other) => other !== row).map((other) => other.kept().name);
+    const words = (suggested = suggestion());
+    for (let number = 2; words && others.includes(suggested); number++) suggested = `${words} (${number})`;
+    name.value = suggested;
+  }
+
+  // A transcript belongs to the clip that it came with.
+  function voiceChanged() {
+    settings.value = settings.value.split("\n").filter((line) => !isOfTheVoice(line)).join("\n");
+    suggestName();
+  }
+
+  function showModel({ voice: preset, ref_audio: clip, ...others }) {
     const model = chosen();
+    const wanted = preset || clip;
     const voices = model?.voices ?? [];
-    const unlisted = wanted && !voices.some(({ value }) => value === wanted);
-    fill(voice, option("", "Default voice"), voices.map(({ value, label }) => option(value, label)), unlisted && option(wanted, wanted));
+    const unlisted = wanted && !voices.some(({ value }) => value === wanted) && option(wanted, wanted);
+    // It may be a clip that was never saved as a voice.
+    if (unlisted && clip) api(`api/clips/${encodeURIComponent(clip)}`).then((found) => fill(unlisted, found.name ?? found.label), () => {});
+    fill(voice, option("", "Default voice"), voices.map(({ value, label }) => option(value, label)), unlisted);
     voice.value = wanted ?? "";
     voice.hidden = voice.length < 2;
+    seeding.hidden = isZip() || model?.takes_seed === false;
     settings.value = settingsText(others);
-    settings.placeholder = `One name=value a line: ${model?.settings.join(", ")}`;
+    settings.placeholder = `One name=value a line: ${model?.settings.join(", ") ?? ""}`;
     folded.open = Boolean(settings.value);
-    folded.hidden = !model;
-    zip.hidden = Boolean(model);
+    folded.hidden = isZip();
+    zip.hidden = !isZip();
     suggestName();
   }
 
   const row = h("li", {},
-    h("div", { class: "vb-row" }, source, voice, name, removeButton("Remove this system", () => row.remove())),
+    h("div", { class: "vb-row" }, source, voice, seeding, name, removeButton("Remove this system", () => row.remove())),
     folded, zip);
+  row.isZip = isZip;
   row.read = () => {
-    if (chosen()) {
-      return { name: name.value, model: source.value, settings: voice.value ? { voice: voice.value } : {}, setting_lines: settings.value };
+    if (!isZip()) {
+      const seeded = !seeding.hidden && seed.value && { seed: seed.valueAsNumber };
+      return { name: name.value, model: source.value, settings: voiceSetting(), setting_lines: settings.value, ...seeded };
     }
     if (!zip.folder) throw new Error(`Choose a zip for “${name.value}”.`);
     return { name: name.value, folder: zip.folder };
   };
-  row.kept = () => ({ name: name.value, model: source.value, settings: { voice: voice.value }, lines: settings.value, folder: zip.folder });
-  source.value = system.model;
-  name.value = system.name?.slice(0, choices.max_name_chars) ?? "";
+  row.kept = () => ({ name: name.value, suggested, model: source.value, settings: voiceSetting(), seed: seed.value, lines: settings.value, ...zip.kept() });
+  source.value = system.model ?? ZIP;
+  seed.value = system.seed ?? "";
+  if (system.folder) zip.keep(system);
   showModel(system.settings ?? {});
   settings.value = system.lines ?? settings.value;
   folded.open = Boolean(settings.value);
-  if (system.folder) zip.keep(system.folder);
+  suggested = system.suggested ?? suggested;
+  name.value = system.name?.slice(0, choices.max_name_chars) ?? suggested;
   return row;
 }
 
-/** What listeners hear first, for likeness and for MUSHRA. `.read()` gives it as a plan has it. */
-export function referencePicker(choices) {
+/**
+ * What listeners hear first, for likeness and for MUSHRA. `.read()` gives it as a plan has it.
+ * `.wasPlanned` says that a draft's plan has one, whatever its question.
+ */
+export function referencePicker(choices, kept) {
   const zip = zipPicker(choices);
-  const source = h("select", { class: "vb-input", "aria-label": "Reference", onchange: () => (zip.hidden = source.value !== ZIP) },
+  const isZip = () => source.value === ZIP;
+  const isUnlisted = kept?.voice && !choices.saved_voices.some(({ value }) => value === kept.voice);
+  const source = h("select", { class: "vb-input", "aria-label": "Reference", onchange: () => (zip.hidden = !isZip()) },
     option(ZIP, "A recording of each sentence (zip)"),
-    choices.saved_voices.map(({ value, label }) => option(value, `Voice: ${label}`)));
+    choices.saved_voices.map(({ value, label }) => option(value, `Voice: ${label}`)),
+    isUnlisted && option(kept.voice, `Voice: ${kept.voice}`),
+    kept?.planned && option(NONE, "None"));
   const picker = h("fieldset", {}, h("legend", { class: "vb-label" }, "Reference"), h("div", { class: "vb-row" }, source, zip));
+  picker.isZip = isZip;
+  picker.wasPlanned = Boolean(kept?.planned);
   picker.read = () => {
-    if (source.value !== ZIP) return { voice: source.value };
+    if (source.value === NONE) return null;
+    if (!isZip()) return { voice: source.value };
     if (!zip.folder) throw new Error("Choose a zip of reference recordings.");
     return { folder: zip.folder };
   };
+  picker.kept = () => ({ choice: source.value, voice: isZip() || source.value === NONE ? null : source.value, planned: picker.wasPlanned, ...zip.kept() });
+  source.value = kept?.choice ?? kept?.voice ?? ZIP;
+  if (kept?.folder) zip.keep(kept);
+  zip.hidden = !isZip();
   return picker;
 }

@@ -3,6 +3,7 @@
 import { api, post, request, url } from "./api.js";
 import { counted, mayDelete } from "./deleting.js";
 import { button, fill, h, iconButton, notice } from "./dom.js";
+import { ClipList } from "./listening-clips.js";
 import { reportView, save, saveReportButton } from "./listening-report.js";
 
 const WHILE_MAKING_MS = 500;
@@ -11,11 +12,12 @@ const primary = { class: "vb-button vb-primary" };
 const toned = (tone) => (text) => h("p", { class: "vb-notice", "data-tone": tone }, text);
 
 export class TestView {
-  constructor(id, { changed, deleted }) {
-    Object.assign(this, { id, changed, deleted, path: `api/listening/tests/${id}`, drawn: new Map() });
+  constructor(id, { changed, deleted, edit }) {
+    Object.assign(this, { id, changed, deleted, edit, path: `api/listening/tests/${id}`, drawn: new Map() });
     this.notice = notice();
+    this.clips = new ClipList(this.path, (item, leftOut) => this.setLeftOut(item, leftOut));
     [this.top, this.progress, this.people, this.results] = [0, 1, 2, 3].map(() => h("div", { class: "vb-stack" }));
-    this.element = h("div", { class: "vb-stack" }, h("section", { class: "vb-card vb-stack" }, this.top, this.progress, this.notice, this.people), this.results);
+    this.element = h("div", { class: "vb-stack" }, h("section", { class: "vb-card vb-stack" }, this.top, this.progress, this.notice, this.clips.element, this.people), this.results);
     this.notice.during("Loading the test", () => this.refresh());
   }
 
@@ -58,7 +60,15 @@ export class TestView {
       h("p", { class: "vb-muted" }, `${tried} of ${wanted} clips made. `, waiting)]));
     this.whenChanged("people", [listeners, test.link], () => fill(this.people, test.link && this.listeners(test)));
     this.whenChanged("list", [finished, test.status], this.changed);
-    this.whenChanged("results", finished, () => finished && this.loadResults());
+    this.clips.element.hidden = Boolean(test.link) || test.making;
+    this.whenChanged("clips", rest, () => this.clips.load());
+    // Once it is closed, the results also hold what those who did not finish have rated.
+    const lastRatings = test.status === "closed" && listeners.reduce((sum, { done }) => sum + done, 0);
+    this.whenChanged("results", [finished, lastRatings], () => (finished || lastRatings) && this.loadResults());
+  }
+
+  setLeftOut(item, leftOut) {
+    return this.act("", `${leftOut ? "leave-out" : "put-back"}?${new URLSearchParams({ item })}`);
   }
 
   act(waiting, action) {
@@ -90,17 +100,33 @@ export class TestView {
     const freeze = () => this.act("Matching loudness and freezing", `open?leave_out_failed=${failed}`);
     return [
       test.problem && toned("error")(test.problem),
-      !unfinished && !test.flagged.length && h("p", {}, `All ${test.clips_wanted} clips are made, and none is doubtful.`),
+      !unfinished && !test.flagged.length && h("p", {}, this.allClear(test)),
+      !unfinished && test.unchecked && h("p", {}, test.unchecked),
       test.flagged.length > 0 && h("ul", { class: "vb-flagged", "aria-label": "Failed and doubtful clips" }, test.flagged.map((clip) => this.flagged(clip))),
+      test.left_out.length > 0 && h("ul", { class: "vb-flagged", "aria-label": "Sentences left out" }, test.left_out.map((sentence) => this.leftOut(sentence))),
       test.outlook.map((line) => h("p", {}, line)),
       test.warnings.map(toned("warning")),
       h("div", { class: "vb-row" },
         unfinished
           ? button("Carry on making clips", () => this.act("", "make"), primary)
           : button(failed ? "Leave out failed sentences and open" : "Freeze and open", freeze, primary),
+        button("Edit", this.edit),
         test.flagged.length > 1 && button("Make them all again", () => this.act("", "make?again=all")),
-        !unfinished && h("span", { class: "vb-muted" }, failed ? "They are left out for every system, and the report says so." : "After this the clips cannot change.")),
+        !unfinished && h("span", { class: "vb-muted" }, failed ? "They are left out for every system, and the report says so." : "Once it is open, the clips cannot change.")),
     ];
+  }
+
+  allClear({ clips_wanted: wanted, unchecked, left_out: leftOut }) {
+    if (unchecked) return `All ${wanted} clips are read.`;
+    return leftOut.length ? "No clip of the sentences that are left is doubtful." : `All ${wanted} clips are made, and none is doubtful.`;
+  }
+
+  leftOut({ item, text, versions }) {
+    return h("li", { class: "vb-row" },
+      h("div", { class: "vb-words" },
+        h("p", { dir: "auto" }, h("b", {}, `Left out for every system: sentence ${item}. `), text),
+        versions.map(({ system, fault }) => fault && h("p", { class: "vb-muted" }, `${system}: ${fault}`))),
+      button("Put back", () => this.setLeftOut(item, false)));
   }
 
   flagged(clip) {
@@ -113,7 +139,8 @@ export class TestView {
         h("p", { dir: "auto" }, h("b", {}, `${clip.failed ? "Failed" : "Doubtful"}: ${clip.system}, sentence ${clip.item}. `), clip.text),
         h("p", { class: "vb-muted" }, clip.reason)),
       !clip.failed && listen,
-      button("Make again", () => this.act("", `make?again=${clip.number}`)));
+      button("Make again", () => this.act("", `make?again=${clip.number}`)),
+      button("Leave out", () => this.setLeftOut(clip.item, true), { title: "Leave this sentence out for every system" }));
   }
 
   running(test) {

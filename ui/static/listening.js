@@ -2,7 +2,8 @@
 
 import { api, me } from "./api.js";
 import { Widget, appears, button, fileButton, fill, h, notice, openTab } from "./dom.js";
-import { draft } from "./drafts.js";
+import { draft, keepDraft } from "./drafts.js";
+import { formsAside, setFormAside } from "./listening-aside.js";
 import { testForm } from "./listening-form.js";
 import { reportView, saveReportButton } from "./listening-report.js";
 import { TestView } from "./listening-test.js";
@@ -28,8 +29,14 @@ class Listening extends Widget {
         fileButton("Report on a ratings file", { accept: ".csv,.tsv,.txt" }, (file) => this.showReportOn(file))),
       h("div", { class: "vb-stack" }, this.notice, this.panel));
     const tests = await this.loadList();
-    if (!this.hasChosen) await (tests?.length && !draft("test") ? this.showTest(tests[0].id) : this.showForm());
+    if (!this.hasChosen) await this.showFirst(tests ?? []);
     return true;
+  }
+
+  showFirst(tests) {
+    const edited = tests.find(({ id, status }) => id === draft("test-edited") && status === "draft");
+    if (edited) return this.showEditor(edited.id);
+    return tests.length && !draft("test") ? this.showTest(tests[0].id) : this.showForm();
   }
 
   async shown() {
@@ -45,13 +52,15 @@ class Listening extends Widget {
   row(test) {
     const state = test.status === "draft" ? "draft" : `${test.status} · ${test.finished} finished`;
     const words = [h("span", { dir: "auto" }, test.title), h("small", {}, `${test.method.toUpperCase()} · ${state}`)];
-    const attributes = { class: "vb-words", "aria-current": String(test.id === this.test?.id) };
+    const attributes = { class: "vb-words", "aria-current": String(test.id === this.current) };
     return h("li", {}, button(words, () => this.showTest(test.id), attributes));
   }
 
-  show(content, test = null) {
+  /** `test` is a view with a `close()`, and `current` the id that the list marks. */
+  show(content, test = null, current = test?.id) {
     this.test?.close();
-    this.test = test;
+    Object.assign(this, { test, current, hasChosen: true });
+    keepDraft("test-edited", test ? null : (current ?? null), { forNewWindows: false });
     this.notice.say("");
     fill(this.panel, content);
     this.loadList();
@@ -60,11 +69,34 @@ class Listening extends Widget {
   async showForm(start) {
     this.hasChosen = true;
     const choices = await this.notice.during("Loading the models", () => api("api/listening/choices"));
-    if (choices) this.show(testForm(choices, start, (id) => this.showTest(id)));
+    if (!choices) return;
+    if (start) setFormAside();
+    const reopen = () => {
+      form.leave();
+      this.showForm();
+    };
+    const startAgain = () => {
+      setFormAside();
+      reopen();
+    };
+    const form = testForm(choices, { start, onDone: (id) => this.showTest(id), actions: button("Start again", startAgain) });
+    this.show([formsAside(reopen), form]);
+  }
+
+  async showEditor(id) {
+    const loaded = await this.notice.during("Loading the draft", () => Promise.all([api("api/listening/choices"), api(`api/listening/tests/${id}/plan`)]));
+    if (!loaded) return;
+    const [choices, plan] = loaded;
+    const cancel = () => {
+      form.forget();
+      this.showTest(id);
+    };
+    const form = testForm(choices, { edited: { id, plan }, onDone: () => this.showTest(id), actions: button("Cancel", cancel) });
+    this.show(form, null, id);
   }
 
   showTest(id) {
-    const test = new TestView(id, { changed: () => this.loadList(), deleted: () => this.showForm() });
+    const test = new TestView(id, { changed: () => this.loadList(), deleted: () => this.showForm(), edit: () => this.showEditor(id) });
     this.show(test.element, test);
   }
 
@@ -77,7 +109,7 @@ class Listening extends Widget {
 
 customElements.define("vb-listening", Listening);
 
-// The Compare tab hands over a comparison: {sentences: [text], systems: [{name, model, settings}]}.
+// The Compare tab hands over a comparison: {sentences: [text], systems: [{name, model, settings, seed}]}.
 document.addEventListener("voicebooth:make-test", async ({ detail }) => {
   openTab("Listening tests");
   const tab = await appears(() => document.querySelector("vb-listening"));

@@ -11,14 +11,15 @@ CLIP_FILE = "printf('clips/%s.flac', id)"
 LISTENING_FILE = (
     "printf('listening/%s/%s/%d.wav', test_id, iif(status = 'draft', 'draft', 'clips'), number)"
 )
-# Freezing leaves out an item on which any system failed.
+# Freezing leaves out an item on which any system failed, or which the owner left out.
 LISTENING_CLIPS = """listening_clips JOIN listening_tests ON id = test_id
     WHERE duration_s IS NOT NULL AND (status = 'draft' OR (test_id, item) NOT IN
-        (SELECT test_id, item FROM listening_clips WHERE error IS NOT NULL))"""
+        (SELECT test_id, item FROM listening_clips WHERE error IS NOT NULL OR left_out))"""
 _NAMED = f"""
     SELECT {VERSION_FILE}, samples || ' ' || working_s FROM versions
     UNION ALL SELECT {CLIP_FILE}, '' FROM clips
-    UNION ALL SELECT {LISTENING_FILE}, duration_s || setbacks FROM {LISTENING_CLIPS}
+    UNION ALL SELECT {LISTENING_FILE}, duration_s || setbacks || ifnull(digest, '')
+        FROM {LISTENING_CLIPS}
 """
 UPLOADS = "listening/uploads"
 _LOOSE = (KEY_FILE, "clips/recordings/*.flac", f"{UPLOADS}/*.zip")

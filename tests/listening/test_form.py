@@ -1,0 +1,123 @@
+"""The owner's form and drafts, in a browser."""
+
+import re
+
+from playwright.sync_api import expect
+
+from presets import example_clip_path, example_voices
+from tests.listening import rig
+
+
+def hand_over(booth, text, systems):
+    booth.page.evaluate(
+        "(detail) => document.dispatchEvent(new CustomEvent('voicebooth:make-test', {detail}))",
+        {"sentences": [text], "systems": systems},
+    )
+
+
+def rows_of(booth):
+    return booth.panel.get_by_role("list", name="Systems").get_by_role("listitem")
+
+
+def upload(holder, name, data):
+    file = {"name": name, "mimeType": "", "buffer": data}
+    holder.locator("input[type=file]").set_input_files(file)
+
+
+def test_a_comparison_fills_in_the_form_and_the_one_before_can_be_had_back(booth, app):
+    sound = example_clip_path(example_voices()["piper-lj"]).read_bytes()
+    clip = app.http.post("/api/clips?label=aunt.flac", content=sound).json()
+    booth.tab("Listening tests").button("New test").click()
+    booth.box("Title").fill("Half done")
+    clone = {"ref_audio": clip["id"], "ref_text": "What she says."}
+    sad = {"ref_audio": "piper-lj", "emo_vector": [0, 0, 0.5, 0, 0, 0, 0, 0]}
+    systems = [
+        {
+            "name": "Slow",
+            "model": "piper",
+            "settings": {"voice": "en_US-john-medium", "speed": 0.8},
+        },
+        {"name": "Sad", "model": "indextts-2", "settings": sad, "seed": 0},
+        {"name": "Aunt · seed 22", "model": "breeze-tts-2", "settings": clone, "seed": 22},
+    ]
+    hand_over(booth, "Either |\nor.", systems)
+    expect(booth.box("Sentences")).to_have_value(re.compile(r'^"Either \| or\."\n'))
+    booth.reload()
+    slow, saved, cloned = (rows_of(booth).nth(place) for place in range(3))
+    expect(cloned.get_by_label("Voice").locator(":checked")).to_have_text(clip["label"])
+    expect(saved.get_by_label("Voice")).to_have_value("piper-lj")
+    expect(slow.get_by_label("Seed")).to_be_hidden()
+    form = booth.panel.get_by_role("form")
+    assert form.evaluate("(form) => form.plan()")["systems"] == [
+        systems[0] | {"settings": {"voice": "en_US-john-medium"}, "setting_lines": "speed=0.8"},
+        systems[1]
+        | {
+            "settings": {"ref_audio": "piper-lj"},
+            "setting_lines": "emo_vector=[0,0,0.5,0,0,0,0,0]",
+        },
+        systems[2]
+        | {"settings": {"ref_audio": clip["id"]}, "setting_lines": "ref_text=What she says."},
+    ]
+
+    voice = cloned.get_by_label("Voice")
+    voice.select_option("piper-lj")
+    label = voice.locator(":checked").inner_text().split(",")[0]
+    name = cloned.get_by_label("Name", exact=True).input_value()
+    assert re.fullmatch(f"Breeze.* {re.escape(label)} seed 22", name)
+    expect(cloned.get_by_label("Settings")).to_have_value("")
+    slow.get_by_label("Name", exact=True).fill("Mine")
+    slow.get_by_label("Voice").select_option(index=1)
+    expect(slow.get_by_label("Name", exact=True)).to_have_value("Mine")
+
+    booth.button("Go back to it").click()
+    expect(booth.box("Title")).to_have_value("Half done")
+    expect(booth.panel.get_by_role("list", name="Forms set aside")).to_contain_text("Mine, Sad")
+
+
+def test_a_form_outlasts_a_reload_and_its_draft_is_heard_and_edited(booth, app):
+    panel = booth.tab("Listening tests").panel
+    booth.button("New test").click()
+    booth.box("Title").fill("Edited draft")
+    booth.choose("MUSHRA")
+    rows_of(booth).last.get_by_role("button", name="Remove").click()
+    row, reference = rows_of(booth).first, panel.get_by_role("group", name="Reference")
+    row.get_by_label("Source").select_option(label="Clips made elsewhere (zip)")
+    upload(row, "Walrus.zip", rig.zip_of("Walrus", 2, s1=rig.CLIPPED))
+    upload(reference, "true.zip", rig.zip_of("recorded", 2))
+    panel.get_by_text("For a paid panel").click()
+    booth.box("each listener's id").fill("PID")
+    booth.box("Completion code").fill("C0DE")
+    panel.get_by_label("Language of").select_option("Chinese")
+    expect(panel.get_by_text(".zip: 2 clips")).to_have_count(2)
+    booth.box("Sentences").fill("s1|One.\ns2|Two.")
+    booth.reload()
+    expect(reference).to_contain_text("true.zip: 2 clips")
+    with booth.page.expect_response("**/api/listening/tests") as made:
+        booth.button("Make the clips").click()
+    path = f"/api/listening/tests/{made.value.json()['id']}"
+
+    booth.button("Leave out").click()
+    expect(panel.get_by_text("Left out for every system: sentence s1.")).to_be_visible()
+    panel.get_by_text("Hear every clip").click()
+    with booth.page.expect_response(f"**{path}/clips/*") as heard:
+        booth.button("Hear reference, sentence s2").click()
+    assert heard.value.ok
+    panel.get_by_role("list", name="Every clip").get_by_role("button", name="Put back").click()
+    expect(panel.get_by_text("Doubtful: Walrus, sentence s1.")).to_be_visible()
+
+    booth.button("Edit").click()
+    upload(row, "Mended.zip", rig.zip_of("Walrus", 2))
+    expect(row).to_contain_text("Mended.zip")
+    booth.button("New test").click()
+    expect(booth.box("Title")).to_have_value("")
+    panel.get_by_role("button", name="Edited draft").click()
+    booth.button("Edit").click()
+    expect(row).to_contain_text("Mended.zip")
+    booth.reload()
+    expect(row).to_contain_text("Mended.zip")
+    booth.button("Save and make the clips").click()
+    expect(panel.get_by_text("All 4 clips are made, and none is doubtful.")).to_be_visible()
+    plan = app.http.get(f"{path}/plan").json()
+    kept = [plan[key] for key in ("title", "method", "listener_id", "completion", "language")]
+    assert kept == ["Edited draft", "mushra", "PID", "C0DE", "zh"]
+    app.http.delete(path).raise_for_status()

@@ -79,6 +79,7 @@ class Review(BaseModel):
     listeners: list[ListenerStatus]
     left_out: list[Sentence] = []
     unchecked: str | None = None
+    listener_id: str | None = None
 
 
 def review(store: Store, test: StoredTest) -> Review:
@@ -105,11 +106,13 @@ def review(store: Store, test: StoredTest) -> Review:
         warnings=[
             *same_sound_warnings(test, clips),
             *_warnings(design, minutes),
+            *test.plan.notes,
             *storage_warnings(lasting),
         ],
         listeners=listener_statuses(store, test),
         left_out=sentences_of(test, [clip for clip in clips if clip.item in gone]),
         unchecked=unchecked(test),
+        listener_id=test.plan.listener_id,
     )
 
 
@@ -135,7 +138,7 @@ def minutes_to_take(test: StoredTest, clips: list[Clip]) -> int:
     seconds = float(_SECONDS_TO_START)
     for trial in test.design(clips).trials(0):
         heard_s = sum(durations.get((trial.item, name), typical_s) for name in trial.versions)
-        if test.plan.reference and test.plan.reference.folder:
+        if test.plan.reference and test.plan.reference.per_line:
             heard_s += durations[trial.item, HIDDEN_REFERENCE]
         scores = len(trial.versions) if test.plan.method is Method.MUSHRA else 1
         seconds += _REPLAYS * heard_s + _SECONDS_PER_SCORE * scores

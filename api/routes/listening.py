@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from api.dependencies import TheStudio, require_owner
 from api.routes.listener import TheStore
-from api.routes.listening_form import FormChoices, form_of
+from api.routes.listening_form import FormChoices, ListOnForm, form_of
 from api.uploads import uploaded_file
 from core.errors import NotFound
 from listening import results
@@ -18,7 +18,13 @@ from listening.making.background import Background
 from listening.making.editing import edit_draft, require_draft
 from listening.making.freezing import freeze, read_clip
 from listening.making.sources import check_sources
-from listening.making.uploads import add_upload, locate_for_edit, locate_upload, sweep_uploads
+from listening.making.uploads import (
+    add_list,
+    add_upload,
+    locate_for_edit,
+    locate_upload,
+    sweep_uploads,
+)
 from listening.methods import Method
 from listening.panel import listeners
 from listening.plans.items import Item, read_sentences
@@ -26,6 +32,7 @@ from listening.plans.plan_input import parse_form
 from listening.reports.report_html import render_html
 from listening.review import Review, Sentence, review, sentences_of
 from listening.store import StoredTest
+from studio.lines.reading import LARGEST_LIST_MB
 
 router = APIRouter(
     prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
@@ -80,6 +87,16 @@ def choices(studio: TheStudio) -> FormChoices:
 async def upload_sentences(request: Request) -> list[Item]:
     async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
         return await asyncio.to_thread(lambda: read_sentences(file.read()))
+
+
+@router.post("/lists")
+async def upload_list(
+    request: Request, store: TheStore, name: Annotated[str, Query(max_length=255)]
+) -> ListOnForm:
+    """`name` is the file's own, whose ending says whether it is a zip."""
+    is_zip = name.lower().endswith(".zip")
+    async with uploaded_file(request, MAX_ZIP_MB if is_zip else LARGEST_LIST_MB) as file:
+        return await asyncio.to_thread(lambda: ListOnForm.of(add_list(store, file, is_zip), name))
 
 
 @router.post("/uploads")
@@ -145,7 +162,8 @@ async def edit(
     require_draft(test)
     async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
         form = file.read()
-    plan = await asyncio.to_thread(parse_form, form, partial(locate_for_edit, store, test.plan))
+    locate = partial(locate_for_edit, store, test.plan)
+    plan = await asyncio.to_thread(parse_form, form, locate, test.plan.sentences)
     await asyncio.to_thread(check_sources, studio, plan)
     await making.stop(test)
     making.begin(await asyncio.to_thread(edit_draft, store, test, plan))

@@ -1,17 +1,19 @@
 """What the form for a listening test offers, and what it holds when a draft is edited."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
 from api.views import VoiceOption
+from core.errors import InvalidInput
 from core.people import OWNER
 from listening import limits
-from listening.making.uploads import is_upload
-from listening.methods import Method
+from listening.making.uploads import UploadedList, is_upload
+from listening.methods import Method, counted
 from listening.plans.assignment import CHECKS
-from listening.plans.items import SETS, sentence_set
+from listening.plans.items import SETS, Item, as_typed, parse_sentences, sentence_set
 from listening.plans.plan import QUESTIONS, Plan, Reference, System
 from listening.store import Store
 from studio.catalogue import ListedModel, ListedVoice
@@ -70,8 +72,58 @@ class FormChoices(BaseModel):
         )
 
 
+class KeptList(BaseModel):
+    """A list that says more than the form's box can hold.
+
+    `name` is its upload's, or `True` for the lines that a draft has already. `references` are the
+    kinds of recording that every line has.
+    """
+
+    name: str | Literal[True]
+    about: str
+    references: list[Literal["prompt", "true"]]
+
+    @classmethod
+    def of(cls, name: str | Literal[True], source: str, items: list[Item]) -> Self:
+        counts = {
+            "its own voice": sum(bool(i.reference or "voice" in i.settings) for i in items),
+            "a true recording": sum(bool(i.truth) for i in items),
+            "its own settings": sum(bool(i.settings.keys() - {"voice"}) for i in items),
+            "its own seed": sum(i.seed is not None for i in items),
+        }
+        extras = [
+            f"each with {what}" if count == len(items) else f"{count:,} with {what}"
+            for what, count in counts.items()
+            if count
+        ]
+        return cls(
+            name=name,
+            about=", ".join([f"{counted(len(items), 'line')} from {source}", *extras]),
+            references=[
+                kind
+                for kind in ("prompt", "true")
+                if all(map(Reference(listed=kind).listed_for, items))
+            ],
+        )
+
+
+class ListOnForm(BaseModel):
+    """An uploaded list is either `text` for the box, or `kept`."""
+
+    text: str = ""
+    kept: KeptList | None = None
+    notes: list[str]
+
+    @classmethod
+    def of(cls, uploaded: UploadedList, file_name: str) -> Self:
+        name, items, notes = uploaded
+        if name is None:
+            return cls(text=as_typed(items), notes=notes)
+        return cls(kept=KeptList.of(name, file_name, items), notes=notes)
+
+
 def form_of(store: Store, plan: Plan) -> dict[str, Any]:
-    """A draft's plan, in the shape in which the form sends one."""
+    """A draft's plan, as the form is filled in from it."""
 
     def shown(part: System | Reference) -> dict[str, Any]:
         if not part.folder:
@@ -81,11 +133,26 @@ def form_of(store: Store, plan: Plan) -> dict[str, Any]:
             return part.model_dump() | {"folder": path.name}
         return part.model_dump() | {"about": f"The clips in {path}"}
 
-    return plan.model_dump(exclude={"sentences", "seed"}) | {
+    return plan.model_dump(exclude={"sentences", "seed", "notes", "scores"}) | {
         "systems": [*map(shown, plan.systems)],
         "reference": plan.reference and shown(plan.reference),
-        "sentences": "\n".join(f"{item.id}|{item.text}" for item in plan.sentences if item.text),
+        "sentences": _sentences_of(plan),
+        "has_scores": plan.scores is not None,
     }
+
+
+def _sentences_of(plan: Plan) -> ListOnForm:
+    items = plan.sentences
+    if not all(item.is_plain for item in items):
+        return ListOnForm(kept=KeptList.of(True, "the draft's list", items), notes=plan.notes)
+    if not any(item.text for item in items):
+        return ListOnForm(notes=[])
+    # Without ids, lines are easier to add. With folders, a deleted line would shift their files.
+    bare = "\n".join(item.text for item in items)
+    with suppress(InvalidInput):
+        if not plan.files and parse_sentences(bare) == items:
+            return ListOnForm(text=bare, notes=[])
+    return ListOnForm(text=as_typed(items), notes=[])
 
 
 def form_choices(studio: Studio) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from listening.store import StoredTest
 
 def print_link(test: StoredTest) -> None:
     print(f"Listeners' link: http://127.0.0.1:{load_settings().port}/listen/{test.link}/")
+    if name := test.plan.listener_id:
+        tell(f"Each listener's link must end in ?{name}= and their id.")
     tell(
         "It works while `voicebooth serve` runs. For listeners on other machines, serve with "
         "--host 0.0.0.0 and put this machine's address in the link."

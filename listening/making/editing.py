@@ -23,10 +23,22 @@ def edit_draft(store: Store, test: StoredTest, plan: Plan) -> StoredTest:
         require_draft(test)
         before = store.clips(test)
         after = _carried_over(before, test.plan, plan)
-        store.replace_plan(test, plan.model_copy(update={"seed": test.plan.seed}), after)
+        store.replace_plan(test, _with_what_holds(test.plan, plan), after)
         for number in {clip.number for clip in before} - {clip.number for clip in after}:
             test.draft_path(number).unlink(missing_ok=True)
     return store.get(test.id)
+
+
+def _with_what_holds(old: Plan, new: Plan) -> Plan:
+    """The form has no seed, notes or scores. Scores hold while no system or sentence is new."""
+    same_clips = _origins(old) == _origins(new) and all(i in old.sentences for i in new.sentences)
+    return new.model_copy(
+        update={
+            "seed": old.seed,
+            "notes": old.notes if new.sentences == old.sentences and not new.notes else new.notes,
+            "scores": old.scores if same_clips else None,
+        }
+    )
 
 
 def _carried_over(clips: list[Clip], old: Plan, new: Plan) -> list[Clip]:

@@ -1,32 +1,45 @@
 """Zips that were uploaded on the page, kept until no draft needs them."""
 
+import io
 import re
 import secrets
 import shutil
 import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from core.errors import InvalidInput, writing_to_disk
 from listening.plans.folders import Folder
+from listening.plans.items import Item, items_of
 from listening.plans.plan import Plan
 from listening.store import Store
+from studio.lines.reading import parse_list, read_list
+from studio.lines.tables import read_text
 
 _KEPT_S = 24 * 3600
+
+# The name of the upload that holds it, if it needs one; its lines; and what in it is not used.
+UploadedList = tuple[str | None, list[Item], list[str]]
 
 
 def add_upload(store: Store, source: BinaryIO) -> tuple[str, list[str]]:
     """Returns the name by which a plan refers to the zip, and the names of its clips."""
-    path = store.root / "uploads" / f"{secrets.token_hex(10)}.zip"
-    try:
-        with writing_to_disk():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("wb") as file:
-                shutil.copyfileobj(source, file)
+    with _stored(store, source) as path:
         return path.name, sorted(Folder(path).stems().values())
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+
+
+def add_list(store: Store, source: BinaryIO, is_zip: bool) -> UploadedList:
+    """A list with nothing but ids and sentences is not kept, since the form's box can hold it."""
+    with _stored(store, source if is_zip else _zipped_list(source.read())) as path:
+        listed = read_list(path, confined=True)
+        items = items_of(listed)
+    if all(item.is_plain for item in items):
+        path.unlink()
+        return None, items, listed.notes
+    return path.name, items, listed.notes
 
 
 def locate_upload(store: Store, name: str) -> Path:
@@ -39,19 +52,43 @@ def locate_upload(store: Store, name: str) -> Path:
 
 def locate_for_edit(store: Store, plan: Plan, name: str) -> Path:
     """An edit may also keep a folder that the draft's `plan` has already."""
-    return Path(name) if name in _paths(plan) else locate_upload(store, name)
+    folders = {part.folder for part in (*plan.systems, plan.reference) if part}
+    return Path(name) if name in folders else locate_upload(store, name)
 
 
 def is_upload(store: Store, path: Path) -> bool:
     return path.parent == store.root / "uploads"
 
 
-def _paths(plan: Plan) -> set[str]:
-    return {part.folder for part in (*plan.systems, plan.reference) if part and part.folder}
-
-
 def sweep_uploads(store: Store) -> None:
-    needed = {path for test in store.all() if test.status == "draft" for path in _paths(test.plan)}
+    needed = {path for test in store.all() if test.status == "draft" for path in test.plan.files}
     for path in (store.root / "uploads").glob("*.zip"):
-        if str(path) not in needed and path.stat().st_mtime < time.time() - _KEPT_S:
+        # A list's recordings are named by their absolute paths, though the data folder may not be.
+        is_needed = not needed.isdisjoint((str(path), str(path.absolute())))
+        if not is_needed and path.stat().st_mtime < time.time() - _KEPT_S:
             path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _stored(store: Store, source: BinaryIO) -> Iterator[Path]:
+    """The upload is deleted again if the block refuses it."""
+    path = store.root / "uploads" / f"{secrets.token_hex(10)}.zip"
+    try:
+        with writing_to_disk():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("wb") as file:
+                shutil.copyfileobj(source, file)
+        yield path
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
+def _zipped_list(data: bytes) -> BinaryIO:
+    # Read as it came first: once zipped, a list that lacks its recordings would pass.
+    parse_list(read_text(data, "The list"))
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("list.csv", data)
+    buffer.seek(0)
+    return buffer

@@ -46,8 +46,8 @@ def load_plan(path: Path) -> Plan:
     return load_as(Plan, path)
 
 
-def parse_form(body: bytes, locate: Locator) -> Plan:
-    return parse_form_as(Plan, body, locate)
+def parse_form(body: bytes, locate: Locator, kept: list[Item] | None = None) -> Plan:
+    return parse_form_as(Plan, body, locate, kept)
 
 
 def load_as(kind: type[Kind], path: Path) -> Kind:
@@ -73,10 +73,12 @@ def parse_as(kind: type[Kind], written: object, folder: Path) -> Kind:
     )
 
 
-def parse_form_as(kind: type[Kind], body: bytes, locate: Locator) -> Kind:
+def parse_form_as(
+    kind: type[Kind], body: bytes, locate: Locator, kept: list[Item] | None = None
+) -> Kind:
     """A plan as JSON. `sentences` and a system's `setting_lines` are what was typed in the page.
 
-    `list` names an uploaded zip, in place of `sentences`.
+    `list` names an uploaded zip, in place of `sentences`. As `true`, it means the `kept` ones.
     """
     try:
         fields = TypeAdapter(dict[str, Any]).validate_json(body)
@@ -84,6 +86,8 @@ def parse_form_as(kind: type[Kind], body: bytes, locate: Locator) -> Kind:
         raise explain_invalid(error, "The plan") from error
     if isinstance(upload := fields.pop("list", None), str) and upload:
         fields["sentences"] = read_list(locate(upload), confined=True)
+    elif upload is True and kept:
+        fields["sentences"] = kept
     elif isinstance(pasted := fields.get("sentences"), str):
         listed = parse_list(pasted)
         fields["sentences"] = listed if listed.lines else None

@@ -41,6 +41,18 @@ def zip_of(source, items, **replaced):
     return buffer.getvalue()
 
 
+SEED_TTS_LIST = "s1|A prompt.|p.wav|One.|t.wav\ns2|A prompt.|p.wav|Two.|t.wav\n"
+
+
+def seed_tts_zip():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("meta.lst", SEED_TTS_LIST)
+        archive.writestr("p.wav", clip(**SOURCES["Walrus"]))
+        archive.writestr("t.wav", clip(**SOURCES["recorded"]))
+    return buffer.getvalue()
+
+
 def recognise(wav):
     """Which source or anchor this is, or "noise", from its sound alone."""
     samples, rate_hz = soundfile.read(io.BytesIO(wav))

@@ -1,6 +1,7 @@
 """What an owner learns about a draft, and can change in it, before it is frozen."""
 
 import io
+import os
 import sqlite3
 from contextlib import closing
 
@@ -23,10 +24,13 @@ async def booth(start):
 
 async def edited(booth, test, **changes):
     """Send the draft's plan back as the form does, with `changes`."""
-    plan = (await booth.owner.get(f"tests/{test['id']}/plan")).json() | changes
+    plan = (await booth.owner.get(f"tests/{test['id']}/plan")).json()
     for part in plan["systems"]:
         part.pop("about", None)
-    return await booth.owner.put(f"tests/{test['id']}", json=plan)
+    del plan["has_scores"]
+    lines = plan.pop("sentences")
+    plan |= {"list": lines["kept"]["name"]} if lines["kept"] else {"sentences": lines["text"]}
+    return await booth.owner.put(f"tests/{test['id']}", json=plan | changes)
 
 
 async def sounds(booth, test):
@@ -140,3 +144,32 @@ async def test_an_edit_keeps_the_commands_folder_but_cannot_name_another(booth, 
     await edited(booth, test, systems=[ours, whole])
     test = await booth.settled(test["id"])
     assert (test["flagged"], test["clips_tried"]) == ([], 8)
+
+
+async def test_an_uploaded_list_is_kept_only_if_it_says_more_than_the_box_can(booth):
+    async def upload(name, data):
+        return (await booth.owner.post("lists", params={"name": name}, content=data)).json()
+
+    plain = await upload("a.csv", 'id,text\na1,"This | that."\n')
+    assert (plain["text"], plain["kept"]) == ('a1|"This | that."', None)
+    assert "in a zip" in (await upload("meta.lst", rig.SEED_TTS_LIST))["error"]["message"]
+    assert "holds no list" in (await upload("w.ZIP", rig.zip_of("Walrus", 1)))["error"]["message"]
+    uploads = booth.store.root / "uploads"
+    assert list(uploads.iterdir()) == []
+
+    table = await upload("t.tsv", "id\ttext\tseed\na\tOne.\t4\nb\tTwo.\t\n")
+    assert table["kept"]["about"] == "2 lines from t.tsv, 1 with its own seed"
+    kept = (await upload("set.zip", rig.seed_tts_zip()))["kept"]
+    assert kept["references"] == ["prompt", "true"]
+    systems = [{"name": name, "folder": await booth.upload(name)} for name in ("Walrus", "Quokka")]
+    test = await booth.draft(systems=systems, list=kept["name"])
+    lines = booth.store.get(test["id"]).plan.sentences
+    assert [line.text for line in lines] == ["One.", "Two."]
+    (await edited(booth, test, title="Again")).raise_for_status()
+    assert booth.store.get((await booth.settled(test["id"]))["id"]).plan.sentences == lines
+
+    for path in uploads.iterdir():
+        os.utime(path, (0, 0))
+    await booth.owner.get("tests")
+    needed = {kept["name"], *(system["folder"] for system in systems)}
+    assert {path.name for path in uploads.iterdir()} == needed

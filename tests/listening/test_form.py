@@ -69,6 +69,17 @@ def test_a_comparison_fills_in_the_form_and_the_one_before_can_be_had_back(booth
     slow.get_by_label("Voice").select_option(index=1)
     expect(slow.get_by_label("Name", exact=True)).to_have_value("Mine")
 
+    upload(booth.panel.get_by_role("group", name="Sentences"), "set.zip", rig.seed_tts_zip())
+    expect(form).to_contain_text("2 lines from set.zip, each with its own voice")
+    booth.choose("Likeness")
+    plan = form.evaluate("(form) => form.plan()")
+    assert (plan["reference"], "sentences" in plan) == ({"listed": "prompt"}, False)
+    booth.choose("MUSHRA")
+    assert form.evaluate("(form) => form.plan()")["reference"] == {"listed": "true"}
+    booth.button("Remove this list").click()
+    expect(booth.box("Sentences")).to_have_value(re.compile('^"Either'))
+    expect(form.get_by_label("Reference").locator(":checked")).to_contain_text("(zip)")
+
     booth.button("Go back to it").click()
     expect(booth.box("Title")).to_have_value("Half done")
     expect(booth.panel.get_by_role("list", name="Forms set aside")).to_contain_text("Mine, Sad")

@@ -33,7 +33,7 @@ function fromPlan(choices, { systems, reference, sentences, question, ...values 
   const isOurs = Object.hasOwn(choices.questions, question.toLowerCase());
   const asked = isOurs ? { question: question.toLowerCase() } : { question: OWN, ownQuestion: question };
   const vouched = [...systems, reference].some((part) => part?.folder);
-  return { values: { ...values, ...asked }, systems, reference: reference && { ...reference, planned: true }, sentences: { text: sentences, ours: [], vouched } };
+  return { values: { ...values, ...asked }, systems, reference: reference && { ...reference, planned: true }, sentences: { text: sentences.text, list: sentences.kept, notes: sentences.notes, ours: [], vouched } };
 }
 
 /**
@@ -57,7 +57,7 @@ export function testForm(choices, { start, edited, onDone, actions }) {
   const reference = referencePicker(choices, first.reference);
   // An older page kept the box's text among the values.
   const suggested = { ...suggestedSentences(choices.sets, []), ...(first.values.sentences != null && { text: first.values.sentences }) };
-  const sentences = new SentencesField(choices.sets, first.sentences ?? suggested, status, changed);
+  const sentences = new SentencesField(choices, first.sentences ?? suggested, status, changed);
   const submit = h("button", { class: "vb-button vb-primary" }, edited ? "Save and make the clips" : "Make the clips");
   const say = (element, text) => element.textContent !== text && fill(element, text);
 
@@ -68,6 +68,7 @@ export function testForm(choices, { start, edited, onDone, actions }) {
     ownQuestion.hidden = !(ownQuestion.required = question === OWN);
     reference.hidden = method !== "mushra" && question !== "likeness" && !reference.wasPlanned;
     trials.placeholder = choices.methods[method].trials;
+    reference.offer(sentences.list?.references ?? [], method === "mushra" ? "true" : "prompt");
     sentences.draw([...systems.children].some((row) => row.isZip()) || (method === "mushra" && reference.isZip()));
   }
 
@@ -111,6 +112,7 @@ export function testForm(choices, { start, edited, onDone, actions }) {
     sentences.element,
     length,
     panel,
+    edited?.plan.has_scores && h("p", { class: "vb-muted" }, "If a system changes, or a sentence is added or changed, the report will no longer show the evaluation's scores."),
     status,
     h("div", { class: "vb-row" }, submit, actions,
       h("span", { class: "vb-muted" }, edited ? "Clips that do not change are kept." : "You check them before anyone listens.")));
@@ -125,6 +127,7 @@ export function testForm(choices, { start, edited, onDone, actions }) {
     reference: reference.kept(),
     sentences: sentences.kept(),
   });
+  refresh();
   const untouched = kept ? null : JSON.stringify(state());
 
   function changed() {

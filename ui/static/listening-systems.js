@@ -5,7 +5,7 @@ import { counted, removeButton } from "./deleting.js";
 import { fileButton, fill, h, notice } from "./dom.js";
 
 const ZIP = "";
-// No voice's name starts with a space.
+// No voice's name starts with a space, so the reference's other choices do.
 const NONE = " none";
 
 export const option = (value, label) => h("option", { value }, label);
@@ -68,7 +68,7 @@ export function systemRow(choices, system) {
 
   function suggestion() {
     if (isZip()) return zip.stem ?? "";
-    const short = settings.value.split("\n").filter((line) => line.length <= SHORT_SETTING_CHARS && !isOfTheVoice(line));
+    const short = settings.value.split("\n").filter((line) => line.length <= SHORT_SETTING_CHARS && !line.startsWith("ref_"));
     const words = [chosen()?.title ?? source.value, voice.value && voice.selectedOptions[0].text.split(",")[0],
       ...short.map((line) => line.replace(/\s*[=:]\s*/, " ").trim()), !seeding.hidden && seed.value && `seed ${seed.value}`];
     return words.filter(Boolean).join(" ").slice(0, choices.max_name_chars - " (20)".length);
@@ -138,8 +138,12 @@ export function systemRow(choices, system) {
 export function referencePicker(choices, kept) {
   const zip = zipPicker(choices);
   const isZip = () => source.value === ZIP;
+  const isVoice = () => !isZip() && !source.value.startsWith(" ");
   const isUnlisted = kept?.voice && !choices.saved_voices.some(({ value }) => value === kept.voice);
-  const source = h("select", { class: "vb-input", "aria-label": "Reference", onchange: () => (zip.hidden = !isZip()) },
+  const listed = { prompt: option(" prompt", "Each line's own voice, from the list"), true: option(" true", "Each line's true recording, from the list") };
+  let isChosen = Boolean(kept?.isChosen ?? kept);
+  const source = h("select", { class: "vb-input", "aria-label": "Reference", oninput: () => (isChosen = true) },
+    Object.values(listed),
     option(ZIP, "A recording of each sentence (zip)"),
     choices.saved_voices.map(({ value, label }) => option(value, `Voice: ${label}`)),
     isUnlisted && option(kept.voice, `Voice: ${kept.voice}`),
@@ -147,15 +151,22 @@ export function referencePicker(choices, kept) {
   const picker = h("fieldset", {}, h("legend", { class: "vb-label" }, "Reference"), h("div", { class: "vb-row" }, source, zip));
   picker.isZip = isZip;
   picker.wasPlanned = Boolean(kept?.planned);
+  /** `kinds` are the recordings that the list has. Until the owner chooses, the `best` of them is taken. */
+  picker.offer = (kinds, best) => {
+    for (const [kind, entry] of Object.entries(listed)) entry.hidden = entry.disabled = !kinds.includes(kind);
+    if (!isChosen && !zip.folder) source.value = kinds.includes(best) ? listed[best].value : ZIP;
+    if (source.selectedOptions[0]?.disabled ?? true) source.value = ZIP;
+    zip.hidden = !isZip();
+  };
   picker.read = () => {
     if (source.value === NONE) return null;
-    if (!isZip()) return { voice: source.value };
+    if (isVoice()) return { voice: source.value };
+    if (!isZip()) return { listed: source.value.trim() };
     if (!zip.folder) throw new Error("Choose a zip of reference recordings.");
     return { folder: zip.folder };
   };
-  picker.kept = () => ({ choice: source.value, voice: isZip() || source.value === NONE ? null : source.value, planned: picker.wasPlanned, ...zip.kept() });
-  source.value = kept?.choice ?? kept?.voice ?? ZIP;
+  picker.kept = () => ({ choice: source.value, isChosen, voice: isVoice() ? source.value : null, planned: picker.wasPlanned, ...zip.kept() });
+  source.value = kept?.choice ?? kept?.voice ?? listed[kept?.listed]?.value ?? ZIP;
   if (kept?.folder) zip.keep(kept);
-  zip.hidden = !isZip();
   return picker;
 }

@@ -161,6 +161,7 @@ export class TestView {
     const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
     return [
       isOpen ? h("div", { class: "vb-row vb-nowrap" }, link, button("Copy link", copy, primary)) : h("p", {}, "This test is closed and takes no more ratings."),
+      isOpen && test.listener_id && h("p", {}, `Each listener's link must end in ?${test.listener_id}= and their id.`),
       isOpen && h("p", { class: "vb-muted" }, test.outlook.join(" "),
         isLocal && " This link works on this machine only: for others, serve with --host 0.0.0.0 and use the machine's address."),
       test.warnings.map(toned("warning")),

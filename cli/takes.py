@@ -1,18 +1,28 @@
 """`voicebooth takes`."""
 
 import asyncio
+import re
+import sys
+import time
+from contextlib import suppress
 from datetime import datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option, Typer, confirm
 
 from cli.opening import own_studio
 from cli.options import Captions, Checkpoints, Engines, Output
+from core.errors import Conflict, InvalidInput, NotFound
 from core.people import OWNER
 
-app = Typer(help="Find, finish and export takes.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from studio.studio import Studio
+
+app = Typer(help="Find, finish, export and remove takes.", no_args_is_help=True)
 
 TakeId = Annotated[str, Argument(metavar="ID", help="As `voicebooth takes list` shows it.")]
+
+_UNITS_S = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 @app.command("list")
@@ -78,3 +88,58 @@ def export(take_id: TakeId, output: Output, captions: Captions = None) -> None:
             tell(f"This take is incomplete: {output} holds its first {take.duration_s:.1f} s.")
 
     asyncio.run(run())
+
+
+@app.command()
+def remove(
+    take_ids: Annotated[list[str] | None, Argument(metavar="[ID]...", show_default=False)] = None,
+    older_than: Annotated[
+        str | None, Option(metavar="AGE", help="All the unstarred takes older than 12h, 30d or 2w.")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="With --older-than, do not ask first.")] = False,
+) -> None:
+    """Delete takes and their audio, by id or by age."""
+    from cli.terminal import tell
+
+    if bool(take_ids) == (older_than is not None):
+        raise InvalidInput("Give either the ids of takes, or an age such as --older-than 30d.")
+    before = None if older_than is None else time.time() - _age_s(older_than)
+
+    async def run() -> None:
+        async with own_studio() as studio:
+            if before is None:
+                doomed = [_at_rest(studio, take_id) for take_id in dict.fromkeys(take_ids or ())]
+            else:
+                old = studio.takes.find(OWNER, before=before, limit=sys.maxsize)
+                doomed = [take.id for take in old if not take.starred and take.status != "running"]
+                if doomed and not yes:
+                    confirm(f"Delete {_takes(len(doomed))} older than {older_than}?", abort=True)
+            for take_id in doomed:
+                # The page may have deleted it meanwhile.
+                with suppress(NotFound):
+                    await studio.delete(OWNER, take_id)
+        tell(f"Removed {_takes(len(doomed))}.")
+
+    asyncio.run(run())
+
+
+def _at_rest(studio: "Studio", take_id: str) -> str:
+    try:
+        status = studio.take(OWNER, take_id).status
+    except NotFound:
+        raise NotFound(f"There is no take {take_id!r}, so none was removed.") from None
+    if status == "running":
+        raise Conflict(f"The take {take_id} is still being made, so none was removed.")
+    return take_id
+
+
+def _age_s(age: str) -> float:
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) ?([mhdw])", age.strip())):
+        raise InvalidInput(
+            f"{age!r} is not an age. Give minutes, hours, days or weeks: 90m, 12h, 30d or 2w."
+        )
+    return float(found[1]) * _UNITS_S[found[2]]
+
+
+def _takes(count: int) -> str:
+    return f"{count:,} take{'s' * (count != 1)}"

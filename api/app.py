@@ -23,7 +23,7 @@ from api.routes import (
     takes,
     texts,
 )
-from api.speech import pronunciations
+from api.speech import open_webui, pronunciations, voices
 from api.speech import routes as speech
 from api.speech.openapi import add_reference
 from api.speech.ordering import Ordering
@@ -42,6 +42,8 @@ def create_app(studio: Studio) -> FastAPI:
     handle_errors(app)
     app.include_router(speech.router)
     app.include_router(pronunciations.router)
+    app.include_router(voices.router)
+    app.include_router(open_webui.router)
     app.include_router(metrics.router)
     for module in (takes, library, clips, texts, status, engines, compare, listening, listener):
         app.include_router(module.router)

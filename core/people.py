@@ -5,6 +5,10 @@ from dataclasses import dataclass
 _OWNER_ID = "owner"
 # How the id begins of a visitor who gave no key, and so lasts for one request.
 KEYLESS = "keyless-"
+HOW_TO_GET_A_KEY = (
+    "Make up a key, `visitor-` and 20 to 100 random letters or digits, and send it with every "
+    "request."
+)
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,11 @@ class SpeechRequest(BaseModel):
         return field in cls.model_fields
 
     @classmethod
+    def instructed_by(cls, fields: Mapping[str, Any]) -> str | None:
+        """The field that takes OpenAI's `instructions` beside these other fields, if one does."""
+        return "instructions" if cls.accepts("instructions") else None
+
+    @classmethod
     def draws_seed(cls) -> bool:
         """Whether a request that was given no seed is sent a drawn one."""
         return cls.accepts("seed")

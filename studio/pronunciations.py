@@ -7,7 +7,7 @@ import regex
 
 from core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from core.limits import Limits
-from core.people import Person
+from core.people import HOW_TO_GET_A_KEY, Person
 from core.text import PRONUNCIATION_MARKUP
 from engines.reading.pronunciations import Pronunciation
 from studio.script.characters import cleaned
@@ -52,8 +52,7 @@ class PronunciationStore:
         if person.is_keyless:
             raise Forbidden(
                 "A request without a key cannot keep a pronunciation list, because the next one "
-                "would not be known as yours. Make up a key, `visitor-` and 20 to 100 random "
-                "letters or digits, and send it with every request."
+                f"would not be known as yours. {HOW_TO_GET_A_KEY}"
             )
         entry = Pronunciation(_checked_word(word), _checked_say(say))
         most = self._limits.pronunciations_for(person)

@@ -1,5 +1,7 @@
 """What the names that other tools know, such as `tts-1` and `alloy`, stand for here."""
 
+import re
+
 from core.errors import InvalidInput
 from core.pairs import read_pairs
 from core.people import OWNER, Person
@@ -13,6 +15,8 @@ OPENAI_VOICES = (
     *("onyx", "sage", "shimmer", "verse", "marin", "cedar"),
 )
 DEFAULT_VOICE = "default"
+# As in `gpt-4o-mini-tts-2025-12-15` and `tts-1-1106`.
+_DATE = re.compile(r"-[0-9]{4}(-[0-9]{2}-[0-9]{2})?$")
 
 
 class Aliases:
@@ -44,8 +48,14 @@ class Aliases:
     def model(self, name: str | None, person: Person = OWNER) -> str:
         """With no name, as vLLM-Omni's clients ask, the first that the app was started with."""
         key = (name or self._default_model).strip().lower()
+        if key not in self.models and self.is_openais(key):
+            key = _DATE.sub("", key)
         meant = self.models_for(person).get(key) or self._hub_ids.get(key) or key
         return self._studio.pool.resolve(meant, person)
+
+    def is_openais(self, model: str | None) -> bool:
+        key = (model or "").strip().lower()
+        return _DATE.sub("", key) in OPENAI_MODELS and key not in self._studio.pool.names()
 
     def voice(self, person: Person, kind: type[SpeechRequest], name: str | None) -> str | None:
         """The voice to ask the studio for. `None` leaves the choice to the model."""

@@ -29,7 +29,8 @@ _LONGEST_SETTING = 10_000
 class SpeechBody(BaseModel):
     """A field that the chosen model would ignore is refused by name.
 
-    `/v1/models` lists the fields that each model takes.
+    `/v1/models` lists the fields that each model takes. Under OpenAI's model names, such a field
+    is left out instead, and `X-Voicebooth-Left-Out` names it.
     """
 
     model_config = ConfigDict(
@@ -63,6 +64,9 @@ class SpeechBody(BaseModel):
     max_new_tokens: StrictInt | None = Field(None, description="A cap for each segment.")
     extra_params: dict[str, Any] | None = Field(
         None, description="The model's other settings, as `/v1/models` lists them."
+    )
+    store: StrictBool | None = Field(
+        None, description="Whether the take is kept in the Library. Left out, the server decides."
     )
 
     @classmethod

@@ -4,11 +4,13 @@ import asyncio
 import binascii
 import hashlib
 import io
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from api.access import require_consent
-from api.speech.aliases import Aliases
+from api.speech.aliases import OPENAI_VOICES, Aliases
 from api.speech.body import SpeechBody
+from api.speech.leniency import Leniency
 from core.errors import InvalidInput
 from core.people import Person
 from engines.models import REQUEST_TYPES
@@ -37,7 +39,14 @@ class Ordering:
         # Clients send the same recording with every sentence. It is prepared once.
         self._prepared: dict[tuple[str, _Use, bytes], asyncio.Task[Clip]] = {}
 
-    async def order(self, person: Person, body: SpeechBody) -> Order:
+    async def order(
+        self,
+        person: Person,
+        body: SpeechBody,
+        leniency: Leniency | None = None,
+        until: AsyncExitStack | None = None,
+    ) -> Order:
+        """With `until`, the recordings do not enter the library, and go when that closes."""
         self._studio.check_length(body.input, person)
         model = self.aliases.model(body.model, person)
         kind = REQUEST_TYPES[self._studio.pool.preset(model).id]
@@ -45,6 +54,12 @@ class Ordering:
         if settings.get("speed") == 1:
             del settings["speed"]
         voice = settings.pop("voice", None)
+        # What an outside server can do is not known here, so it gets everything.
+        if leniency and not kind.preset().outside:
+            settings = leniency.fit(settings)
+            if voice and not self.aliases.is_alias(voice) and not leniency.allows(voice):
+                # Not `default`, under which a model may invent a voice for each sentence.
+                voice = OPENAI_VOICES[0]
         if "ref_audio" not in settings:
             voice = self.aliases.voice(person, kind, voice)
         elif voice and self.aliases.is_alias(voice):
@@ -61,17 +76,17 @@ class Ordering:
             encoded = _base64_in(settings[field], field)
             require_consent(person, body.consent)
             use = _Use(kind, field, pop_transcript(settings, kind, field))
-            settings[field] = (await self._clip(person, encoded, use)).id
+            settings[field] = (await self._clip(person, encoded, use, until)).id
         return Order(model=model, text=body.input, settings=settings, seed=body.seed)
 
-    async def _clip(self, person: Person, encoded: bytes, use: _Use) -> Clip:
-        key = (person.id, use, hashlib.sha256(encoded).digest())
-        task = self._prepared.pop(key, None)
-        if not task or (task.done() and not self._is_kept(person, task)):
-            task = asyncio.create_task(self._prepare(person, encoded, use))
-        self._prepared[key] = task
-        if len(self._prepared) > _CLIPS_REMEMBERED:
-            del self._prepared[next(iter(self._prepared))]
+    async def _clip(
+        self, person: Person, encoded: bytes, use: _Use, until: AsyncExitStack | None
+    ) -> Clip:
+        if until is None:
+            task = self._remembered(person, encoded, use)
+        else:
+            task = asyncio.create_task(self._prepare(person, encoded, use, keep=False))
+            until.push_async_callback(self._release, task)
         try:
             return await asyncio.shield(task)
         except InvalidInput as error:
@@ -79,12 +94,27 @@ class Ordering:
                 raise
             raise InvalidInput(f"`{use.field}`: {error.message}", param=use.field) from error
 
+    async def _release(self, task: asyncio.Task[Clip]) -> None:
+        (clip,) = await asyncio.gather(task, return_exceptions=True)
+        if isinstance(clip, Clip):
+            await asyncio.to_thread(self._studio.voices.store.delete, clip)
+
+    def _remembered(self, person: Person, encoded: bytes, use: _Use) -> asyncio.Task[Clip]:
+        key = (person.id, use, hashlib.sha256(encoded).digest())
+        task = self._prepared.pop(key, None)
+        if not task or (task.done() and not self._is_kept(person, task)):
+            task = asyncio.create_task(self._prepare(person, encoded, use))
+        self._prepared[key] = task
+        if len(self._prepared) > _CLIPS_REMEMBERED:
+            del self._prepared[next(iter(self._prepared))]
+        return task
+
     def _is_kept(self, person: Person, task: asyncio.Task[Clip]) -> bool:
         if task.cancelled() or task.exception():
             return False
         return bool(self._studio.voices.store.find(person, task.result().id))
 
-    async def _prepare(self, person: Person, encoded: bytes, use: _Use) -> Clip:
+    async def _prepare(self, person: Person, encoded: bytes, use: _Use, keep: bool = True) -> Clip:
         try:
             recording = io.BytesIO(await asyncio.to_thread(binascii.a2b_base64, encoded))
         except binascii.Error:
@@ -96,6 +126,7 @@ class Ordering:
             use.field,
             label="Sent to the API",
             transcript=use.transcript,
+            keep=keep,
         )
 
 

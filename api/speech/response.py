@@ -1,10 +1,8 @@
 """A take as the API's answer: a stream of audio, a stream of events, or a whole file."""
 
 import asyncio
-import base64
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
-from urllib.parse import quote
+from contextlib import AsyncExitStack, aclosing
 
 from fastapi import Response
 from starlette.types import Message, Receive, Scope, Send
@@ -12,28 +10,43 @@ from starlette.types import Message, Receive, Scope, Send
 from api.errors import error_body
 from api.routes.library import take_as_file
 from api.speech.body import SpeechBody
+from api.speech.events import delta_event, done_event, timed
+from api.speech.headers import finding_headers, findings_of, naming, warning_headers
+from api.speech.leniency import Concessions
 from api.streaming import EVENT_STREAM, UNBUFFERED, server_event
 from core.audio import Audio
 from core.errors import EngineUnavailable, VoiceboothError
 from studio.audio.encode import FORMATS, StreamEncoder
-from studio.expiry import forget
 from studio.studio import Studio
 from studio.takes.export import tags_of
 from studio.takes.job import Job
+from studio.takes.timeline import Entered
 
 
 class SpeechResponse(Response):
     """Nothing is sent before there is audio, so an early failure is a proper HTTP error.
 
-    When the client goes, the take stops.
+    When the client goes, the take stops. However the response ends, `cleanup` is closed.
     """
 
-    def __init__(self, studio: Studio, job: Job, body: SpeechBody) -> None:
+    def __init__(
+        self,
+        studio: Studio,
+        job: Job,
+        body: SpeechBody,
+        made: Concessions | None = None,
+        cleanup: AsyncExitStack | None = None,
+    ) -> None:
         super().__init__()
         self._studio = studio
         self._job = job
         self._format = body.response_format
         self._delivery = body.delivery
+        self._has_recording = bool(body.ref_audio)
+        self._made = made or Concessions()
+        self._warnings = [*self._made.warnings, *job.take.warnings]
+        self._cleanup = cleanup or AsyncExitStack()
+        self._entered: list[Entered] = []
         self._encoder: StreamEncoder | None = None
         self._is_gone = False
 
@@ -50,9 +63,7 @@ class SpeechResponse(Response):
         finally:
             leaving.cancel()
             self._job.stop()
-            if self._job.person.is_keyless:
-                # Nobody could ask for it again.
-                await forget(self._studio, self._job.person)
+            await self._cleanup.aclose()
 
     async def _stop_when_gone(self, receive: Receive) -> None:
         while (await receive())["type"] != "http.disconnect":
@@ -63,7 +74,8 @@ class SpeechResponse(Response):
     async def _send_file(self, scope: Scope, receive: Receive, send: Send) -> None:
         await wait_until_whole(self._job)
         response = await take_as_file(self._job.take, self._studio.takes, self._format)
-        response.headers.update(self._about() | {"Cache-Control": "no-store"})
+        findings = finding_headers(findings_of(self._job.take))
+        response.headers.update(self._about() | findings | {"Cache-Control": "no-store"})
         await response(scope, receive, send)
 
     async def _send_stream(self, send: Send) -> None:
@@ -74,7 +86,7 @@ class SpeechResponse(Response):
                     if not begun:
                         await send(self._start())
                         begun = True
-                    await send(_body(_delta(chunk) if as_events else chunk))
+                    await send(_body(self._delta(chunk) if as_events else chunk))
         except VoiceboothError as error:
             if not begun:
                 raise
@@ -92,6 +104,8 @@ class SpeechResponse(Response):
             async for event in events:
                 if self._is_gone:
                     return
+                if isinstance(event, Entered):
+                    self._entered.append(event)
                 if not isinstance(event, Audio):
                     continue
                 chunk = (
@@ -116,37 +130,29 @@ class SpeechResponse(Response):
         return {"type": "http.response.start", "status": 200, "headers": raw}
 
     def _about(self) -> dict[str, str]:
+        """No id is given of a take or a clip that goes when the response ends."""
         take = self._job.take
-        about = {
-            "Model": take.engine,
-            "Voice": take.settings.get("voice") or take.settings.get("ref_audio"),
-            "Seed": take.seed,
-            "Take": take.id,
-        }
-        return {f"X-Voicebooth-{k}": quote(str(v)) for k, v in about.items() if v is not None}
+        clip = take.settings.get("ref_audio") if take.kept or not self._has_recording else None
+        return naming(
+            model=take.engine,
+            voice=take.settings.get("voice") or clip,
+            seed=take.seed,
+            take=take.id if take.kept else None,
+        ) | warning_headers(self._warnings, self._made.left_out)
+
+    def _delta(self, chunk: bytes) -> bytes:
+        entered, self._entered = self._entered, []
+        return delta_event(chunk, [timed(self._job.take, e.part, e.start) for e in entered])
 
     def _done(self) -> bytes:
         take = self._job.take
-        findings = [
-            {"segment": part.position, "kind": finding.kind, "message": finding.message}
-            for part in take.parts
-            for finding in part.findings
-        ]
-        # OpenAI's clients expect `usage`. We have no tokenizer, so these count other things.
-        read, spoken = len(take.text), round(take.duration_s * 1000)
-        usage = {"input_tokens": read, "output_tokens": spoken, "total_tokens": read + spoken}
-        return server_event(
-            "speech.audio.done", usage=usage, warnings=take.warnings, findings=findings
-        )
+        segments = [timed(take, part, start) for part, start, _ in take.spans()]
+        return done_event(take.text, take.duration_s, self._warnings, findings_of(take), segments)
 
 
 async def wait_until_whole(job: Job) -> None:
     if (await job.wait()).status != "finished":
         raise EngineUnavailable("This take was stopped before its end. Ask for it again.")
-
-
-def _delta(chunk: bytes) -> bytes:
-    return server_event("speech.audio.delta", audio=base64.b64encode(chunk).decode())
 
 
 def _body(data: bytes, *, more: bool = True) -> Message:

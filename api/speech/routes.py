@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 from api.dependencies import Asker, TheStudio
 from api.errors import ErrorResponse
 from api.speech.aliases import DEFAULT_VOICE
+from api.speech.answering import answer
 from api.speech.body import NAMED_SETTINGS, SpeechBody
 from api.speech.ordering import Ordering
-from api.speech.response import SpeechResponse
 from api.streaming import EVENT_STREAM
 from core.errors import VoiceboothError
 from studio.audio.encode import FORMATS
@@ -68,12 +68,11 @@ async def create_speech(
     # Parsed here and not by FastAPI, which would insist on a `Content-Type`.
     body = SpeechBody.parse(await request.body())
     try:
-        job = studio.start(person, await ordering.order(person, body))
+        return await answer(studio, ordering, person, body)
     except VoiceboothError as error:
         if error.param == "text":
             error.param = "input"
         raise
-    return SpeechResponse(studio, job, body)
 
 
 @router.get("/models")

@@ -63,6 +63,10 @@ class IndexTTS2Request(OmniRequest):
     top_k: Whole = Field(30, ge=-1, le=10_000, json_schema_extra=slider(0, 100, 1))
 
     @classmethod
+    def instructed_by(cls, fields: Mapping[str, Any]) -> str | None:
+        return None if fields.keys() & set(_SOURCES) else "emo_text"
+
+    @classmethod
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
         others = {name: fields[name] for name in fields.keys() - {*_SOURCES, "emo_alpha"}}
         return others | {"emotion": emotion}

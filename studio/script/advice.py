@@ -12,6 +12,7 @@ from engines.models import models_that
 from presets import all_presets
 from presets.schema import Preset
 from studio.script.characters import EMOJI
+from studio.script.tags import TAG
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class _Writing:
     letters: str
     languages: str
 
+
+Writings = tuple[_Writing, ...]
 
 # Every model gets through Latin letters, so those are never held against a text.
 _JAPANESE = _Writing("Japanese", r"\p{Hiragana}\p{Katakana}", "ja")
@@ -46,7 +49,38 @@ _OTHER = _Writing(
 )
 # A text is refused when half its letters are foreign, or a good share that is more than a name.
 _SHARE, _MORE_THAN_A_NAME = 0.15, 20
+_AFTER_A_SENTENCE = regex.compile(r"(?<=[\p{Sentence_Terminal}\n])")
 _SSML = re.compile(r"<(?:speak|break|prosody|emphasis|say-as|phoneme)\b")
+
+
+class UnreadableWriting(InvalidInput):
+    """Too much of the text is in writing systems that the voice lacks."""
+
+    writings: Writings = ()
+
+
+def without_writing(text: str, writings: Writings) -> str:
+    """The text without its stretches in these writing systems. A tag may name a voice in one."""
+    if _JAPANESE in writings:
+        writings += (_CHINESE,)
+    letter = rf"(?=\p{{L}})(?:{'|'.join(f'[{writing.letters}]' for writing in writings)})"
+    # The digits inside a stretch mean nothing without its words.
+    stretch = regex.compile(rf"{letter}(?:[\p{{M}}\p{{Lm}}]|\P{{L}}*+{letter})*+")
+    kept, done = [], 0
+    for tag in TAG.finditer(text):
+        kept += [stretch.sub(" ", text[done : tag.start()]), tag[0]]
+        done = tag.end()
+    return "".join(kept) + stretch.sub(" ", text[done:])
+
+
+def without_sentences_in(text: str, writings: Writings) -> str:
+    """Only where such stretches make up half of a sentence. A name among other words stays."""
+    kept = []
+    for sentence in _AFTER_A_SENTENCE.split(text):
+        rest = sentence if sentence.isascii() else without_writing(sentence, writings)
+        is_foreign = 2 * sum(map(str.isalpha, rest)) <= sum(map(str.isalpha, sentence))
+        kept.append(rest if is_foreign else sentence)
+    return "".join(kept)
 
 
 def foreign_writing(counts: Mapping[str, int], languages: tuple[str, ...]) -> dict[_Writing, int]:
@@ -75,9 +109,11 @@ def check_writing(
         preset.title if languages == preset.languages != ("en",) else f"This {preset.title} voice"
     )
     if share >= 0.5 or (share >= _SHARE and count > _MORE_THAN_A_NAME):
-        raise InvalidInput(
+        refusal = UnreadableWriting(
             f"{speaker} cannot read text in {writing.name}. {_who_speaks(writing)}", param="text"
         )
+        refusal.writings = tuple(foreign)
+        raise refusal
     return [f"{speaker} cannot read {writing.name}, so it may skip or garble those words."]
 
 

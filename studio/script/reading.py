@@ -8,7 +8,7 @@ from core.errors import InvalidInput
 from core.text import LETTERS_PER_S, PHONEMES, character_weight, spoken_length
 from engines.reading.language import Languages
 from presets.schema import Preset
-from studio.script.advice import check_writing, foreign_writing, warnings_for
+from studio.script.advice import Writings, check_writing, foreign_writing, warnings_for
 from studio.script.characters import census, cleaned
 from studio.script.cutting import TINY, Break, Size, next_cut
 from studio.script.layout import as_spoken, has_more_paragraphs, without_addresses
@@ -25,6 +25,10 @@ _GROWTH = 1.5
 # A designed voice is cloned from the first segment of at least this length, so that is kept short.
 _CLONABLE = 5 * LETTERS_PER_S
 _CLONE_TARGET = 175
+
+
+class NothingToSay(InvalidInput):
+    """The text has no word in it."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ class Script:
     _language: str
     _pace: float
     _reader: Reader | None = None
+    # Those that the voice lacks, and that the text has too little of to be refused.
+    foreign: Writings = ()
 
     def segments(self) -> Iterator[Segment]:
         """Split as far as is asked for, so that a chapter starts as soon as a sentence."""
@@ -127,13 +133,16 @@ def read_script(
     _check_size(text, counts, len(found), preset.segment_length * pace)
     switches = _switches(found, preset)
     if not switches:
-        raise InvalidInput("There is nothing to speak. Type some words to say.", param="text")
+        raise NothingToSay("There is nothing to speak. Type some words to say.", param="text")
     if len(found) > 1 or not text.isascii():
         words = " ".join(passage.text for passage in found)
         counts = census(_as_read(words, counts, preset, languages, reader))
     warnings = check_writing(counts, preset, languages)
     warnings += warnings_for(text, characters, preset)
-    return Script(warnings, switches, found, preset, next(iter(languages), "en"), pace, reader)
+    foreign = () if preset.outside else tuple(foreign_writing(counts, languages))
+    return Script(
+        warnings, switches, found, preset, next(iter(languages), "en"), pace, reader, foreign
+    )
 
 
 def _as_read(

@@ -16,6 +16,7 @@ from studio.studio import open_studio
 from tests.support.app import ROOT
 
 SPEECH = "/v1/audio/speech"
+VOICES = "/v1/audio/voices"
 VOICE_FILE = ROOT / "presets" / "voices" / "piper-lj.flac"
 
 
@@ -56,6 +57,13 @@ def save_voice(client, name, transcript="What is said."):
     return client.post("/api/voices", json={"clip": clip, "name": name, "transcript": transcript})
 
 
+def post_voice(client, name, data=None, headers=None, **fields):
+    """As vLLM-Omni's clients save one."""
+    files = {"audio_sample": ("me.flac", VOICE_FILE.read_bytes() if data is None else data)}
+    fields = {"name": name, "consent": "record-17"} | fields
+    return client.post(VOICES, data=fields, files=files, headers=headers)
+
+
 def decoded(data):
     """The seconds and the peak of a file, as a player finds them."""
     with av.open(io.BytesIO(data)) as container:
@@ -63,6 +71,10 @@ def decoded(data):
     scale = 1 if frames[0].format.name.startswith("flt") else 32768
     peak = max(np.abs(frame.to_ndarray().astype(float)).max() for frame in frames) / scale
     return sum(frame.samples / frame.sample_rate for frame in frames), peak
+
+
+def audio_files(studio):
+    return {p for p in studio.settings.data_dir.rglob("*") if p.suffix in (".pcm", ".flac")}
 
 
 def refusal(response, status):

@@ -7,6 +7,7 @@ from studio.expiry import expire
 from tests.api.asking import (
     SPEECH,
     VOICE_FILE,
+    audio_files,
     bearer,
     in_process,
     inline,
@@ -35,10 +36,6 @@ async def things(client, headers):
     takes = (await client.get("/api/takes", headers=headers)).json()
     voices = (await client.get("/api/voices", headers=headers)).json()
     return len(takes), sum(voice["mine"] for voice in voices)
-
-
-def audio_files(studio):
-    return {p for p in studio.settings.data_dir.rglob("*") if p.suffix in (".pcm", ".flac")}
 
 
 def is_on_disk(studio, words):

@@ -4,7 +4,7 @@ import io
 import json
 import sys
 from contextlib import ExitStack
-from itertools import count
+from itertools import chain, count
 
 import av
 import numpy as np
@@ -14,9 +14,11 @@ import pytest
 from core.limits import DEEPEST_JSON, MEGABYTE, MOST_JSON_MARKS, READS_PER_WORK
 from tests.api.asking import (
     SPEECH,
+    VOICES,
     bearer,
     in_process,
     inline,
+    post_voice,
     recording,
     refusal,
     save_voice,
@@ -132,12 +134,18 @@ def test_upload_size(meet, key, most_mb):
     assert upload(client, recording(5).ljust(most_mb * MEGABYTE, b"\0")).is_success
     for body in (bytes(most_mb * MEGABYTE + 1), endless(100)):
         assert f"{most_mb} MB" in too_large(upload(client, body))
+    assert post_voice(client, "Largest", recording(5).ljust(most_mb * MEGABYTE, b"\0")).is_success
+    assert f"{most_mb} MB" in too_large(post_voice(client, "X", bytes(most_mb * MEGABYTE + 1)))
+    head = b'--x\r\nContent-Disposition: form-data; name="audio_sample"; filename="a"\r\n\r\n'
+    form = {"Content-Type": "multipart/form-data; boundary=x"}
+    too_large(client.post(VOICES, content=chain([head], endless(100)), headers=form))
 
 
 @pytest.mark.parametrize(("key", "most_s"), [("", 20), ("mine", 60)])
 def test_recording_length(meet, key, most_s):
     assert upload(meet(key), recording(most_s, "FLAC")).is_success
     assert f"{most_s} s" in too_large(upload(meet(key), recording(most_s + 1, "FLAC")))
+    assert f"{most_s} s" in too_large(post_voice(meet(key), "X", recording(most_s + 1, "FLAC")))
 
 
 def test_a_small_file_of_many_hours_is_refused_without_being_expanded(meet):
@@ -213,6 +221,7 @@ def test_every_way_to_start_work_is_counted(meet):
     routes = [f"/api/takes{end}" for end in (*takes, "/x/segments/0/proofread")]
     routes += ["/api/clips", "/api/clips/x/transcript", "/api/clips/x/stretch", "/api/text/file"]
     routes += ["/api/compare/clips", "/gradio_api/upload", "/gradio_api/queue/join", SPEECH]
+    routes += [VOICES, "/open-webui/v1/audio/speech"]
     for route in routes:
         too_many(client.post(route, json={}))
     too_many(client.get("/api/links/x"))
@@ -288,6 +297,7 @@ def test_saved_voices(meet):
     client = meet()
     assert all(save_voice(client, name).is_success for name in ("One", "Two"))
     assert "2 voices" in too_many(save_voice(client, "Three"))
+    assert "2 voices" in too_many(post_voice(client, "Three"))
     client.delete("/api/voices/One").raise_for_status()
     assert client.post("/api/voices", json={"clip": "Two", "name": "Three"}).is_success
 

@@ -27,7 +27,7 @@ def test_schemathesis_finds_no_server_error(public, tmp_path, examples):
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
     print(run.stdout)
     assert run.returncode == 0, run.stderr
-    assert "Tested: 9" in run.stdout
+    assert "Tested: 11" in run.stdout
 
 
 @settings(max_examples=200)
@@ -49,6 +49,7 @@ def test_the_description_covers_the_public_routes(public):
         "/v1/models",
         "/v1/models/{model}",
         "/v1/audio/voices",
+        "/v1/audio/voices/{name}",
         "/v1/audio/speech",
         "/v1/audio/pronunciations",
     }

@@ -28,9 +28,14 @@ def same_sound_warnings(test: StoredTest, clips: Sequence[Clip]) -> list[str]:
     ]
 
 
-def unchecked(test: StoredTest) -> str | None:
+def unchecked(test: StoredTest, clips: Sequence[Clip]) -> str | None:
     if all(test.texts.values()):
         return None
+    # A release that kept no digests also ran no check on a clip without a text.
+    if any(
+        clip.duration_s and not clip.digest for clip in clips if clip.system in test.plan.sources
+    ):
+        return "With no sentences to go by, the clips were not checked."
     return (
         "The clips were checked for silence, clipping and fading. With no sentences to go by, "
         "they were not checked for being cut short or running on."
@@ -54,7 +59,7 @@ def clip_notes(test: StoredTest, clips: Sequence[Clip]) -> Iterator[str]:
             yield f"The owner left out sentence {item} for every system. {_why(versions)}"
         else:
             yield from filter(None, map(_kept, versions))
-    if note := unchecked(test):
+    if note := unchecked(test, clips):
         yield note
 
 

@@ -111,7 +111,7 @@ def review(store: Store, test: StoredTest) -> Review:
         ],
         listeners=listener_statuses(store, test),
         left_out=sentences_of(test, [clip for clip in clips if clip.item in gone]),
-        unchecked=unchecked(test),
+        unchecked=unchecked(test, clips),
         listener_id=test.plan.listener_id,
     )
 

@@ -165,7 +165,6 @@ async def edit(
     locate = partial(locate_for_edit, store, test.plan)
     plan = await asyncio.to_thread(parse_form, form, locate, test.plan.sentences)
     await asyncio.to_thread(check_sources, studio, plan)
-    await making.stop(test)
     making.begin(await asyncio.to_thread(edit_draft, store, test, plan))
     return NewTest(id=test.id)
 

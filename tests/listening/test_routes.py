@@ -215,6 +215,8 @@ async def test_stopping_ends_the_engines_request(start):
         made = await booth.owner.post("tests", json=plan | {"sentences": "Then STALLMID here."})
         while not gepard.in_flight:
             await asyncio.sleep(0.01)
+        edit = plan | {"sentences": "Another."}
+        assert (await booth.owner.put(f"tests/{made.json()['id']}", json=edit)).status_code == 409
         test = await booth.do(made.json(), "stop")
         while not gepard.aborts:
             await asyncio.sleep(0.01)

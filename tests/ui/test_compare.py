@@ -165,7 +165,10 @@ def test_models_take_turns_and_a_failure_or_a_stop_loses_nothing(tab, engines):
 
 
 def test_a_system_has_its_tabs_settings_and_becomes_part_of_a_test(tab, engines):
-    tab.choose("breeze-tts-2", "breeze-tts-2", "indextts-2.5")
+    tab.booth.tab("Gepard").box("Seed").fill("42")
+    tab.page.wait_for_function("voicebooth.form('gepard').values.seed === '42'")
+    tab.booth.tab("Compare")
+    tab.choose("breeze-tts-2", "breeze-tts-2", "indextts-2.5", "gepard")
     tab.systems.nth(1).get_by_role("button", name="Open its tab").click()
     tab.booth.box("Description").fill("A <b>weary</b> sailor")
     tab.page.wait_for_function("voicebooth.form('breeze').values.instructions.includes('sailor')")
@@ -181,13 +184,14 @@ def test_a_system_has_its_tabs_settings_and_becomes_part_of_a_test(tab, engines)
 
     names = tab.names.all_inner_texts()
     tab.button("Make it a listening test").click()
-    expect(tab.panel.get_by_label("Name", exact=True)).to_have_count(3)
+    expect(tab.panel.get_by_label("Name", exact=True)).to_have_count(4)
     with tab.page.expect_response(lambda r: r.request.method == "POST") as answer:
         tab.booth.box("Sentences").fill(tab.booth.box("Sentences").input_value().split("\n")[0])
         tab.button("Make the clips").click()
     plan = answer.value.request.post_data_json
     assert answer.value.ok, answer.value.text()
     assert ([system["name"] for system in plan["systems"]], plan["sentences"]) == (names, TEXT)
+    assert [system.get("seed") for system in plan["systems"]] == [None, None, None, 42]
     assert "instructions=A <b>weary</b> sailor" in plan["systems"][1]["setting_lines"].split("\n")
     # The app is shared, and the test must not go on making clips.
     tab.page.request.delete(f"{answer.value.url}/{answer.value.json()['id']}")

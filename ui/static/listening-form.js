@@ -33,7 +33,9 @@ function fromPlan(choices, { systems, reference, sentences, question, ...values 
   const isOurs = Object.hasOwn(choices.questions, question.toLowerCase());
   const asked = isOurs ? { question: question.toLowerCase() } : { question: OWN, ownQuestion: question };
   const vouched = [...systems, reference].some((part) => part?.folder);
-  return { values: { ...values, ...asked }, systems, reference: reference && { ...reference, planned: true }, sentences: { text: sentences.text, list: sentences.kept, notes: sentences.notes, ours: [], vouched } };
+  // Such a name came from Compare, and may tell of a voice or a seed that is about to change.
+  const rows = systems.map((system) => (system.name.includes(" · ") ? { ...system, suggested: system.name } : system));
+  return { values: { ...values, ...asked }, systems: rows, reference: reference && { ...reference, planned: true }, sentences: { text: sentences.text, list: sentences.kept, notes: sentences.notes, ours: [], vouched } };
 }
 
 /**

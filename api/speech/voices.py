@@ -73,7 +73,7 @@ async def save_voice(request: Request, person: Asker, studio: TheStudio) -> Voic
             sample.file,
             label=sample.filename or "Sent to the API",
             longest_s=None,
-            transcript=texts["ref_text"],
+            transcript=" ".join(texts["ref_text"].split()),
             transcribe=True,
         )
     try:

@@ -21,7 +21,9 @@ async def test_a_voice_is_saved_speaks_only_for_its_owner_and_is_deleted(engines
     mine, other, name = bearer(visitor_key()), bearer(visitor_key()), "Zoë / 50%?"
     path, cloning = f"{VOICES}/{quote(name, safe='')}", {"model": "breeze-tts-2", "voice": name}
     async with in_process(engines, public=True, api_key="mine") as (client, studio):
-        saved = (await post_voice(client, name, None, mine, ref_text="\ufeffSaid \r\né.\r\n")).json()
+        saved = (
+            await post_voice(client, name, None, mine, ref_text="\ufeffSaid \r\né.\r\n")
+        ).json()
         assert saved["success"]
         expected = {"name": name, "consent": "record-17", "file_size": VOICE_FILE.stat().st_size}
         assert saved["voice"].items() >= expected.items()

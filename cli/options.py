@@ -7,7 +7,12 @@ from typer import Option
 
 Engines = Annotated[
     list[str] | None,
-    Option("--engine", metavar="MODEL=URL", help="Use a running vLLM-Omni server. Repeatable."),
+    Option(
+        "--engine",
+        metavar="MODEL=URL",
+        help="Use a running vLLM-Omni server or, under a new name, any OpenAI-compatible speech "
+        "server. Repeatable.",
+    ),
 ]
 Checkpoints = Annotated[
     list[str] | None,
@@ -23,7 +28,7 @@ Files = Annotated[
         "--file", help="Read the text from a text, Markdown or subtitle file. Repeatable, in order."
     ),
 ]
-Model = Annotated[str, Option(help="A model's id, or a checkpoint's name.")]
+Model = Annotated[str, Option(help="A model's id, or a checkpoint's or outside server's name.")]
 Voice = Annotated[str | None, Option(help="A saved voice, or one of the model's own.")]
 ModelSettings = Annotated[
     list[str] | None,

@@ -25,7 +25,9 @@ Listed = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
 
 class EngineSettings(BaseModel):
-    engine: Listed = Field([], description="Engines that run elsewhere, each as MODEL=URL.")
+    engine: Listed = Field(
+        [], description="Engines that run elsewhere as MODEL=URL, and outside servers as NAME=URL."
+    )
     engine_key: Listed = Field(
         [], repr=False, description="The keys of attached engines, each as MODEL=KEY."
     )

@@ -30,6 +30,7 @@ class ModelChoice(BaseModel):
     rate_hz: int
     can_speak: bool
     clones: bool
+    outside: bool
     voices: list[VoiceOption]
 
 
@@ -97,13 +98,16 @@ def clips(
 
 async def _model(studio: Studio, model: ListedModel, person: Person) -> ModelChoice:
     status = await studio.pool.status(model.name, person)
+    listed = status.voices if model.preset.outside else ()
+    voices = [VoiceOption(value=voice, label=voice) for voice in listed]
     return ModelChoice(
         name=model.name,
         title=model.title,
         rate_hz=model.preset.rate_hz,
         can_speak=status.state in _CAN_SPEAK,
         clones=model.clones,
-        voices=[*map(VoiceOption.of, model.voices)],
+        outside=model.preset.outside,
+        voices=[*voices, *map(VoiceOption.of, model.voices)],
     )
 
 

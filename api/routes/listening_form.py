@@ -35,7 +35,10 @@ class ModelChoice(BaseModel):
 
     @classmethod
     def of(cls, model: ListedModel) -> Self:
-        chosen_elsewhere = ("seed", *model.kind.voice_fields)
+        chosen_elsewhere = {"seed", *model.kind.voice_fields}
+        if model.preset.outside:
+            # Its own voices cannot be listed, so they are typed among the settings.
+            chosen_elsewhere.remove("voice")
         return cls(
             name=model.name,
             title=model.title,

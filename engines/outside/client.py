@@ -76,7 +76,8 @@ class OutsideClient:
     async def _look(self) -> EngineStatus:
         try:
             with self._translated():
-                self._served = served = self._choose(await self._models(_STATUS_S))
+                models = await self._models(_STATUS_S)
+            self._served = served = self._choose(models)
         except VoiceboothError as error:
             return EngineStatus.of("failed", error)
         voices: list[str] = []
@@ -84,7 +85,9 @@ class OutsideClient:
         with suppress(VoiceboothError), self._translated():
             voices = await self._listed("/audio/voices", "voices", _STATUS_S, model=served)
         named = [voice for voice in voices[:_MOST_VOICES] if voice != "default"]
-        return EngineStatus("ready", f"Ready. It is asked for the model {served}.", tuple(named))
+        doubt = "" if models else " It lists no models, so only speaking will prove its URL."
+        message = f"Ready. It is asked for the model {served}.{doubt}"
+        return EngineStatus("ready", message, tuple(named))
 
     async def _model(self) -> str:
         async with self._choosing:
@@ -115,7 +118,7 @@ class OutsideClient:
                 return []
             said = await self._text(reply)
         if reply.status >= 300:
-            raise refusal(self._entry.name, reply.status, reply.headers, said)
+            raise refusal(self._entry.name, reply.status, reply.headers, self._without_key(said))
         try:
             found = json.loads(said)
             items = found if isinstance(found, list) else found[field]
@@ -127,7 +130,7 @@ class OutsideClient:
         is_text = reply.content_type.startswith("text/") or reply.content_type.endswith("json")
         if reply.status < 300 and not is_text:
             return
-        said, name = await self._text(reply), self._entry.name
+        said, name = self._without_key(await self._text(reply)), self._entry.name
         if reply.status < 300:
             raise failure(name, f"it answered with no audio ({reason_in(said)})")
         error = refusal(name, reply.status, reply.headers, said)
@@ -137,9 +140,10 @@ class OutsideClient:
 
     async def _text(self, reply: aiohttp.ClientResponse) -> str:
         content = await Body(reply.content.iter_any(), _LARGEST_TEXT_MB).take_all()
-        said, key = content.decode(errors="replace"), self._entry.key
-        # A list of models is left whole: a local server's key may be as short as `x`.
-        return said.replace(key, "[key]") if key and reply.status >= 300 else said
+        return content.decode(errors="replace")
+
+    def _without_key(self, said: str) -> str:
+        return said.replace(self._entry.key, "[key]") if self._entry.key else said
 
     @asynccontextmanager
     async def _ask(

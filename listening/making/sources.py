@@ -84,7 +84,7 @@ def _from_folder(folder: Folder, item: Item) -> Made:
 def _order(studio: Studio, system: System, item: Item, drawn_seed: int, attempt: int = 0) -> Order:
     model = str(system.model)
     seed = None if system.seed is None else system.seed + attempt
-    if seed is None and REQUEST_TYPES[studio.pool.preset(model).id].accepts("seed"):
+    if seed is None and REQUEST_TYPES[studio.pool.preset(model).id].draws_seed():
         seed = zlib.crc32(repr((drawn_seed, item.id, attempt)).encode()) % _DRAWN_SEEDS
     return Order(model=model, text=item.text, settings=system.settings, seed=seed)
 

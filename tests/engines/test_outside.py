@@ -116,7 +116,7 @@ async def test_each_failure_names_its_cause_and_never_the_key(server):
         (404, {"error": "no such model"}, errors.EngineUnavailable, "no such model. Check its URL"),
         (502, b"<html>Bad Gateway", errors.EngineUnavailable, r"\(HTTP 502\): it sent a web page"),
         (500, b"Oh\x1b[2J no", errors.EngineFailed, r"while speaking: Oh \[2J no"),
-        (200, {"error": "Out of memory"}, errors.EngineFailed, r"no audio \(Out of memory\)"),
+        (200, openai, errors.EngineFailed, r"no audio \(No voice for \[key\]\)"),
         (200, b"", errors.EngineFailed, "it sent no audio"),
         (200, with_length(0)[:44], errors.EngineFailed, "it sent no audio"),
         (200, WAV[:9000], errors.EngineFailed, "ended early"),
@@ -181,6 +181,7 @@ async def test_polling_its_status_asks_for_no_speech_and_for_its_lists_only_once
         for _ in range(3):
             status = await pool.status("qwen", OWNER)
         assert (status.state, status.voices) == ("ready", ("ann", "bob"))
+        assert "lists no models" in status.message
         with pytest.raises(errors.NotFound):
             await heard(pool, Person("visitor"))
     assert [path for path, _, _ in server.asked] == ["/v1/models", "/v1/audio/voices?model=tts-1"]
@@ -210,6 +211,8 @@ async def test_a_text_goes_whole_and_as_typed_with_only_the_settings_given(serve
         assert (take.seed, take.warnings) == (None, [])
         await make(studio, "qwen", "Hello.", seed=3, language="English")
         assert server.spoken[-1].items() >= {"seed": 3, "language": "English"}.items()
+        await make(studio, "qwen", "It costs $5.", reading="spell")
+        assert server.spoken[-1]["input"] == "It costs five dollars."
         for name, value in {"model": "x", "stream": "true", "speed": "9", "n": np.nan}.items():
             with pytest.raises(errors.InvalidInput, match=f"`{name}`"):
                 studio.start(OWNER, Order(model="qwen", text="Hello.", settings={name: value}))

@@ -6,7 +6,7 @@ import { Widget, button, fill, h, notice, withCode } from "./dom.js";
 const REFRESH_MS = 1500;
 const COLOURS = 6;
 const STATES = { ready: "Ready", idle: "Not loaded", starting: "Starting", busy: "GPU busy", failed: "Not working", absent: "No engine" };
-const PLACES = { attached: "Attached engine", outside: "Outside server, which visitors cannot see or use", cpu: "On the processor" };
+const PLACES = { attached: "Attached engine", outside: "Visitors cannot see or use it", cpu: "On the processor" };
 
 const gib = (amount) => `${amount.toFixed(1)} GiB`;
 

@@ -2,6 +2,7 @@
 
 import { api, me } from "./api.js";
 import { tell, watch } from "./changes.js";
+import { restoreInCompare } from "./compare/compare.js";
 import { counted, mayDelete } from "./deleting.js";
 import { Widget, button, clock, fill, h, iconButton, notice } from "./dom.js";
 import { needingTranscripts } from "./facts.js";
@@ -107,7 +108,7 @@ class Library extends Widget {
       tell("takes");
     }), { "aria-pressed": String(take.starred) });
     const restore = () => this.attempt(async () => {
-      restoreTake(await api(path));
+      await (take.model === "outside" ? restoreInCompare : restoreTake)(await api(path));
       this.leftFrom = row;
     });
     const remove = () => this.attempt(async () => {

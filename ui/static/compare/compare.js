@@ -1,11 +1,12 @@
 // The Compare tab: one text, the systems that are to say it, and what they made of it.
 
 import { api, me } from "../api.js";
-import { Widget, button, fill, h, notice } from "../dom.js";
+import { Widget, button, fill, h, notice, openTab } from "../dom.js";
 import { draft, keepDraft } from "../drafts.js";
 import { stopEverything, whenStopped } from "../floor.js";
 import { wakeSpeakers } from "../player/speakers.js";
 import { listVoices } from "../voices.js";
+import { typedFor } from "./outside.js";
 import { Results } from "./results.js";
 import { Run } from "./run.js";
 import { distinctNames } from "./settings.js";
@@ -22,8 +23,20 @@ function suggestions({ models }) {
   const offered = able.length ? able : models;
   return [
     ...offered.map(({ name }) => [name]),
-    ...offered.flatMap(({ name, voices }) => voices.slice(1).map(({ value }) => [name, value])),
+    ...offered.filter(({ outside }) => !outside).flatMap(({ name, voices }) => voices.slice(1).map(({ value }) => [name, value])),
   ];
+}
+
+let toRestore = null;
+
+/** An outside server has no tab, so its take's text and settings come here. */
+export async function restoreInCompare(take) {
+  const { models } = await api("api/compare/choices");
+  if (!models.some(({ name, outside }) => outside && name === take.engine)) {
+    throw new Error(`The outside server ${take.engine} is not attached now. Start Voicebooth with --engine ${take.engine}=URL.`);
+  }
+  toRestore = take;
+  openTab("Compare");
 }
 
 class Compare extends Widget {
@@ -58,6 +71,7 @@ class Compare extends Widget {
       this.choices = { ...choices, voices, takes: takes.filter(({ status }) => status === "finished") };
       if (!this.results) this.layOut(person);
       for (const system of this.systems) system.list();
+      if (toRestore) this.restore(toRestore);
       this.draw();
     } catch (error) {
       this.notice.say(error.message, "error");
@@ -88,6 +102,15 @@ class Compare extends Widget {
     this.list.append(system.element);
     this.draw();
     return system;
+  }
+
+  /** It takes a new row, or the last one if there is no room. */
+  restore(take) {
+    toRestore = null;
+    const system = this.systems.length < this.choices.most_systems ? this.add() : this.systems.at(-1);
+    system.restore({ source: take.engine, copied: { settings: {}, seed: null }, take: "", typed: typedFor(take, this.choices.voices) });
+    this.useText(take.text);
+    this.keep();
   }
 
   keep() {

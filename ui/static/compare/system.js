@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { removeButton } from "../deleting.js";
 import { button, fill, h, iconButton, notice, openTab } from "../dom.js";
 import { option } from "../listening-systems.js";
+import { OutsideFields } from "./outside.js";
 import { fromTab, homeOf, inWords, voiceOf, withVoice } from "./settings.js";
 
 const SAVED = "";
@@ -18,6 +19,7 @@ export class System {
     this.tab = tab;
     this.source = h("select", { class: "vb-input", "aria-label": "Model", onchange: () => this.sourceChanged() });
     this.voice = h("select", { class: "vb-input", "aria-label": "Voice", onchange: () => this.draw() });
+    this.outside = new OutsideFields();
     this.takes = h("select", { class: "vb-input", "aria-label": "Saved take", onchange: () => this.loadTake() });
     this.open = iconButton("sliders", "Open its tab, to change its settings", () => openTab(homeOf(this.source.value).tab));
     this.remove = removeButton("Remove this system", () => tab.drop(this));
@@ -31,11 +33,14 @@ export class System {
   }
 
   get model() { return this.tab.choices.models.find(({ name }) => name === this.source.value); }
+  get hasTab() { return Boolean(this.model) && !this.model.outside; }
   get settings() { return withVoice(this.source.value, this.copied.settings, this.voice.value); }
+  get wish() { return this.hasTab ? { settings: this.settings, seed: this.copied.seed } : this.outside.read(); }
   get rateHz() { return (this.model ?? this.take)?.rate_hz ?? 0; }
-  get kept() { return { source: this.source.value, voice: this.voice.value, copied: this.copied, take: this.takes.value }; }
+  get kept() { return { source: this.source.value, voice: this.voice.value, copied: this.copied, take: this.takes.value, typed: this.outside.typed }; }
 
-  restore({ source, voice, copied, take }) {
+  restore({ source, voice, copied, take, typed }) {
+    if (typed) this.outside.typed = typed;
     this.copied = copied;
     this.list(source, voice);
     this.takes.value = take;
@@ -53,6 +58,7 @@ export class System {
     fill(this.source, models.map(({ name, title, can_speak }) => option(name, can_speak ? title : `${title} (not available)`)), option(SAVED, "A saved take"));
     this.source.value = source;
     const [voices, copied] = [this.voicesOf(this.model), voiceOf(this.copied?.settings ?? {})];
+    this.outside.offer(voices.map(({ label }) => label));
     const isListed = (wanted) => voices.some(({ value }) => value === wanted);
     fill(this.voice, !isListed(copied) && option("", "Voice from its tab"), voices.map(({ value, label }) => option(value, label)));
     this.voice.value = [voice, copied].find(isListed) ?? "";
@@ -72,7 +78,7 @@ export class System {
   /** Settings are copied, not followed, so that one model can meet itself with other settings. */
   copyTab(voice = "") {
     try {
-      this.copied = fromTab(this.source.value);
+      this.copied = this.hasTab ? fromTab(this.source.value) : { settings: {}, seed: null };
       this.notice.say("");
     } catch (error) {
       this.copied = { settings: {}, seed: null };
@@ -114,15 +120,17 @@ export class System {
   }
 
   draw() {
-    const { model, tab } = this;
-    this.open.hidden = !model;
+    const { model, hasTab, tab } = this;
+    this.open.hidden = !hasTab;
+    if (model?.outside) this.outside.show(this.source, this.about);
+    else this.outside.hide();
     this.takes.hidden = Boolean(model);
-    this.voice.hidden = !this.voicesOf(model).length;
+    this.voice.hidden = !hasTab || !this.voicesOf(model).length;
     const other = this.otherText(tab.text);
     const link = (label, onclick) => [" ", button(label, onclick, { class: "vb-link" })];
     fill(this.about,
-      model && inWords(model.name, { ...this.copied, settings: this.settings }).join(" · "),
-      model && this.tabHasChanged() && link(`Use the ${homeOf(model.name).tab} tab's new settings`, () => this.copyTabAgain()),
+      hasTab && inWords(model.name, { ...this.copied, settings: this.settings }).join(" · "),
+      hasTab && this.tabHasChanged() && link(`Use the ${homeOf(model.name).tab} tab's new settings`, () => this.copyTabAgain()),
       other && [h("span", { class: "vb-doubt" }, other), link("Use its text", () => tab.useText(this.take.text))]);
   }
 
@@ -130,7 +138,7 @@ export class System {
   read(text) {
     const { model, take } = this;
     if (!model && !take) throw new Error("Choose a take for each saved take, or remove it.");
-    const [name, settings, seed] = model ? [model.name, this.settings, this.copied.seed] : [take.engine, take.settings, null];
+    const [name, { settings, seed }] = model ? [model.name, this.wish] : [take.engine, { settings: take.settings, seed: null }];
     const known = this.tab.choices.models.find((candidate) => candidate.name === name);
     const voice = this.voicesOf(known).find(({ value }) => value === voiceOf(settings))?.label.split(",")[0] ?? settings.voice;
     return {
@@ -139,7 +147,7 @@ export class System {
       settings,
       seed: model ? seed : take.seed,
       title: [(model ?? take).title, voice, !model && "saved"].filter(Boolean).join(" · "),
-      words: inWords(model?.name ?? take.model, { settings, seed }),
+      words: inWords(model?.outside ? "outside" : model?.name ?? take.model, { settings, seed }),
       order: model && { model: name, text, settings, seed },
       takeId: model ? null : take.id,
       otherText: this.otherText(text),

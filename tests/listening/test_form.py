@@ -103,7 +103,7 @@ def test_a_form_outlasts_a_reload_and_its_draft_is_heard_and_edited(booth, app):
     booth.box("Sentences").fill("s1|One.\ns2|Two.")
     booth.reload()
     expect(reference).to_contain_text("true.zip: 2 clips")
-    with booth.page.expect_response("**/api/listening/tests") as made:
+    with booth.page.expect_response(lambda answer: answer.request.method == "POST") as made:
         booth.button("Make the clips").click()
     path = f"/api/listening/tests/{made.value.json()['id']}"
 

@@ -11,7 +11,8 @@ from core.settings import Settings
 from studio.studio import open_studio
 from tests.support import warm_start
 from tests.support.app import ROOT, App, attached
-from tests.support.browser import HEADLESS_SHELL, Booth, chromium
+from tests.support.browser import FEWER_PROCESSES, HEADLESS_SHELL, Booth, chromium
+from tests.support.piper_once import share_voices
 from tests.support.real_engine.launch import WarmVllm
 from tests.support.served_models import MODELS
 from tests.support.stand_in import StandIn
@@ -37,12 +38,17 @@ def pytest_configure():
     os.environ.setdefault("HUMMING_DISABLE_PARALLEL_BUILD", "1")
     # `gradio_client` reports each start to the hub unless this variable says otherwise.
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    # So does ONNX Runtime, from a thread that a fork would lose.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    share_voices()
+    gc.disable()
 
 
 def pytest_collection_finish():
     warm_start.allow()
     # What the tests' modules hold lasts the whole run, and the collector need not walk it again.
     gc.freeze()
+    gc.enable()
 
 
 @pytest.fixture(autouse=True)
@@ -109,7 +115,7 @@ def app(_app, engines):
 @pytest.fixture(scope="module")
 def browser():
     """Playwright keeps the thread's event loop busy, so async tests go in other modules."""
-    with chromium(preferred=HEADLESS_SHELL) as browser:
+    with chromium(*FEWER_PROCESSES, preferred=HEADLESS_SHELL) as browser:
         yield browser
 
 

@@ -48,10 +48,8 @@ def run_command(data_dir, *arguments, cwd=None, **variables):
 def _start(command, variables, folder, outputs):
     for path in outputs:
         path.write_bytes(b"")
-    is_usual = command[: len(COMMAND)] == COMMAND and variables["PYTHONPATH"] == str(ROOT)
-    # A real start imports from its own folder first.
-    has_modules = bool(folder and any(Path(folder).rglob("*.py")))
-    if is_usual and not has_modules and warm_start.suits(variables):
+    is_this_tree = str(ROOT) in variables["PYTHONPATH"].split(os.pathsep)
+    if command[: len(COMMAND)] == COMMAND and is_this_tree and warm_start.suits(variables):
         return warm_start.Fork(command[len(COMMAND) :], variables, folder, outputs)
     with outputs[0].open("ab") as stdout, outputs[1].open("ab") as stderr:
         return subprocess.Popen(command, env=variables, cwd=folder, stdout=stdout, stderr=stderr)

@@ -7,6 +7,7 @@ import tempfile
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import soundfile
@@ -27,9 +28,11 @@ FLAGS = [
     "--use-fake-device-for-media-stream",
     "--use-fake-ui-for-media-stream",
 ]
+FEWER_PROCESSES = ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
 _NEW_TAKE = re.compile(r"/api/takes(/\w+/again)?$")
 _PLAYED = """() => tapped.map(({samples}) =>
     btoa(Array.from(new Uint8Array(samples.buffer), (b) => String.fromCharCode(b)).join("")))"""
+_idle_profiles = {}
 
 
 @contextmanager
@@ -48,16 +51,54 @@ def chromium(*flags, preferred="chromium"):
             yield browser
 
 
+class _Profile:
+    """A browser's context that one person after another gets, with only its HTTP cache kept.
+
+    A third of a first load is the fetching of the page's scripts.
+    """
+
+    def __init__(self, browser, options, idle):
+        self.context = browser.new_context(**options)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.context.add_init_script(path=Path(__file__).with_name("audio_tap.js"))
+        self._waits_in = idle
+        self._origins = set()
+
+    @classmethod
+    def take(cls, browser, options):
+        idle = _idle_profiles.setdefault((browser, repr(options)), [])
+        return idle.pop() if idle else cls(browser, options, idle)
+
+    def open_empty(self):
+        page = self.context.new_page()
+        if self._origins:
+            self.context.clear_cookies()
+            tools = self.context.new_cdp_session(page)
+            for origin in self._origins:
+                tools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+            tools.detach()
+        page.on("framenavigated", self._note_origin)
+        return page
+
+    def _note_origin(self, frame):
+        if (address := urlsplit(frame.url)).netloc:
+            self._origins.add(f"{address.scheme}://{address.netloc}")
+
+    def give_back(self):
+        for page in self.context.pages:
+            page.close()
+        self._waits_in.append(self)
+
+
 class Booth:
     """One person's browser, with a tap on what it plays. `panel` is the tab that is open."""
 
     def __init__(self, browser, url, **options):
         # Without a GPU, an animation keeps a core busy.
         usual = {"viewport": {"width": 1280, "height": 900}, "reduced_motion": "reduce"}
-        self.context = browser.new_context(**usual | options)
-        self.context.set_default_timeout(PATIENCE_MS)
-        self.context.add_init_script(path=Path(__file__).with_name("audio_tap.js"))
-        self.page = self.context.new_page()
+        self._profile = _Profile.take(browser, usual | options)
+        self._can_be_reused = True
+        self.page = self._profile.open_empty()
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         self.page.goto(url)
@@ -65,6 +106,12 @@ class Booth:
         self.player = self.panel.locator("vb-player")
         ready = self.panel.locator(".vb-state[data-state]")
         expect(ready.or_(self.page.get_by_label("Owner's key"))).to_be_visible()
+
+    @property
+    def context(self):
+        """What a test may add to it cannot all be taken away, so nobody else gets it."""
+        self._can_be_reused = False
+        return self._profile.context
 
     def tab(self, name):
         self.page.get_by_role("tab", name=name, exact=True).click()
@@ -139,5 +186,8 @@ class Booth:
         return self
 
     def __exit__(self, error_type, *_):
-        self.context.close()
+        if self._can_be_reused and not error_type:
+            self._profile.give_back()
+        else:
+            self.context.close()
         assert error_type or not self.errors, self.errors

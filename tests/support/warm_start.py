@@ -1,11 +1,12 @@
-"""Running the command in a fork of a process that has already imported its libraries.
+"""Running the command in a fork of a process that has already imported its modules.
 
-Importing them is most of a start. Voicebooth's own modules are still imported afresh each time.
+That is most of a start. `warmed.py` says what is done ahead.
 """
 
-import gc
+import importlib
 import multiprocessing
 import os
+import pkgutil
 import subprocess
 import sys
 from functools import cache
@@ -13,8 +14,10 @@ from multiprocessing import forkserver
 from pathlib import Path
 from unittest.mock import patch
 
-_LIBRARIES = ["aiohttp", "av", "gradio", "limits", "piper", "pyloudnorm", "regex", "soundfile"]
-_LIBRARIES += ["pydantic_settings", "typer", "uvicorn", __name__]
+_ROOT = str(Path(__file__).parents[2])
+# Beside our own settings: what no import reads, and what `_run` has read again.
+_MAY_DIFFER = {"PATH", "CUDA_VISIBLE_DEVICES", "DESCRIBED_MACHINE"}
+_MAY_DIFFER |= {"PYTHONPATH", "HF_HUB_CACHE", "HF_HUB_OFFLINE"}
 
 _first_environment = None
 
@@ -26,11 +29,11 @@ def allow():
 
 
 def suits(environment):
-    """A library may read any variable as it is imported, so only our own settings may differ."""
+    """A library may read any variable as it is imported, so only those that we know may differ."""
     if not _first_environment or "forkserver" not in multiprocessing.get_all_start_methods():
         return False
     changed = {name for name, _ in environment.items() ^ _first_environment.items()}
-    return all(name.startswith(("VOICEBOOTH_", "PYTEST_", "PYTHONPATH")) for name in changed)
+    return all(name.startswith(("VOICEBOOTH_", "PYTEST_")) for name in changed - _MAY_DIFFER)
 
 
 class Fork:
@@ -59,21 +62,32 @@ class Fork:
 @cache
 def _context():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_LIBRARIES)
-    with patch.dict(os.environ, _first_environment, clear=True):
+    context.set_forkserver_preload(["tests.support.warmed"])
+    with patch.dict(os.environ, _first_environment | {"PYTHONPATH": _ROOT}, clear=True):
         forkserver.ensure_running()
     return context
 
 
 def _run(arguments, environment, folder, outputs):
-    # Or the collector would walk through, and so copy, all that the libraries made.
-    gc.freeze()
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
     for number, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT), number)
+    _search_first([str(folder), *environment["PYTHONPATH"].split(os.pathsep)])
+    importlib.reload(importlib.import_module("huggingface_hub.constants"))
     sys.argv[1:] = arguments
     from cli.main import main
 
     main()
+
+
+def _search_first(folders):
+    """Import from these as a real start would."""
+    sys.path[:0] = folders
+    sys.modules.pop("sitecustomize", None)
+    names = {found.name for found in pkgutil.iter_modules(set(folders) - {_ROOT})}
+    too_late = names & sys.modules.keys()
+    assert not too_late, f"{too_late} were imported before the fork. See tests/support/warmed.py."
+    if "sitecustomize" in names:
+        importlib.import_module("sitecustomize")

@@ -1,0 +1,19 @@
+"""Loading each of Piper's voices once a process, since a load costs as much as a long sentence."""
+
+from functools import lru_cache
+from pathlib import Path
+
+
+def share_voices():
+    from piper import PiperVoice
+
+    load_afresh = PiperVoice.load
+
+    @lru_cache(maxsize=4)
+    def loaded(paths, _changed_at):
+        return load_afresh(*paths)
+
+    def load(*paths):
+        return loaded(paths, tuple(Path(path).stat().st_mtime_ns for path in paths))
+
+    PiperVoice.load = staticmethod(load)

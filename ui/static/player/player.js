@@ -24,6 +24,8 @@ const ENDINGS = {
 
 // A model that sends chunks is never quiet for long. One that sends whole segments may be.
 const QUIET_S = { chunked: 4, whole: 20 };
+// The mark moves a whole bar at a time, and drawing it on every frame would keep a slow core half busy.
+const REDRAW_MS = 50;
 
 function seedOf({ seed, heard_seed = seed }) {
   return heard_seed === null && seed !== null ? `${seed}, before remakes` : String(heard_seed ?? "none");
@@ -305,7 +307,8 @@ export class Player extends Widget {
     this.segments.highlight(playing || position < track.length ? track.segmentAt(position) : -1);
     if (!track.complete) this.notice.say(this.progress(), "busy");
     if (playback.firstSoundAt !== this.shownFirstSound) this.drawFigures();
-    if (playing && track.length) this.drawSoon();
+    clearTimeout(this.nextDraw);
+    if (playing && track.length) this.nextDraw = setTimeout(() => this.drawSoon(), REDRAW_MS);
   }
 
   progress() {

@@ -50,7 +50,7 @@ def _start(command, variables, folder, outputs):
         path.write_bytes(b"")
     is_this_tree = str(ROOT) in variables["PYTHONPATH"].split(os.pathsep)
     if command[: len(COMMAND)] == COMMAND and is_this_tree and warm_start.suits(variables):
-        return warm_start.Fork(command[len(COMMAND) :], variables, folder, outputs)
+        return warm_start.Fork(COMMAND, command[len(COMMAND) :], variables, folder, outputs)
     with outputs[0].open("ab") as stdout, outputs[1].open("ab") as stderr:
         return subprocess.Popen(command, env=variables, cwd=folder, stdout=stdout, stderr=stderr)
 
@@ -93,7 +93,9 @@ class App:
 
     def client(self, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        # The server speaks plain HTTP, and reading the certificates takes a tenth of a second.
+        options = {"timeout": 120, "trust_env": False, "verify": False}
+        return httpx.Client(base_url=self.url, headers=headers, **options)
 
     def speak(self, model, text, client=None, seed=None, **settings):
         """Make a take through the player's route, and return its events."""

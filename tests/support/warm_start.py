@@ -39,9 +39,9 @@ def suits(environment):
 class Fork:
     """The part of `subprocess.Popen` that the tests use. `outputs` are two paths to append to."""
 
-    def __init__(self, arguments, environment, folder, outputs):
+    def __init__(self, command, arguments, environment, folder, outputs):
         self.args = arguments
-        job = (arguments, environment, folder or Path.cwd(), outputs)
+        job = (command, arguments, environment, folder or Path.cwd(), outputs)
         process = self._process = _context().Process(target=_run, args=job)
         process.start()
         self.pid, self.kill, self.terminate = process.pid, process.kill, process.terminate
@@ -68,26 +68,22 @@ def _context():
     return context
 
 
-def _run(arguments, environment, folder, outputs):
+def _run(command, arguments, environment, folder, outputs):
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
     for number, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT), number)
-    _search_first([str(folder), *environment["PYTHONPATH"].split(os.pathsep)])
+    sys.path[:0] = folders = [str(folder), *environment["PYTHONPATH"].split(os.pathsep)]
+    own_modules = {found.name for found in pkgutil.iter_modules(set(folders) - {_ROOT})}
+    sys.modules.pop("sitecustomize", None)
+    if own_modules & sys.modules.keys():
+        # The test brings its own version of what is imported already, so the start must be real.
+        os.execv(command[0], [*command, *arguments])
+    if "sitecustomize" in own_modules:
+        importlib.import_module("sitecustomize")
     importlib.reload(importlib.import_module("huggingface_hub.constants"))
     sys.argv[1:] = arguments
     from cli.main import main
 
     main()
-
-
-def _search_first(folders):
-    """Import from these as a real start would."""
-    sys.path[:0] = folders
-    sys.modules.pop("sitecustomize", None)
-    names = {found.name for found in pkgutil.iter_modules(set(folders) - {_ROOT})}
-    too_late = names & sys.modules.keys()
-    assert not too_late, f"{too_late} were imported before the fork. See tests/support/warmed.py."
-    if "sitecustomize" in names:
-        importlib.import_module("sitecustomize")

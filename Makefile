@@ -34,7 +34,7 @@ test-engine: BYTECODE :=
 test-engine: .venv/.browser .venv-engine/.installed
 	$(BIN)/pytest -m engine $(ARGS)
 
-test-transcribe: .venv/.browser .venv/.transcribe
+test-transcribe: .venv/.browser .venv/.score
 	$(BIN)/pytest -m transcribe $(SIDE_BY_SIDE) $(ARGS)
 
 test-shipping: .venv/.browser
@@ -64,6 +64,10 @@ soak: .venv/.browser
 .PHONY: transcribe
 transcribe: .venv/.transcribe
 
+# Adds Whisper and the models that score likeness and quality, for evaluations.
+.PHONY: score
+score: .venv/.score
+
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make lock"
 lock: $(BIN)/uv
@@ -91,6 +95,10 @@ $(BIN)/uv:
 # With pip, which can be pointed at a CPU build of torch (PIP_FIND_LINKS, PIP_EXTRA_INDEX_URL).
 .venv/.transcribe: requirements-transcribe.txt .venv/.app
 	$(BIN)/python -m pip install --quiet -c requirements.txt -r requirements-transcribe.txt
+	@touch $@
+
+.venv/.score: requirements-score.txt .venv/.transcribe
+	$(INSTALL) -p .venv --no-deps -r requirements-score.txt
 	@touch $@
 
 # Without dependencies, because the file is complete and overrides some of NeMo's pins.

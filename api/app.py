@@ -15,10 +15,12 @@ from api.routes import (
     clips,
     compare,
     engines,
+    evaluations,
     library,
     listener,
     listening,
     metrics,
+    remote,
     status,
     takes,
     texts,
@@ -45,6 +47,8 @@ def create_app(studio: Studio) -> FastAPI:
     app.include_router(voices.router)
     app.include_router(open_webui.router)
     app.include_router(metrics.router)
+    app.include_router(remote.router)
+    app.include_router(evaluations.router)
     for module in (takes, library, clips, texts, status, engines, compare, listening, listener):
         app.include_router(module.router)
     add_reference(app)

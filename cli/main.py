@@ -6,7 +6,9 @@ import sys
 import typer
 
 from cli import listening, pronunciations, takes, voices
+from cli.batch import batch
 from cli.doctor import doctor
+from cli.evaluate import evaluate
 from cli.preflight import preflight
 from cli.preview import preview
 from cli.say import say
@@ -25,6 +27,8 @@ def build_command() -> typer.Typer:
     )
     command.command()(serve)
     command.command()(say)
+    command.command()(batch)
+    command.command()(evaluate)
     command.command()(preview)
     command.command()(preflight)
     command.command()(doctor)

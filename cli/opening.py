@@ -4,7 +4,16 @@ from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from core.settings import Settings
     from studio.studio import Studio
+
+
+def server_settings(server: str | None, **flags: Any) -> "Settings | None":
+    """The settings, if the flag or its variable names a server to use."""
+    from core.settings import load_settings
+
+    settings = load_settings(server=server, **flags)
+    return settings if settings.server else None
 
 
 def own_studio(**flags: Any) -> AbstractAsyncContextManager["Studio"]:

@@ -37,4 +37,17 @@ ModelSettings = Annotated[
 Output = Annotated[
     Path, Option("--output", "-o", help="The file to write: .wav, .flac, .mp3 or .opus.")
 ]
+Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write to.")]
+Reference = Annotated[Path | None, Option(help="A recording of the voice to clone.")]
+Transcript = Annotated[str, Option(help="What is said in that recording.")]
+Check = Annotated[bool, Option("--check", help="Have Whisper look for misread words.")]
+Loudness = Annotated[float | None, Option(metavar="LUFS", help="Bring it to this, such as -23.")]
+Rate = Annotated[int | None, Option(metavar="HZ", help="Write it at this sample rate.")]
+Server = Annotated[
+    str | None,
+    Option(metavar="URL", help="Use this running Voicebooth, with VOICEBOOTH_SERVER_KEY."),
+]
+Consent = Annotated[
+    bool, Option("--consent", help="As a server's visitor: you may use the voices that you send.")
+]
 Captions = Annotated[Path | None, Option(help="Also write captions to this .srt or .vtt file.")]

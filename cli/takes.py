@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer, confirm
 
 from cli.opening import own_studio
-from cli.options import Captions, Checkpoints, Engines, Output
+from cli.options import Captions, Checkpoints, Engines, Loudness, Output, Rate
 from core.errors import Conflict, InvalidInput, NotFound
 from core.people import OWNER
 
@@ -59,11 +59,14 @@ def resume(
     captions: Captions = None,
     engine: Engines = None,
     checkpoint: Checkpoints = None,
+    loudness: Loudness = None,
+    rate: Rate = None,
 ) -> None:
     """Finish a take that was stopped, without remaking the segments that it has."""
     from cli.say.recording import Destination, record
+    from studio.audio.finish import Finish
 
-    destination = Destination(output, captions)
+    destination = Destination(output, captions, Finish(loudness, rate))
 
     async def run() -> None:
         async with own_studio(engine=engine, checkpoint=checkpoint) as studio:
@@ -73,12 +76,19 @@ def resume(
 
 
 @app.command()
-def export(take_id: TakeId, output: Output, captions: Captions = None) -> None:
+def export(
+    take_id: TakeId,
+    output: Output,
+    captions: Captions = None,
+    loudness: Loudness = None,
+    rate: Rate = None,
+) -> None:
     """Write a take to a file, as far as it has been made."""
     from cli.say.recording import Destination
     from cli.terminal import tell
+    from studio.audio.finish import Finish
 
-    destination = Destination(output, captions)
+    destination = Destination(output, captions, Finish(loudness, rate))
 
     async def run() -> None:
         async with own_studio() as studio:

@@ -17,6 +17,11 @@ def tell(message: str) -> None:
     print(_printable(message), file=sys.stderr, flush=True)
 
 
+def print_lines(*lines: str) -> None:
+    for line in lines:
+        print(_printable(line))
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """The first column is a name to copy, so it is never wrapped."""
     table = Table(*headings, box=None, pad_edge=False)

@@ -3,6 +3,7 @@
 import base64
 import io
 import wave
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -29,6 +30,11 @@ class Audio:
     @classmethod
     def silence(cls, duration_s: float, rate_hz: int) -> Self:
         return cls(np.zeros(round(duration_s * rate_hz), np.float32), rate_hz)
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Audio"]) -> Self:
+        """There must be some, all at one rate."""
+        return cls(np.concatenate([block.samples for block in blocks]), blocks[0].rate_hz)
 
     @property
     def duration_s(self) -> float:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from core.audio import Audio
 from core.errors import Conflict
-from listening.levels import loudness_lufs, match_loudness
+from listening.levels import match_loudness
 from listening.limits import MAX_CLIP_S
+from studio.audio.loudness import loudness_lufs
 from studio.takes.take import Take
 from studio.takes.take_store import TakeStore
 from studio.takes.timeline import Timeline

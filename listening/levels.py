@@ -1,16 +1,16 @@
 """Loudness matching, and the sounds that a test adds: anchors and attention checks."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.audio import Audio
+from studio.audio import loudness
+from studio.audio.loudness import PEAK_CEILING_DBFS, amplified, loudness_lufs, peak_dbfs
 
 TARGET_LUFS = -23.0
-PEAK_CEILING_DBFS = -1.0
-SHORTEST_CLIP_S = 0.4
+SHORTEST_CLIP_S = loudness.SHORTEST_CLIP_S
 # Keeps a peak under the ceiling once it has been rounded to 16 bits.
 _ROUNDING_DB = 0.01
 
@@ -27,25 +27,14 @@ class Level:
         return max(self.peak_dbfs - PEAK_CEILING_DBFS + _ROUNDING_DB, 0.0)
 
 
-def loudness_lufs(audio: Audio) -> float | None:
-    """None for silence, or for a clip that is too short to measure."""
-    import pyloudnorm
-
-    if len(audio.samples) <= SHORTEST_CLIP_S * audio.rate_hz:
-        return None
-    loudness = pyloudnorm.Meter(audio.rate_hz).integrated_loudness(audio.samples.astype(float))
-    return float(loudness) if math.isfinite(loudness) else None
-
-
 def level_of(audio: Audio) -> Level | None:
     gain_db = 0.0
     # Twice, because gain moves the quiet parts of a clip across the meter's fixed gate.
     for _ in range(2):
-        loudness = loudness_lufs(amplified(audio, gain_db))
-        if loudness is None:
+        if (measured := loudness_lufs(amplified(audio, gain_db))) is None:
             return None
-        gain_db += TARGET_LUFS - loudness
-    return Level(gain_db, _peak_dbfs(audio) + gain_db)
+        gain_db += TARGET_LUFS - measured
+    return Level(gain_db, peak_dbfs(audio) + gain_db)
 
 
 def common_gains_db(levels: Sequence[Level]) -> list[float]:
@@ -64,10 +53,6 @@ def match_loudness(clips: Sequence[Audio]) -> list[Audio]:
     rate_hz = max((clip.rate_hz for clip in clips), default=0)
     resampled = [clip.resampled(rate_hz) for clip in clips]
     return list(map(amplified, resampled, matching_gains_db(resampled)))
-
-
-def amplified(audio: Audio, gain_db: float) -> Audio:
-    return Audio(audio.samples * np.float32(10 ** (gain_db / 20)), audio.rate_hz)
 
 
 def low_passed(audio: Audio, cutoff_hz: int) -> Audio:
@@ -93,9 +78,5 @@ def noise_like(audio: Audio, seed: int) -> Audio:
 
 
 def _unmeasured(audio: Audio) -> Level:
-    gain_db = -Level(0.0, _peak_dbfs(audio)).excess_db
-    return Level(gain_db, _peak_dbfs(audio) + gain_db)
-
-
-def _peak_dbfs(audio: Audio) -> float:
-    return 20 * math.log10(float(np.abs(audio.samples).max(initial=1e-9)))
+    gain_db = -Level(0.0, peak_dbfs(audio)).excess_db
+    return Level(gain_db, peak_dbfs(audio) + gain_db)

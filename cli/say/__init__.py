@@ -1,36 +1,42 @@
 """`voicebooth say`."""
 
 import asyncio
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from cli.opening import own_studio
-from cli.options import Captions, Checkpoints, Engines, Files, Model, ModelSettings, Output, Voice
+from cli import options as flag
+from cli.opening import own_studio, server_settings
 from core.people import OWNER
 
 
 def say(
-    output: Output,
+    output: flag.Output,
     text: Annotated[str | None, Argument(help="What to say.")] = None,
-    file: Files = None,
-    model: Model = "piper",
-    voice: Voice = None,
-    reference: Annotated[Path | None, Option(help="A recording of the voice to clone.")] = None,
-    transcript: Annotated[str, Option(help="What is said in that recording.")] = "",
+    file: flag.Files = None,
+    model: flag.Model = "piper",
+    voice: flag.Voice = None,
+    reference: flag.Reference = None,
+    transcript: flag.Transcript = "",
     seed: Annotated[int | None, Option(help="Repeat an earlier take.")] = None,
-    settings: ModelSettings = None,
-    captions: Captions = None,
-    check: Annotated[bool, Option("--check", help="Have Whisper look for misread words.")] = False,
-    engine: Engines = None,
-    checkpoint: Checkpoints = None,
+    settings: flag.ModelSettings = None,
+    captions: flag.Captions = None,
+    check: flag.Check = False,
+    engine: flag.Engines = None,
+    checkpoint: flag.Checkpoints = None,
+    loudness: flag.Loudness = None,
+    rate: flag.Rate = None,
+    server: flag.Server = None,
+    consent: flag.Consent = False,
 ) -> None:
     """Speak a text into a file. The take is also kept in the library."""
     from cli.say.ordering import Wish, order_for, read_text
     from cli.say.recording import Destination, record
+    from cli.say.remotely import say_remotely
+    from studio.audio.finish import Finish
+    from studio.synthesis.base import Care
 
-    destination = Destination(output, captions)
+    destination = Destination(output, captions, Finish(loudness, rate))
     wish = Wish(model, read_text(text, file), voice, reference, transcript, seed, settings or [])
 
     async def run() -> None:
@@ -40,4 +46,8 @@ def say(
             job = studio.start(OWNER, await order_for(studio, wish))
             await record(studio, job, destination, proofread=check)
 
-    asyncio.run(run())
+    if remote := server_settings(server, engine=engine, checkpoint=checkpoint):
+        care = Care(proofread=check)
+        asyncio.run(say_remotely(remote, wish.as_line(), destination, care, consent))
+    else:
+        asyncio.run(run())

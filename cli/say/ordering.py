@@ -15,9 +15,12 @@ from core.limits import MEGABYTE
 from core.pairs import read_pairs
 from core.people import OWNER
 from engines.models import REQUEST_TYPES
+from studio.lines.line import Line
 from studio.order import Order, pop_transcript
 from studio.script.text_files import LARGEST_TEXT_FILE_BYTES, Document, read_document
 from studio.studio import Studio
+from studio.synthesis.local import recording_of
+from studio.synthesis.orders import line_from
 from studio.voices.clip_store import Clip
 
 
@@ -30,6 +33,15 @@ class Wish:
     transcript: str
     seed: int | None
     settings: list[str]
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """Its settings, with what its flags say of the voice."""
+        flags = {"voice": self.voice, "ref_audio": self.reference, "ref_text": self.transcript}
+        return _settings(self.settings, {name: value for name, value in flags.items() if value})
+
+    def as_line(self) -> Line:
+        return line_from(self.text, self.model, self.seed, self.given)
 
 
 def read_text(text: str | None, file: Path | Sequence[Path] | None) -> str:
@@ -60,8 +72,7 @@ def _document(path: Path) -> Document:
 
 async def order_for(studio: Studio, wish: Wish) -> Order:
     kind = REQUEST_TYPES[studio.pool.preset(wish.model).id]
-    given = {"voice": wish.voice, "ref_audio": wish.reference, "ref_text": wish.transcript}
-    settings = _settings(wish.settings, {name: value for name, value in given.items() if value})
+    settings = wish.given
     for field in kind.clip_fields:
         source = str(settings.get(field, ""))
         if not (source and kind.accepts(field)):
@@ -106,12 +117,8 @@ def _recording(studio: Studio, path: Path) -> BinaryIO:
 
 
 def _report(clip: Clip, given: str) -> None:
-    if clip.cut:
-        tell(f"Using {clip.start_s:.1f} to {clip.start_s + clip.duration_s:.1f} s of {clip.label}.")
-    for note in clip.notes:
+    for note in recording_of(clip, given).notes:
         tell(note)
-    if clip.transcript not in ("", given.strip()):
-        tell(f"Whisper heard: {clip.transcript}")
 
 
 def _settings(entries: list[str], from_flags: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Seeing a take through in the terminal: progress, retries, and the files at the end."""
 
 import asyncio
-import os
 import shlex
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -11,12 +10,21 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from cli.terminal import tell
-from core.errors import InvalidInput, VoiceboothError
+from core.errors import VoiceboothError
 from core.people import OWNER
 from engines.base import Waiting
+from studio.audio.finish import AS_MADE, Finish
 from studio.retries import Retries, Setback
 from studio.studio import Studio
-from studio.takes.export import AUDIO_FORMATS, CAPTION_FORMATS, export_audio, export_captions
+from studio.synthesis.base import Sound
+from studio.takes.captions import Cue, captions
+from studio.takes.export import (
+    AUDIO_FORMATS,
+    CAPTION_FORMATS,
+    cues_of,
+    export_audio,
+    format_to_write,
+)
 from studio.takes.job import Job
 from studio.takes.take import Take
 from studio.takes.timeline import Entered
@@ -30,17 +38,30 @@ class Destination:
 
     audio: Path
     captions: Path | None
+    finish: Finish = AS_MADE
 
     def __post_init__(self) -> None:
-        _check_writable(self.audio, AUDIO_FORMATS)
+        format_to_write(self.audio, AUDIO_FORMATS)
+        self.finish.check_format(_format_of(self.audio))
         if self.captions:
-            _check_writable(self.captions, CAPTION_FORMATS)
+            format_to_write(self.captions, CAPTION_FORMATS)
 
     def write(self, studio: Studio, take: Take) -> None:
-        export_audio(take, studio.takes, self.audio, _format_of(self.audio))
+        notes = export_audio(take, studio.takes, self.audio, _format_of(self.audio), self.finish)
+        self._add(notes, cues_of(take))
+
+    def write_sound(self, sound: Sound) -> None:
+        self._add(sound.write(self.audio, _format_of(self.audio), self.finish), sound.facts.cues)
+
+    def tell_written(self, duration_s: float, model: str, seed: int | None) -> None:
+        seeded = "" if seed is None else f", seed {seed}"
+        tell(f"Wrote {self.audio}: {duration_s:.1f} s by {model}{seeded}.")
+
+    def _add(self, notes: list[str], cues: list[Cue]) -> None:
+        for note in notes:
+            tell(note)
         if self.captions:
-            text = export_captions(take, _format_of(self.captions))
-            self.captions.write_text(text, encoding="utf-8")
+            self.captions.write_text(captions(cues, _format_of(self.captions)), encoding="utf-8")
 
 
 async def record(studio: Studio, job: Job, destination: Destination, *, proofread: bool) -> None:
@@ -65,8 +86,7 @@ async def record(studio: Studio, job: Job, destination: Destination, *, proofrea
                 _report(setback, take.id, part.position)
     take = studio.take(OWNER, take.id)
     await asyncio.to_thread(destination.write, studio, take)
-    seed = "" if take.seed is None else f", seed {take.seed}"
-    tell(f"Wrote {destination.audio}: {take.duration_s:.1f} s by {take.engine}{seed}.")
+    destination.tell_written(take.duration_s, take.engine, take.seed)
     if retries.whisper_problem:
         raise VoiceboothError(f"Its words were not all checked. {retries.whisper_problem}")
 
@@ -119,6 +139,8 @@ def _how_to_resume(studio: Studio, take: Take, destination: Destination) -> str:
         return ""
     command = ["voicebooth", "takes", "resume", take.id, "-o", str(destination.audio)]
     command += [f"--captions={destination.captions}"] if destination.captions else []
+    wanted = {"loudness": destination.finish.loudness_lufs, "rate": destination.finish.rate_hz}
+    command += [f"--{name}={value:g}" for name, value in wanted.items() if value]
     command += [f"--engine={entry}" for entry in studio.settings.engine]
     command += [f"--checkpoint={entry}" for entry in studio.settings.checkpoint]
     return f" {made} of {len(take.parts)} segments are kept. To go on: {shlex.join(command)}"
@@ -126,13 +148,3 @@ def _how_to_resume(studio: Studio, take: Take, destination: Destination) -> str:
 
 def _format_of(path: Path) -> str:
     return path.suffix.lower().removeprefix(".")
-
-
-def _check_writable(path: Path, formats: tuple[str, ...]) -> None:
-    if _format_of(path) not in formats:
-        endings = ", ".join(f".{name}" for name in formats)
-        raise InvalidInput(
-            f"Cannot tell what to write from the name {path}. End it with {endings}."
-        )
-    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise InvalidInput(f"Cannot write {path}. Check that its folder exists and is writable.")

@@ -28,7 +28,7 @@ def for_front_end(text: str, front_end: FrontEnd, language: str | None) -> str:
     if front_end.pinyin:
         text = PINYIN.sub(lambda syllables: with_v(syllables[0]), text)
     if front_end.simplified and language != "ja" and _HAN.search(text):
-        text = _to_simplified().convert(text)
+        text = to_simplified().convert(text)
     if front_end.vocabulary:
         unknown = regex.compile(f"[^ {front_end.vocabulary}]")
         text = unknown.sub(lambda found: _nearest(found[0], unknown), text)
@@ -46,7 +46,7 @@ def _nearest(character: str, unknown: regex.Pattern[str]) -> str:
 
 
 @cache
-def _to_simplified() -> "OpenCC":
+def to_simplified() -> "OpenCC":
     from opencc import OpenCC
 
     return OpenCC("t2s")

@@ -11,10 +11,11 @@ import soundfile
 
 from core.audio import Audio
 from core.errors import Conflict, writing_to_disk
-from listening.levels import amplified, common_gains_db, level_of, low_passed, noise_like
+from listening.levels import common_gains_db, level_of, low_passed, noise_like
 from listening.methods import ANCHOR_CUTOFFS_HZ, HIDDEN_REFERENCE, Method, counted
 from listening.plans.assignment import NOISE
 from listening.store import Clip, Store, StoredTest, unsettled
+from studio.audio.loudness import amplified
 
 # The lowest leaves room above the 7 kHz anchor.
 _LOWEST_RATE_HZ, _HIGHEST_RATE_HZ = 16_000, 48_000

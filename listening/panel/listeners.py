@@ -220,7 +220,7 @@ def _view(test: StoredTest, row: sqlite3.Row) -> TrialView:
         clips=clips,
         reference=reference_token if reference else None,
         # A saved voice is the same clip on every trial, so once is enough.
-        must_hear_reference=bool(reference and (reference.folder or practice)),
+        must_hear_reference=bool(reference and (reference.per_line or practice)),
     )
 
 

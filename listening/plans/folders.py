@@ -8,7 +8,7 @@ from pathlib import Path
 from core.errors import InvalidInput
 from listening.limits import MAX_CLIP_MB
 from studio.lines.archive import MOST_FILES, Archive, check_count, is_hidden, posix
-from studio.lines.line import AUDIO_SUFFIXES, is_audio_name, item_key
+from studio.lines.line import AUDIO_SUFFIXES, is_audio_name, item_key, stem_of
 from studio.lines.tables import read_file
 
 
@@ -27,10 +27,19 @@ class Folder:
     def has(self, item_id: str) -> bool:
         return item_key(item_id) in self._files
 
+    def require_any(self, item_ids: list[str]) -> None:
+        if not any(map(self.has, item_ids)):
+            raise InvalidInput(
+                f"No file is named after a sentence, like {stem_of(item_ids[0])}.wav. Rename the "
+                "files, or give the sentences the files' names as ids."
+            )
+
     def read(self, item_id: str) -> bytes:
         names = self._files.get(item_key(item_id))
         if not names:
-            raise InvalidInput(f"No audio file is named after this sentence, like {item_id}.wav.")
+            raise InvalidInput(
+                f"No audio file is named after this sentence, like {stem_of(item_id)}.wav."
+            )
         if len(names) > 1:
             raise InvalidInput(f"Both {names[0]} and {names[1]} match this sentence. Keep one.")
         if self._archive:

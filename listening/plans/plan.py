@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from engines.request import MAX_SEED
 from listening.limits import (
     MAX_ITEMS,
     MAX_NAME_CHARS,
@@ -32,7 +33,7 @@ Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARS)
 ]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 
 WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+(?:[/?#]\S*)?", re.IGNORECASE)
 _LIKE_AN_ADDRESS = re.compile(
@@ -93,6 +94,15 @@ class Reference(_Part):
     folder: str | None = None
     voice: str | None = None
     listed: Literal["prompt", "true"] | None = None
+
+    @classmethod
+    def from_list(cls, items: list[Item], method: object, question: object) -> Self | None:
+        """What the list has, of what such a test needs."""
+        if method == Method.MUSHRA:
+            return cls(listed="true") if any(item.truth for item in items) else None
+        asks_likeness = str(question).strip().casefold() == "likeness"
+        has_prompts = any(item.reference for item in items)
+        return cls(listed="prompt") if asks_likeness and has_prompts else None
 
     @property
     def per_line(self) -> bool:

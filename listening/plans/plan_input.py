@@ -21,7 +21,7 @@ from listening.plans.items import (
     numbered,
     sentence_set,
 )
-from listening.plans.plan import Lineup, Plan
+from listening.plans.plan import Lineup, Plan, Reference
 from listening.plans.sweeps import swept
 from studio.lines.line import LineList
 from studio.lines.reading import parse_list, read_list
@@ -132,7 +132,8 @@ def _parse(kind: type[Kind], written: object, locate: Locator) -> Kind:
         fields["reference"] = _located(fields["reference"], locate)
     if "sentences" in fields:
         fields |= _sentences(fields["sentences"], locate)
-        fields.setdefault("reference", _listed_reference(fields))
+        asked = fields.get("method"), fields.get("question")
+        fields.setdefault("reference", Reference.from_list(fields["sentences"], *asked))
     elif from_folders := _items_in_folders(fields.get("systems")):
         fields["sentences"] = from_folders
     try:
@@ -166,15 +167,6 @@ def _sentences(written: object, locate: Locator) -> dict[str, Any]:
     notes = ["The list's `model` column is not used, since each system has its own."]
     notes *= any(line.model for line in written.lines)
     return {"sentences": items_of(written), "notes": written.notes + notes}
-
-
-def _listed_reference(fields: dict[str, Any]) -> dict[str, str] | None:
-    """What the list has that the test needs."""
-    items: list[Item] = fields["sentences"]
-    if fields.get("method") == "mushra":
-        return {"listed": "true"} if any(item.truth for item in items) else None
-    asks_likeness = str(fields.get("question")).strip().casefold() == "likeness"
-    return {"listed": "prompt"} if asks_likeness and any(item.reference for item in items) else None
 
 
 def _items(written: object) -> list[Item]:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from listening.methods import Method, Role
+from listening.score_sheet import ScoreSheet
 
 
 class WorstItem(BaseModel):
@@ -58,6 +59,8 @@ class Report(BaseModel):
     pairs: list[PairResult]
     dropped_listeners: list[DroppedListener]
     notes: list[str]
+    # Those of the evaluation that the clips came from.
+    scores: ScoreSheet | None = None
 
 
 OUTCOME_WORDS = {

@@ -28,7 +28,7 @@ def verdict(
         headline = f"No verdict: no pair of systems has been rated by {_NEEDED}."
         return headline, [*_hint(pairs), "A listener who left early counts only in part."]
     beaten = {name: _beaten_by(name, pairs) for name in names}
-    details = [f"{a} was rated clearly above {_listed(bs)}." for a, bs in beaten.items() if bs]
+    details = [f"{a} was rated clearly above {listed(bs)}." for a, bs in beaten.items() if bs]
     details = details if len(pairs) > 1 else []
     if thin := sum(pair.outcome == "too_few" for pair in pairs):
         details.append(f"No verdict on {counted(thin, 'pair')} not yet rated by {_NEEDED}.")
@@ -46,9 +46,9 @@ def _headline(names: list[str], beaten: dict[str, list[str]], pairs: list[PairRe
             return f"{name} was rated clearly above {others}."
     unclear = [pair for pair in pairs if pair.outcome == "unclear"]
     if len(unclear) == len(pairs):
-        return f"No clear difference between {_listed(names)}."
+        return f"No clear difference between {listed(names)}."
     if close := [pair.b for pair in unclear if pair.a == names[0]]:
-        return f"{names[0]} scored highest, with no clear difference from {_listed(close)}."
+        return f"{names[0]} scored highest, with no clear difference from {listed(close)}."
     return f"{names[0]} scored highest, but was not shown to be above every other system."
 
 
@@ -66,5 +66,5 @@ def _hint(pairs: list[PairResult]) -> list[str]:
     return [f"Pairs that differ at {ALPHA} so far: {differing} of {len(pairs)}. Take it as a hint."]
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

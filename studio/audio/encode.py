@@ -1,6 +1,5 @@
 """Audio as a file or a stream in a common format, tagged as synthetic speech."""
 
-import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ import soxr
 
 from core.audio import Audio
 from core.errors import InvalidInput, writing_to_disk
+from studio.storage.files import partial_beside
 
 # Raw samples have no header to give their rate, so it is the one that OpenAI's clients expect.
 PCM_RATE_HZ = 24000
@@ -76,7 +76,7 @@ def write_audio(
     path: Path, chunks: Iterable[Audio], format: str, rate_hz: int, tags: Mapping[str, str]
 ) -> None:
     """Write a whole file. Until it is whole it has another name, and a failure removes it."""
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    partial = partial_beside(path)
     try:
         with writing_to_disk(), partial.open("xb") as file:
             _write_all(_writer(file, format, rate_hz, tags), chunks)

@@ -66,12 +66,12 @@ class Transcriber:
         self._waiting += 1
         try:
             # A window at a time: a long clip takes turns with others, and stops when cancelled.
-            loop, windows, parts = asyncio.get_running_loop(), _windows(audio), []
+            loop, windows, parts = asyncio.get_running_loop(), windows_of(audio), []
             while window := await asyncio.to_thread(next, windows, None):
                 parts.append(await loop.run_in_executor(self._thread, self._ask, window, language))
         finally:
             self._waiting -= 1
-        return _SPACE_IN_CJK.sub("", " ".join(filter(None, parts)))
+        return joined_transcripts(parts)
 
     def close(self) -> None:
         self._closed = True
@@ -123,7 +123,11 @@ class Transcriber:
                 pass
 
 
-def _windows(audio: Audio) -> Iterator[Audio]:
+def joined_transcripts(parts: list[str]) -> str:
+    return _SPACE_IN_CJK.sub("", " ".join(filter(None, parts)))
+
+
+def windows_of(audio: Audio) -> Iterator[Audio]:
     """The parts that hold sound, each within Whisper's 30 s and ending at a pause."""
     speech, (count, frame_samples) = Speech.find(audio), frames_of(audio).shape
     start = 0

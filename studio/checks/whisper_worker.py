@@ -55,7 +55,7 @@ class _Whisper:
         }
 
 
-def _load(name: str) -> _Whisper:
+def load_whisper(name: str) -> _Whisper:
     """From the cache if it is whole there. Asked by name, the hub client waits for the network."""
     from huggingface_hub import try_to_load_from_cache
 
@@ -75,7 +75,7 @@ def _read_requests(source: BinaryIO, requests: queue.Queue[Request]) -> None:
         os._exit(0)
 
 
-def _step_back() -> None:
+def step_back() -> None:
     """Speech that somebody is waiting for comes first, and Ctrl+C is the app's to handle."""
     if sys.platform == "win32":
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
@@ -84,10 +84,16 @@ def _step_back() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    do_without_torchaudio()
+
+
+def do_without_torchaudio() -> None:
+    """transformers imports it if it is there, and it may not match the build of torch."""
+    sys.modules["torchaudio"] = None  # type: ignore[assignment]
 
 
 def main(model_name: str) -> None:
-    _step_back()
+    step_back()
     # The pipes get descriptors of their own, out of the reach of libraries that print or read.
     source, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -97,7 +103,7 @@ def main(model_name: str) -> None:
     whisper = None
     while request := requests.get():
         try:
-            whisper = whisper or _load(model_name)
+            whisper = whisper or load_whisper(model_name)
             reply = {"text": whisper.transcribe(*request)}
         except Exception as error:
             # Visitors see the reply, so the details go only to the log.

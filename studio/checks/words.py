@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from core.text import without_markup
+from engines.reading.characters import to_simplified
 from engines.reading.spelling import spell_out
 from presets import all_presets
 
@@ -136,6 +137,9 @@ def _without_events(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
+    if regex.search(r"\p{Han}", text):
+        # Whisper writes Mandarin in either set of characters.
+        text = to_simplified().convert(text)
     text = spell_out(unicodedata.normalize("NFKC", without_markup(text))).casefold()
     for pattern, plain in _NUMBER_STYLE:
         text = pattern.sub(plain, text)

@@ -79,7 +79,7 @@ def find_table(text: str, known: set[str]) -> Table | None:
     return best
 
 
-def write_csv(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> bytes:
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> bytes:
     """Text that a spreadsheet would run as a formula gets an apostrophe, which reading removes."""
     buffer = io.StringIO()
     csv.writer(buffer).writerow(header)
@@ -109,7 +109,7 @@ def _column(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lstrip("\ufeff").casefold())
 
 
-def _guarded(cell: str | int) -> str | int:
+def _guarded(cell: str | float) -> str | float:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 

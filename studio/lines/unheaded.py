@@ -93,7 +93,7 @@ def _require_all(lines: Sequence[str], have_ids: Sequence[object], mark: str) ->
 def _by_commas(lines: list[str]) -> list[Cells] | None:
     """Only where the lines begin with something that no sentence does."""
     starts = [
-        found if (found := _ID_FIRST.match(line)) and _is_id(found) else None for line in lines
+        begun if (begun := _ID_FIRST.match(line)) and _is_id(begun) else None for line in lines
     ]
     found = [start for start in starts if start]
     if 2 * len(found) <= len(lines):
@@ -153,7 +153,8 @@ def _uses(columns: list[Cells]) -> dict[str, int]:
     if audio[-1:] == [2]:
         return {"id": 0, "text": 1, REFERENCE: 2}
     if len(columns) == 2:
-        is_reversed = audio == [1] or (_is_prose(columns[0]) and _are_numbers(columns[1]))
+        are_ids = all(re.fullmatch(r"[\w./-]*\w", cell, re.ASCII) for cell in columns[1])
+        is_reversed = audio == [1] or (are_ids and _is_prose(columns[0]))
         return {"id": 1, "text": 0} if is_reversed else {"id": 0, "text": 1}
     return {"id": 0, "text": _text_column(columns, audio)}
 

@@ -1,11 +1,14 @@
 """A take as a file to keep: tagged audio, or captions. Both block."""
 
+import os
 from pathlib import Path
 
 import regex
 
+from core.errors import InvalidInput
 from presets import get_preset
-from studio.audio.encode import synthetic_speech_tags, write_audio
+from studio.audio.encode import synthetic_speech_tags
+from studio.audio.finish import AS_MADE, Finish
 from studio.takes.captions import Cue, captions
 from studio.takes.take import Take, TakeSummary
 from studio.takes.take_store import TakeStore
@@ -26,17 +29,36 @@ def tags_of(take: Take) -> dict[str, str]:
     return synthetic_speech_tags(speaker_title(take), take.licence)
 
 
-def export_audio(take: Take, store: TakeStore, path: Path, audio_format: str) -> None:
-    write_audio(path, Timeline(take, store).audio(), audio_format, take.rate_hz, tags_of(take))
+def export_audio(
+    take: Take, store: TakeStore, path: Path, audio_format: str, finish: Finish = AS_MADE
+) -> list[str]:
+    """Returns notes on what could not be done as `finish` asks."""
+    blocks = Timeline(take, store).audio
+    return finish.write(path, blocks, audio_format, take.rate_hz, tags_of(take))
 
 
 def export_captions(take: Take, caption_format: str) -> str:
-    cues = [
+    return captions(cues_of(take), "srt" if caption_format == "srt" else "vtt")
+
+
+def cues_of(take: Take) -> list[Cue]:
+    return [
         Cue(start / take.rate_hz, end / take.rate_hz, part.text)
         for part, start, end in take.spans()
         if part.is_made
     ]
-    return captions(cues, "srt" if caption_format == "srt" else "vtt")
+
+
+def format_to_write(path: Path, formats: tuple[str, ...]) -> str:
+    """The one that the file's name asks for. Refuses a file that cannot be written."""
+    if (named := path.suffix.lower().removeprefix(".")) not in formats:
+        endings = ", ".join(f".{name}" for name in formats)
+        raise InvalidInput(
+            f"Cannot tell what to write from the name {path}. End it with {endings}."
+        )
+    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise InvalidInput(f"Cannot write {path}. Check that its folder exists and is writable.")
+    return named
 
 
 def file_stem(take: Take) -> str:

@@ -43,6 +43,7 @@ def zipped(path, files):
         (f'"a1"|"{ONE}"\n"a2"|{QUOTED_TWO}', ["a1", "a2"]),
         (f"a1\t\t{ONE}\na2\t{TWO}\t", ["a1", "a2"]),
         (f"p225_001 {ONE}\np226_014 {TWO}", ["p225_001", "p226_014"]),
+        (f"{ONE}|a1\n{TWO}|a2", ["a1", "a2"]),
         (f"{ONE}|a1.wav\n{TWO}|a2.wav", ["a1.wav", "a2.wav"]),
         (f"wavs/a1.wav|0|{ONE}\nwavs\\a2.wav|12|{TWO}", ["a1.wav", "a2.wav"]),
         (f"wavs/a1.wav|{ONE}|0\nwavs/a2.wav|{TWO}|12", ["a1.wav", "a2.wav"]),

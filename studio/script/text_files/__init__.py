@@ -73,9 +73,9 @@ def read_document(data: bytes, name: str) -> Document:
 def _decoded(data: bytes, suffix: str) -> str:
     if suffix in _TABLE_SUFFIXES or _SPREADSHEET.match(data):
         raise _refusal(
-            "This file is a table, and would be read aloud as one text. Speaking a batch of lines "
-            "from a table is not offered. Copy the column that you want into a .txt file, with a "
-            "blank line between its rows, or speak each row as a take of its own."
+            "This file is a table, and would be read aloud as one text. To get a file for each "
+            "row, save it as CSV and give it to `voicebooth batch`. For one take, copy the column "
+            "that you want into a .txt file, with a blank line between its rows."
         )
     for signature, kind in _DOCUMENTS.items():
         if data.startswith(signature):

@@ -22,7 +22,9 @@ _NAMED = f"""
         FROM {LISTENING_CLIPS}
 """
 UPLOADS = "listening/uploads"
-_LOOSE = (KEY_FILE, "clips/recordings/*.flac", f"{UPLOADS}/*.zip")
+# An evaluation's results are copied. Its clips can be thousands, and can be made again.
+_RESULTS = [f"evaluations/*/*.{ending}" for ending in ("json", "html", "svg", "csv")]
+_LOOSE = (KEY_FILE, "clips/recordings/*.flac", f"{UPLOADS}/*.zip", *_RESULTS)
 
 
 def named_files(db: sqlite3.Connection) -> dict[str, str]:

@@ -1,0 +1,135 @@
+"""Having clips scored in processes of low priority, and keeping every answer by its clip."""
+
+import asyncio
+import hashlib
+import os
+from collections.abc import AsyncIterator, Callable, Collection
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, JsonValue
+
+from core.errors import EngineFailed, InvalidInput
+from core.settings import Settings
+from listening.score_sheet import SCORES, Score
+from listening.scores import worker
+from listening.scores.worker import Question
+from studio.storage.files import Journal
+
+ANSWERS = "scores.jsonl"
+
+# Raise it when a change would give another answer for the same clip and model.
+_METHOD = 1
+_CORES_PER_PROCESS, _MOST_PROCESSES = 4, 4
+_PACKAGES = ("loky", "torch", "transformers", "resemblyzer", "distillmos")
+
+
+@dataclass(frozen=True)
+class Scorers:
+    """Which scores are wanted, and the models that the user chose for them."""
+
+    wanted: tuple[Score, ...]
+    whisper: str
+    likeness: str
+
+    @classmethod
+    def of(cls, settings: Settings, skip: Collection[str] = ()) -> Self:
+        skipped = {name.strip().lower() for each in skip for name in each.split(",")}
+        for name in skipped - {*SCORES}:
+            raise InvalidInput(f"There is no score `{name}`. Skip any of {', '.join(SCORES)}.")
+        if absence := cls.absence():
+            raise absence
+        skipped |= {"wer"} if settings.whisper_model.lower() == "off" else set()
+        wanted = tuple(score for score in SCORES if score not in skipped)
+        return cls(wanted, settings.whisper_model, settings.likeness_model or "")
+
+    @staticmethod
+    def absence() -> InvalidInput | None:
+        try:
+            for name in _PACKAGES:
+                version(name)
+        except PackageNotFoundError:
+            return InvalidInput(
+                "Scores need the score extra. Run `make score`, or install Voicebooth as "
+                '`".[score]"`.'
+            )
+        return None
+
+    @property
+    def names(self) -> dict[Score, str]:
+        every: dict[Score, str] = {
+            "wer": self.whisper,
+            "likeness": self.likeness or f"Resemblyzer {version('resemblyzer')}",
+            "quality": f"Distill-MOS {version('distillmos')}",
+        }
+        return {score: every[score] for score in self.wanted}
+
+
+class _Answer(BaseModel):
+    key: str
+    value: JsonValue
+
+
+class Scorer:
+    """No process is started until something is asked that is not known yet."""
+
+    def __init__(self, pool: Executor, places: int, folder: Path, scorers: Scorers) -> None:
+        self.places = places
+        self._pool = pool
+        self._names = {str(score): name for score, name in scorers.names.items()}
+        self._journal = Journal(folder / ANSWERS, _Answer)
+        self._known = {answer.key: answer for answer in self._journal.read()}
+        self._journal.rewrite(self._known.values())
+
+    @property
+    def is_new(self) -> bool:
+        return not self._known
+
+    async def load(self, questions: list[Question]) -> None:
+        await self._in_worker(worker.load, questions)
+
+    async def ask(self, clip: bytes, questions: list[Question]) -> dict[str, Any]:
+        """The answers, by each question's kind."""
+        keys = {self._key(clip, question): question for question in questions}
+        if unknown := [key for key in keys if key not in self._known]:
+            values = await self._in_worker(worker.answer, clip, [keys[key] for key in unknown])
+            for key, value in zip(unknown, values, strict=True):
+                self._known[key] = _Answer(key=key, value=value)
+                self._journal.append(self._known[key])
+        return {question.kind: self._known[key].value for key, question in keys.items()}
+
+    async def _in_worker(self, work: Callable[..., Any], *given: object) -> Any:
+        try:
+            return await asyncio.wrap_future(self._pool.submit(work, *given))
+        except BrokenExecutor as error:
+            raise EngineFailed(
+                "The scoring process ended early, perhaps for lack of memory. Run it again: the "
+                "scores so far are kept."
+            ) from error
+
+    def _key(self, clip: bytes, question: Question) -> str:
+        model = question.model or self._names.get(question.kind)
+        sounds = [hashlib.sha256(data).hexdigest() for data in (clip, question.reference)]
+        about = ascii((_METHOD, question.kind, model, question.text, sounds))
+        return hashlib.sha256(about.encode()).hexdigest()[:32]
+
+
+@asynccontextmanager
+async def open_scorer(folder: Path, scorers: Scorers) -> AsyncIterator[Scorer]:
+    # Unlike the standard library's pool, it does not run the user's own script again.
+    from loky import ProcessPoolExecutor, cpu_count
+
+    places = min(max(1, cpu_count() // _CORES_PER_PROCESS), _MOST_PROCESSES)
+    # It would take a model's working memory for a leak, and start the process again.
+    patient = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}
+    pool = ProcessPoolExecutor(
+        places, initializer=worker.begin, initargs=(os.getpid(),), env=patient
+    )
+    try:
+        yield await asyncio.to_thread(Scorer, pool, places, folder, scorers)
+    finally:
+        await asyncio.to_thread(pool.shutdown, kill_workers=True)

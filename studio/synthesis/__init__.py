@@ -1,0 +1,1 @@
+"""Speaking lines that no library is to keep, here or on a team's server."""

@@ -15,17 +15,23 @@ from playwright.sync_api import expect
 
 from tests.listening import rig
 from tests.listening.browsing import Listener
+from tests.support.app import App
 
 pytestmark = pytest.mark.timeout(900)
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
-HANDS = {
-    "cmos": ["keys", "mouse", "touch", "mouse", "keys", "mouse", "touch", "mouse"],
-    "mos": ["keys"],
-    "mushra": ["keys"],
-}
+HANDS = {"cmos": ["keys", "mouse", "touch"], "mos": ["keys"], "mushra": ["keys"]}
 GIVEAWAYS = re.compile(rb"(?i)walrus|quokka|recorded|marsupial|anchor\d|\.flac|\.wav|\.zip|gradio")
 TOKEN = re.compile(r"[0-9a-f]{16,}")
+
+
+@pytest.fixture(scope="module")
+def closed_app(tmp_path_factory):
+    """With the lowest limits, which a listener's first requests would meet if they were counted."""
+    limits = {"visitor_requests_per_min": 1, "visitor_open_requests": 1, "address_factor": 1}
+    app = App(tmp_path_factory.mktemp("closed"), "--public", "--closed", api_key=rig.KEY, **limits)
+    with app, app.client(rig.KEY) as app.owner:
+        yield app
 
 
 def link_of(app, test):

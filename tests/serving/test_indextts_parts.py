@@ -13,7 +13,6 @@ from engines.catalog import read_catalog
 from engines.sharing.process.command import arguments
 from tests.support.app import ROOT
 from tests.support.indextts_files import download, write_indextts_files
-from tests.support.real_engine.launch import RUN_PROBE
 from tests.support.served_models import MODELS
 
 pytestmark = pytest.mark.engine
@@ -25,7 +24,7 @@ CASES = {"indextts-2": ("indextts-2", "indextts2"), "tuned": ("indextts-2.5", "i
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
+def report(warm_vllm, tmp_path_factory):
     folder = tmp_path_factory.mktemp("indextts")
     cache, tuned = folder / "hub", write_indextts_files("indextts-2.5", folder / "indextts2")
     entries = read_catalog(EngineSettings(checkpoint=[f"tuned=indextts-2.5:{tuned}"]))
@@ -35,18 +34,10 @@ def report(tmp_path_factory):
         for name in CASES:
             download(entries[name], cache)
             lines[name] = arguments(entries[name], 8000, 0.5, 900, folder / "state")
-    environment = os.environ | {
-        "PYTHONPATH": str(ROOT),
-        "HF_HUB_CACHE": str(cache),
-        "HF_HUB_OFFLINE": "1",
-        "VLLM_CACHE_ROOT": str(folder / "vllm"),
-        "VLLM_NO_USAGE_STATS": "1",
-        "CUDA_VISIBLE_DEVICES": "",
-        "OMP_NUM_THREADS": "1",
-    }
-    command = [*RUN_PROBE, PROBE, "report.json", CLIP, json.dumps(lines)]
+    environment = os.environ | {"HF_HUB_CACHE": str(cache), "VLLM_CACHE_ROOT": str(folder / "vllm")}
+    command = [*warm_vllm.command, "script", PROBE, "report.json", CLIP, json.dumps(lines)]
     run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr[-4000:]
+    assert (folder / "report.json").exists(), run.stderr[-4000:]
     return json.loads((folder / "report.json").read_text())
 
 

@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 import tempfile
+from importlib import reload
 from pathlib import Path
 
 from tests.support.real_engine import forking, importing
@@ -14,6 +15,7 @@ OFFLINE = {"HF_HUB_OFFLINE": "1", "VLLM_NO_USAGE_STATS": "1", "CUDA_VISIBLE_DEVI
 os.environ.update(OFFLINE)
 
 with importing.in_bulk():
+    import huggingface_hub.constants
     from vllm.entrypoints.cli.main import main as vllm_main
 
     from tests.support.real_engine import model_files, stages
@@ -49,6 +51,10 @@ def run_each_in_a_fork(listener):
     os.environ.update(kept)
     if arguments[0] == "python":
         exec(arguments[1], {})
+    elif arguments[0] == "script":
+        # It read the place of the hub's cache before the fork.
+        reload(huggingface_hub.constants)
+        importing.run_script(arguments[1:])
     else:
         run(arguments)
 

@@ -35,7 +35,11 @@ def load(*modules):
             importlib.import_module(module)
 
 
-if __name__ == "__main__":
-    del sys.argv[0]
+def run_script(command):
+    sys.argv = command
     with in_bulk():
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        runpy.run_path(command[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    run_script(sys.argv[1:])

@@ -72,7 +72,8 @@ class RealEngine:
 
     def is_ready(self):
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/health").is_success
+            # Plain HTTP, and each call would read the certificates anew.
+            return httpx.get(f"{self.url}/health", verify=False).is_success
         return False
 
     def _read(self, name):
@@ -106,7 +107,7 @@ class WarmVllm:
                 stdin=subprocess.PIPE,
                 pass_fds=[listener.fileno()],
             )
-        # A drop-in for `vllm`. It also takes `python CODE`.
+        # A drop-in for `vllm`. It also takes `python CODE` and `script PATH ARGUMENT...`.
         self.command = [sys.executable, "-IS", str(VLLM_COMMAND.with_name("forking.py")), address]
         return self
 

@@ -7,7 +7,7 @@ import sys
 
 from benchmarks.figures import HEADING, CannotMeasure
 from benchmarks.rig import Rig
-from benchmarks.rows import click, gaps, memory, piper, segments, size, speech, start
+from benchmarks.rows import click, gaps, heavy, memory, piper, segments, size, speech, start
 
 ROWS = {
     row.__name__: row
@@ -17,7 +17,8 @@ ROWS = {
         click.long_text,
         speech.api,
         speech.crowd,
-        speech.busy,
+        heavy.heavy,
+        heavy.heavy_whisper,
         segments.indextts,
         gaps.gaps,
         piper.piper,

@@ -1,18 +1,22 @@
 """Takes made ready to be heard side by side: at one loudness and rate, each with its picture."""
 
+import base64
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.audio import Audio
-from core.errors import Conflict
+from core.errors import Conflict, VoiceboothError
 from listening.levels import match_loudness
 from listening.limits import MAX_CLIP_S
 from studio.audio.loudness import loudness_lufs
 from studio.takes.take import Take
-from studio.takes.take_store import TakeStore
+from studio.takes.take_store import TakeFiles, TakeStore
 from studio.takes.timeline import Timeline
 
 FEWEST_SYSTEMS = 2
@@ -24,6 +28,7 @@ _WINDOW_S = 0.032
 _SHORTEST_HOP_S = 0.008
 # One scale for every picture, so that equal colours are equal levels.
 _FLOOR_DBFS, _CEILING_DBFS = -90, -20
+_MARKED_HZ = (1000, 4000, 8000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +40,57 @@ class Matched:
     spectrogram: NDArray[np.uint8]
 
 
-def excerpt(take: Take, store: TakeStore) -> Audio:
+@dataclass(frozen=True)
+class Entry:
+    """A take to compare. `facts` are passed on beside its sound."""
+
+    take: Take
+    files: TakeFiles
+    facts: dict[str, Any]
+
+
+def compared(entries: Sequence[Entry | str]) -> list[dict[str, Any]]:
+    """For each entry, its clip as JSON, or the `error` that keeps it out. A text is an error."""
+    excerpts: dict[str, Audio] = {}
+    errors: dict[str, str] = {}
+    for take_id, entry in {e.take.id: e for e in entries if isinstance(e, Entry)}.items():
+        try:
+            excerpts[take_id] = excerpt(entry.take, entry.files)
+        except VoiceboothError as error:
+            errors[take_id] = error.message
+    sounds = dict(zip(excerpts, map(_as_json, side_by_side([*excerpts.values()])), strict=True))
+
+    def described(entry: Entry | str) -> dict[str, Any]:
+        if isinstance(entry, str):
+            return {"error": entry}
+        if entry.take.id in errors:
+            return {"error": errors[entry.take.id]}
+        return {"take": entry.facts, "cautions": cautions(entry.take), **sounds[entry.take.id]}
+
+    return [*map(described, entries)]
+
+
+def write_compared(entries: Sequence[Entry | str], path: Path) -> None:
+    with path.open("w", encoding="ascii") as file:
+        json.dump(compared(entries), file)
+
+
+def _as_json(matched: Matched) -> dict[str, Any]:
+    rate_hz = matched.audio.rate_hz
+    marked = [hz for hz in _MARKED_HZ if hz < rate_hz / 2]
+    return {
+        "made_at_lufs": matched.made_at_lufs,
+        "rate_hz": rate_hz,
+        "pcm": base64.b64encode(matched.audio.pcm16()).decode(),
+        "spectrogram": {
+            "bands": BANDS,
+            "levels": base64.b64encode(matched.spectrogram.tobytes()).decode(),
+            "marks": [{"hz": hz, "height": height_of(hz, rate_hz)} for hz in marked],
+        },
+    }
+
+
+def excerpt(take: Take, store: TakeStore | TakeFiles) -> Audio:
     """As much of the take as a comparison plays. The rest is never read."""
     if take.status == "running":
         raise Conflict("This take is still being made. Wait for it, then compare again.")

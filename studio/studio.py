@@ -36,6 +36,7 @@ from studio.takes.take import Part, Speaker, Take
 from studio.takes.take_store import TakeStore
 from studio.voices import Voices
 from studio.voices.clip_store import Clip, ClipStore
+from studio.workers import workers_for_files
 
 # Short enough to read out and type again.
 _DRAWN_SEEDS = 1_000_000_000
@@ -44,7 +45,9 @@ _Held = dict[str, Speaker] | None
 
 
 class Studio:
-    def __init__(self, settings: Settings, database: Database, pool: EnginePool) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, pool: EnginePool, *, serving: bool = False
+    ) -> None:
         self.settings = settings
         self.database = database
         self.pool = pool
@@ -58,7 +61,8 @@ class Studio:
         self.transcriber = Transcriber(settings.whisper_model)
         self.allowance = Allowance(settings, DiskUse(database), self.jobs)
         clips = ClipStore(database, settings.data_dir / "clips", scratch)
-        self.voices = Voices(clips, self.transcriber, self.allowance)
+        self.workers = workers_for_files(serving=serving)
+        self.voices = Voices(clips, self.transcriber, self.allowance, self.workers)
         self.pronunciations = PronunciationStore(database, settings)
 
     def check(self, person: Person, order: Order) -> Script:
@@ -111,7 +115,7 @@ class Studio:
             return clip
         try:
             return await self.voices.transcribe(person, clip.id)
-        except VoiceboothError:
+        except (VoiceboothError, asyncio.CancelledError):
             await self._discard(clip)
             raise
 
@@ -248,7 +252,7 @@ class Studio:
         part = _made_part(take, position)
         number = part.chosen or 0
         heard = await self.transcriber.transcribe(
-            self.takes.audio(take, part, part.versions[number])
+            self.takes.audio(take, part, part.versions[number]), person=person
         )
         misread = await asyncio.to_thread(
             check_reading, part.words_of(part.versions[number]), heard
@@ -299,7 +303,7 @@ class Studio:
             job.stop("interrupted")
         await asyncio.gather(*(job.task for job in jobs))
         self.transcriber.close()
-        self.voices.close()
+        self.workers.close()
         self.scratch.close()
 
     async def _discard(self, clip: Clip) -> None:
@@ -390,7 +394,7 @@ def _made_part(take: Take, position: int) -> Part:
 async def open_studio(settings: Settings, *, serving: bool = False) -> AsyncIterator[Studio]:
     with open_library(settings) as database:
         async with open_pool(settings, serving=serving) as pool:
-            studio = Studio(settings, database, pool)
+            studio = Studio(settings, database, pool, serving=serving)
             studio.scratch.sweep()
             try:
                 yield studio

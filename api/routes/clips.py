@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from api.access import require_consent
 from api.dependencies import Asker, TheStudio
+from api.leaving import WHILE_CONNECTED, while_connected
 from api.uploads import uploaded_file
 from api.views import ClipView
 from core.people import Person
@@ -53,7 +54,8 @@ async def upload(
 ) -> ClipView:
     require_consent(person, consent)
     longest_s = _used_by(studio, person, model)
-    async with uploaded_file(request, studio.settings.upload_mb_for(person)) as file:
+    limit_mb = studio.settings.upload_mb_for(person)
+    async with uploaded_file(request, limit_mb) as file, while_connected(request):
         clip = await studio.add_recording(person, file, label=label, longest_s=longest_s)
     return ClipView.of(clip, person)
 
@@ -71,14 +73,14 @@ def listen(clip_id: str, person: Asker, studio: TheStudio, model: str | None = N
     return Response(audio.wav(), media_type="audio/wav", headers={"Cache-Control": "no-store"})
 
 
-@router.post("/clips/{clip_id}/stretch")
+@router.post("/clips/{clip_id}/stretch", dependencies=WHILE_CONNECTED)
 async def recut(clip_id: str, stretch: Stretch, person: Asker, studio: TheStudio) -> ClipView:
     longest_s = _used_by(studio, person, stretch.model)
     clip = await studio.voices.recut(person, clip_id, stretch.start_s, stretch.end_s, longest_s)
     return ClipView.of(clip, person)
 
 
-@router.post("/clips/{clip_id}/transcript")
+@router.post("/clips/{clip_id}/transcript", dependencies=WHILE_CONNECTED)
 async def transcribe(clip_id: str, person: Asker, studio: TheStudio) -> ClipView:
     return ClipView.of(await studio.voices.transcribe(person, clip_id), person)
 

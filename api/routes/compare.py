@@ -1,27 +1,28 @@
 """The Compare tab's routes. Its takes are made through the player's, like any other."""
 
 import asyncio
-import base64
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Body
-from pydantic import BaseModel
+from fastapi import APIRouter, Body, Response
+from pydantic import BaseModel, TypeAdapter
 
 from api.dependencies import Asker, TheStudio
+from api.leaving import WHILE_CONNECTED
+from api.routes.library import file_once
 from api.views import TakeFacts, VoiceOption
 from core.errors import InvalidInput, VoiceboothError
 from core.people import Person
 from listening import comparison
-from listening.comparison import FEWEST_SYSTEMS, MOST_SYSTEMS, Matched
+from listening.comparison import FEWEST_SYSTEMS, MOST_SYSTEMS, Entry
 from listening.limits import MAX_NAME_CHARS, MAX_SENTENCE_CHARS
 from studio.catalogue import ListedModel
 from studio.studio import Studio
-from studio.takes.take import Take
 
 router = APIRouter(prefix="/api/compare", include_in_schema=False)
 
 _CAN_SPEAK = ("ready", "idle", "starting")
-_MARKED_HZ = (1000, 4000, 8000)
 
 
 class ModelChoice(BaseModel):
@@ -75,25 +76,42 @@ async def choices(person: Asker, studio: TheStudio) -> Choices:
     return Choices(models=await asyncio.gather(*models))
 
 
-@router.post("/clips")
-def clips(
+@router.post("/clips", response_model=list[ComparedClip | LeftOut], dependencies=WHILE_CONNECTED)
+async def clips_by_worker(
     takes: Annotated[list[str], Body(embed=True)], person: Asker, studio: TheStudio
-) -> list[ComparedClip | LeftOut]:
-    """One entry for each take: its clip, or the `error` that keeps it out. Runs in a thread."""
+) -> Response:
+    """One entry for each take: its clip, or the `error` that keeps it out."""
+    _check_count(takes)
+
+    async def write(path: Path) -> None:
+        async with studio.workers.turn(person) as run:
+            entries = await asyncio.to_thread(_entries, takes, person, studio)
+            await run(partial(comparison.write_compared, entries, path))
+
+    return await file_once(write, "application/json")
+
+
+def clips(takes: list[str], person: Person, studio: Studio) -> list[ComparedClip | LeftOut]:
+    """The route's answer, worked out in this process. It blocks."""
+    _check_count(takes)
+    found = comparison.compared(_entries(takes, person, studio))
+    return TypeAdapter(list[ComparedClip | LeftOut]).validate_python(found)
+
+
+def _check_count(takes: list[str]) -> None:
     if not 0 < len(takes) <= MOST_SYSTEMS:
         raise InvalidInput(f"Give from 1 to {MOST_SYSTEMS} takes, not {len(takes)}.", param="takes")
-    found, excerpts = [], []
-    entries: dict[str, ComparedClip | LeftOut] = {}
-    for take_id in dict.fromkeys(takes):
+
+
+def _entries(takes: list[str], person: Person, studio: Studio) -> list[Entry | str]:
+    def entry(take_id: str) -> Entry | str:
         try:
             take = studio.take(person, take_id)
-            excerpts.append(comparison.excerpt(take, studio.takes))
-            found.append(take)
         except VoiceboothError as error:
-            entries[take_id] = LeftOut(error=error.message)
-    for take, matched in zip(found, comparison.side_by_side(excerpts), strict=True):
-        entries[take.id] = _clip_view(take, matched)
-    return [entries[take_id] for take_id in takes]
+            return error.message
+        return Entry(take, studio.takes.files_of(take), TakeFacts.of(take).model_dump(mode="json"))
+
+    return [*map(entry, takes)]
 
 
 async def _model(studio: Studio, model: ListedModel, person: Person) -> ModelChoice:
@@ -108,24 +126,4 @@ async def _model(studio: Studio, model: ListedModel, person: Person) -> ModelCho
         clones=model.clones,
         outside=model.preset.outside,
         voices=[*voices, *map(VoiceOption.of, model.voices)],
-    )
-
-
-def _clip_view(take: Take, matched: Matched) -> ComparedClip:
-    rate_hz = matched.audio.rate_hz
-    return ComparedClip(
-        take=TakeFacts.of(take),
-        cautions=comparison.cautions(take),
-        made_at_lufs=matched.made_at_lufs,
-        rate_hz=rate_hz,
-        pcm=base64.b64encode(matched.audio.pcm16()).decode(),
-        spectrogram=Spectrogram(
-            bands=comparison.BANDS,
-            levels=base64.b64encode(matched.spectrogram.tobytes()).decode(),
-            marks=[
-                Mark(hz=hz, height=comparison.height_of(hz, rate_hz))
-                for hz in _MARKED_HZ
-                if hz < rate_hz / 2
-            ],
-        ),
     )

@@ -1,8 +1,8 @@
 """The library's routes: finding, starring, deleting and exporting takes."""
 
-import asyncio
 import shutil
 import tempfile
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,15 +14,21 @@ from pydantic import BaseModel
 from starlette.types import Receive, Scope, Send
 
 from api.dependencies import Asker, TheLinks, TheStudio
+from api.leaving import WHILE_CONNECTED
 from core.errors import writing_to_disk
+from core.people import OWNER, Person
+from core.tasks import in_thread
 from studio.audio.encode import FORMATS
-from studio.takes.export import export_audio, export_captions, file_stem, speaker_title
+from studio.takes.export import export_captions, export_job, file_stem, speaker_title
 from studio.takes.take import Take, TakeSummary
 from studio.takes.take_store import TakeStore
+from studio.workers import Workers
 
 router = APIRouter(prefix="/api", include_in_schema=False)
 
 _CAPTION_TYPES = {"srt": "application/x-subrip", "vtt": "text/vtt"}
+# These cost next to nothing, so a short reply of the speech API waits for no turn.
+_PLAIN_FORMATS, _SHORT_S = ("wav", "flac"), 60
 
 Format = Literal["wav", "flac", "mp3", "opus", "srt", "vtt"]
 
@@ -72,30 +78,51 @@ async def export(
     studio.take(person, take_id)
 
     async def respond() -> Response:
-        return await take_as_file(studio.take(person, take_id), studio.takes, format)
+        return await take_as_file(
+            studio.take(person, take_id), studio.takes, format, studio.workers, person
+        )
 
     return Download(url=links.issue(respond))
 
 
-@router.get("/links/{token}")
+@router.get("/links/{token}", dependencies=WHILE_CONNECTED)
 async def open_link(token: str, links: TheLinks) -> Response:
     return await links.open(token)
 
 
-async def take_as_file(take: Take, store: TakeStore, file_format: str) -> Response:
+async def take_as_file(
+    take: Take,
+    store: TakeStore,
+    file_format: str,
+    workers: Workers | None = None,
+    person: Person = OWNER,
+) -> Response:
     name = f"{file_stem(take)}.{file_format}"
     if file_format in _CAPTION_TYPES:
         text = export_captions(take, file_format)
         disposition = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}
         return Response(text, media_type=_CAPTION_TYPES[file_format], headers=disposition)
+    is_cheap = file_format in _PLAIN_FORMATS and take.duration_s <= _SHORT_S
+
+    async def write(path: Path) -> None:
+        job = export_job(take, store, path, file_format)
+        await (workers.run(person, job) if workers and not is_cheap else in_thread(job))
+
+    return await file_once(write, FORMATS[file_format].media_type, name)
+
+
+async def file_once(
+    write: Callable[[Path], Awaitable[None]], media_type: str, name: str | None = None
+) -> Response:
+    """A response that is written to a temporary file first, and so is never held in memory."""
     with writing_to_disk():
         folder = Path(tempfile.mkdtemp(prefix="voicebooth-"))
         try:
-            await asyncio.to_thread(export_audio, take, store, folder / "take", file_format)
+            await write(folder / "file")
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
-    return _SentOnce(folder / "take", filename=name, media_type=FORMATS[file_format].media_type)
+    return _SentOnce(folder / "file", filename=name, media_type=media_type)
 
 
 class _SentOnce(FileResponse):

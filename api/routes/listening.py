@@ -8,10 +8,12 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 
 from api.dependencies import TheStudio, require_owner
+from api.leaving import while_connected
 from api.routes.listener import TheStore
 from api.routes.listening_form import FormChoices, ListOnForm, form_of
 from api.uploads import uploaded_file
 from core.errors import NotFound
+from core.people import OWNER
 from listening import results
 from listening.limits import MAX_RATINGS_FILE_MB, MAX_TEXT_FILE_MB, MAX_ZIP_MB
 from listening.making.background import Background
@@ -33,6 +35,7 @@ from listening.reports.report_html import render_html
 from listening.review import Review, Sentence, review, sentences_of
 from listening.store import StoredTest
 from studio.lines.reading import LARGEST_LIST_MB
+from studio.workers import Workers
 
 router = APIRouter(
     prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
@@ -110,9 +113,15 @@ async def upload_zip(request: Request, store: TheStore) -> UploadedZip:
 async def report_on_file(
     request: Request, title: Annotated[str, Query(max_length=255)], method: Method | None = None
 ) -> ReportPage:
-    async with uploaded_file(request, MAX_RATINGS_FILE_MB) as file:
-        report = await asyncio.to_thread(lambda: results.report_on_file(file.read(), title, method))
-    return ReportPage(html=await asyncio.to_thread(render_html, report))
+    workers: Workers = request.app.state.studio.workers
+    async with (
+        uploaded_file(request, MAX_RATINGS_FILE_MB) as file,
+        while_connected(request),
+        workers.turn(OWNER) as run,
+    ):
+        ratings_file = await asyncio.to_thread(file.read)
+        found = await run(partial(results.report_on_file, ratings_file, title, method))
+        return ReportPage(html=await run(partial(render_html, found)))
 
 
 @router.get("/tests")

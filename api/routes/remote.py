@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from api.access import require_consent
 from api.dependencies import Asker, TheStudio
 from api.errors import error_body
+from api.leaving import while_connected
 from api.streaming import EVENT_STREAM, LiveResponse, server_event
 from api.uploads import uploaded_file
 from core.errors import InvalidInput, VoiceboothError
@@ -66,7 +67,8 @@ async def add_recording(
     kind = studio.catalogue.model(studio.pool.resolve(model, person)).kind if model else None
     if kind and not (field in kind.clip_fields and kind.accepts(field)):
         raise InvalidInput(f"{kind.preset().title} takes no such recording.", param="field")
-    async with uploaded_file(request, studio.settings.upload_mb_for(person)) as file:
+    limit_mb = studio.settings.upload_mb_for(person)
+    async with uploaded_file(request, limit_mb) as file, while_connected(request):
         if kind:
             clip = await studio.add_reference(
                 person, file, kind, field, label=label, transcript=transcript

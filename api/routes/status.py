@@ -1,13 +1,22 @@
 """The routes that say how the app and its engines are."""
 
+import asyncio
+import logging
+import sqlite3
+from contextlib import suppress
+
 from fastapi import APIRouter
 from pydantic import BaseModel
 
 from api.dependencies import Asker, TheStudio
+from core.errors import StorageFull, VoiceboothError, writing_to_disk
 from engines.base import EngineStatus
 from studio.expiry import forget
+from studio.storage.database import Database
 
 router = APIRouter()
+
+_log = logging.getLogger(__name__)
 
 
 class Me(BaseModel):
@@ -21,10 +30,39 @@ class Me(BaseModel):
     visitor_text_chars: int
 
 
+class Unhealthy(VoiceboothError):
+    status = 503
+    code = "unhealthy"
+
+
 @router.get("/health")
+async def check_health(studio: TheStudio) -> dict[str, str]:
+    """503 if the library cannot be read or no worker can start.
+
+    An engine that is down and a disk that is full leave it healthy, since a restart mends neither.
+    """
+    if not await asyncio.to_thread(_is_readable, studio.database):
+        raise Unhealthy("The library cannot be read. The log has the cause.")
+    for workers in (studio.workers, studio.transcriber.workers):
+        if not await workers.can_start():
+            raise Unhealthy("Worker processes cannot be started. The log has the cause.")
+    return await health()
+
+
 async def health() -> dict[str, str]:
-    """Answers whenever the app does. An engine that is down does not make the app unhealthy."""
     return {"status": "ok"}
+
+
+def _is_readable(database: Database) -> bool:
+    try:
+        # To connect to a database that has gone would make an empty one.
+        database.path.stat()
+        with suppress(StorageFull), writing_to_disk(), database.reading() as db:
+            db.execute("SELECT 1 FROM takes LIMIT 1").fetchone()
+    except (OSError, sqlite3.Error, VoiceboothError) as error:
+        _log.error("The library cannot be read: %s", error)
+        return False
+    return True
 
 
 @router.get("/api/me", include_in_schema=False)

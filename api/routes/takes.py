@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 
 from api.dependencies import Asker, TheStudio
+from api.leaving import WHILE_CONNECTED
 from api.routes.player_stream import live_events, progress_events, stored_events
 from api.streaming import EVENT_STREAM, LiveResponse
 from api.views import ClipView, PartView, TakeView
@@ -95,7 +96,7 @@ async def choose(
     return TakeView.of(await studio.choose(person, take_id, position, version))
 
 
-@router.post("/{take_id}/segments/{position}/proofread")
+@router.post("/{take_id}/segments/{position}/proofread", dependencies=WHILE_CONNECTED)
 async def proofread(take_id: str, position: int, person: Asker, studio: TheStudio) -> PartView:
     return PartView.of(await studio.proofread(person, take_id, position))
 

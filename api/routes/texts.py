@@ -1,12 +1,13 @@
 """The routes that help with a text before it is spoken."""
 
-import asyncio
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel
 
 from api.dependencies import Asker, TheStudio
+from api.leaving import while_connected
 from api.uploads import uploaded_file
 from core.limits import MEGABYTE
 from studio.order import Order
@@ -25,8 +26,13 @@ class FileText(BaseModel):
 async def from_file(
     request: Request, name: Annotated[str, Query(max_length=1000)], person: Asker, studio: TheStudio
 ) -> FileText:
-    async with uploaded_file(request, LARGEST_TEXT_FILE_BYTES / MEGABYTE) as file:
-        document = await asyncio.to_thread(read_document, file.read(), name)
+    async with (
+        uploaded_file(request, LARGEST_TEXT_FILE_BYTES / MEGABYTE) as file,
+        while_connected(request),
+        studio.workers.turn(person) as run,
+    ):
+        most_chars = studio.settings.text_chars_for(person)
+        document = await run(partial(read_document, file.read(), name, most_chars))
     studio.check_length(document.text, person)
     return FileText(text=document.text, left_out=document.left_out)
 

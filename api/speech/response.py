@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import AsyncExitStack, aclosing
 
-from fastapi import Response
+from fastapi import Request, Response
 from starlette.types import Message, Receive, Scope, Send
 
 from api.errors import error_body
+from api.leaving import while_connected
 from api.routes.library import take_as_file
 from api.speech.body import SpeechBody
 from api.speech.events import delta_event, done_event, timed
@@ -73,7 +74,11 @@ class SpeechResponse(Response):
 
     async def _send_file(self, scope: Scope, receive: Receive, send: Send) -> None:
         await wait_until_whole(self._job)
-        response = await take_as_file(self._job.take, self._studio.takes, self._format)
+        job, studio = self._job, self._studio
+        async with while_connected(Request(scope, receive)):
+            response = await take_as_file(
+                job.take, studio.takes, self._format, studio.workers, job.person
+            )
         findings = finding_headers(findings_of(self._job.take))
         response.headers.update(self._about() | findings | {"Cache-Control": "no-store"})
         await response(scope, receive, send)

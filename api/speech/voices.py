@@ -10,6 +10,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from api.access import require_consent
 from api.dependencies import Asker, TheStudio
+from api.leaving import while_connected
 from api.speech import routes as speech
 from api.uploads import uploaded_form
 from core.errors import Forbidden, InvalidInput, NotFound
@@ -64,7 +65,8 @@ async def save_voice(request: Request, person: Asker, studio: TheStudio) -> Voic
             "A request without a key cannot save a voice, because the next one would not be known "
             f"as yours. {HOW_TO_GET_A_KEY}"
         )
-    async with uploaded_form(request, studio.settings.upload_mb_for(person)) as form:
+    limit_mb = studio.settings.upload_mb_for(person)
+    async with uploaded_form(request, limit_mb) as form, while_connected(request):
         sample, texts = _fields_of(form)
         require_consent(person, texts["consent"].strip().lower() not in _NO_CONSENT)
         name = await asyncio.to_thread(studio.voices.check_new, person, texts["name"])

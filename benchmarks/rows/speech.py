@@ -1,11 +1,10 @@
-"""The first byte of audio through the API: alone, in a crowd, and beside other work."""
+"""The first byte of audio through the API: alone, and in a crowd."""
 
 import time
 from itertools import accumulate
 
 from benchmarks import wire
-from benchmarks.figures import CannotMeasure, Figure, at_most, interleave, percentile_95
-from benchmarks.others import Others
+from benchmarks.figures import Figure, at_most, interleave
 from benchmarks.rig import SENTENCE
 from core.audio import SAMPLE_BYTES
 from tests.support.served_models import MODELS
@@ -44,27 +43,6 @@ def crowd(rig):
     what = f"streams that fell behind real time, of {len(ours)}"
     detail = f"never less than {1000 * min(spare_s):.0f} ms in hand"
     yield Figure(what, sum(s < 0 for s in spare_s), "", "at most", 0, detail)
-
-
-def busy(rig):
-    with rig.new_app(whisper_model="openai/whisper-base") as app:
-        if not app.http.get("/api/me").json()["transcribes"]:
-            raise CannotMeasure("it needs Whisper: run `make transcribe`")
-
-        def idle():
-            return [_first_s(app.port, _ours(_SHORT)) for _ in range(25)]
-
-        with Others(app) as others:
-
-            def beside_others():
-                with others.at_work():
-                    return idle()
-
-            found = interleave(3, beside_others, idle, warm_up=0)
-    what = "the same, while others upload, transcribe and export, against an idle app (95th pct.)"
-    yield at_most(
-        1.5, what, *([s for block in side for s in block] for side in found), percentile_95
-    )
 
 
 def _ours(text):

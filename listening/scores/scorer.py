@@ -2,11 +2,10 @@
 
 import asyncio
 import hashlib
-import os
+import math
 from collections.abc import AsyncIterator, Callable, Collection
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Self
@@ -14,18 +13,21 @@ from typing import Any, Self
 from pydantic import BaseModel, JsonValue
 
 from core.errors import EngineFailed, InvalidInput
+from core.people import OWNER
 from core.settings import Settings
 from listening.score_sheet import SCORES, Score
 from listening.scores import worker
 from listening.scores.worker import Question
+from studio.checks.transcribe import MODEL_BOUNDS
 from studio.storage.files import Journal
+from studio.workers import Workers, usable_cores
 
 ANSWERS = "scores.jsonl"
 
 # Raise it when a change would give another answer for the same clip and model.
 _METHOD = 1
 _CORES_PER_PROCESS, _MOST_PROCESSES = 4, 4
-_PACKAGES = ("loky", "torch", "transformers", "resemblyzer", "distillmos")
+_PACKAGES = ("torch", "transformers", "resemblyzer", "distillmos")
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,9 @@ class _Answer(BaseModel):
 class Scorer:
     """No process is started until something is asked that is not known yet."""
 
-    def __init__(self, pool: Executor, places: int, folder: Path, scorers: Scorers) -> None:
+    def __init__(self, workers: Workers, places: int, folder: Path, scorers: Scorers) -> None:
         self.places = places
-        self._pool = pool
+        self._workers = workers
         self._names = {str(score): name for score, name in scorers.names.items()}
         self._journal = Journal(folder / ANSWERS, _Answer)
         self._known = {answer.key: answer for answer in self._journal.read()}
@@ -104,8 +106,8 @@ class Scorer:
 
     async def _in_worker(self, work: Callable[..., Any], *given: object) -> Any:
         try:
-            return await asyncio.wrap_future(self._pool.submit(work, *given))
-        except BrokenExecutor as error:
+            return await self._workers.run(OWNER, work, *given)
+        except EngineFailed as error:
             raise EngineFailed(
                 "The scoring process ended early, perhaps for lack of memory. Run it again: the "
                 "scores so far are kept."
@@ -120,16 +122,8 @@ class Scorer:
 
 @asynccontextmanager
 async def open_scorer(folder: Path, scorers: Scorers) -> AsyncIterator[Scorer]:
-    # Unlike the standard library's pool, it does not run the user's own script again.
-    from loky import ProcessPoolExecutor, cpu_count
-
-    places = min(max(1, cpu_count() // _CORES_PER_PROCESS), _MOST_PROCESSES)
-    # It would take a model's working memory for a leak, and start the process again.
-    patient = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}
-    pool = ProcessPoolExecutor(
-        places, initializer=worker.begin, initargs=(os.getpid(),), env=patient
-    )
-    try:
-        yield await asyncio.to_thread(Scorer, pool, places, folder, scorers)
-    finally:
-        await asyncio.to_thread(pool.shutdown, kill_workers=True)
+    places = min(max(1, usable_cores() // _CORES_PER_PROCESS), _MOST_PROCESSES)
+    # The models stay loaded while the clips are made, however long that takes.
+    bounds = replace(MODEL_BOUNDS, idle_s=math.inf, grace_s=0)
+    with closing(Workers("The scoring process", [bounds] * places)) as workers:
+        yield await asyncio.to_thread(Scorer, workers, places, folder, scorers)

@@ -1,16 +1,12 @@
 """What a scoring process does with one clip. Each model is loaded when it is first needed."""
 
 import io
-import os
-import sys
-import threading
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import psutil
 import regex
 
 from core.audio import Audio
@@ -23,7 +19,7 @@ from studio.audio.loudness import amplified
 from studio.audio.voice_activity import Speech, frames_of
 from studio.checks import check_segment
 from studio.checks.transcribe import joined_transcripts, windows_of
-from studio.checks.whisper_worker import load_whisper, step_back
+from studio.checks.whisper_worker import load_whisper, prepare_for_models
 
 if TYPE_CHECKING:
     from lingua import LanguageDetector
@@ -50,18 +46,6 @@ class Question:
     text: str = ""
     reference: bytes = b""
     context: str = ""
-
-
-def begin(parent: int) -> None:
-    step_back()
-    # Libraries print, and standard output is for results.
-    sys.stdout = io.StringIO()
-
-    def leave_with_parent() -> None:
-        psutil.Process(parent).wait()
-        os._exit(0)
-
-    threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
 def load(questions: list[Question]) -> None:
@@ -100,6 +84,7 @@ def _model(kind: Kind, name: str) -> Any:
         "likeness": lambda: HubSpeakerModel(name) if name else Resemblyzer(),
         "quality": DistillMos,
     }
+    prepare_for_models()
     try:
         return loaders[kind]()
     except VoiceboothError:

@@ -1,40 +1,36 @@
-"""Speech to text with Whisper, which runs in a child process so that it never slows the app."""
+"""Speech to text with Whisper, which runs in a worker process so that it never slows the app."""
 
 import asyncio
-import json
-import subprocess
-import sys
-import threading
+from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from importlib.util import find_spec
-from pathlib import Path
 
 import regex
 
 from core.audio import Audio
-from core.errors import Busy, EngineFailed, EngineUnavailable, InvalidInput
+from core.errors import Busy, InvalidInput
+from core.people import OWNER, Person
 from studio.audio.voice_activity import FRAME_S, Speech, frames_of
+from studio.checks.whisper_worker import hear
+from studio.workers import Bounds, Workers
 
+# For one visitor, and for all of them together. The owner is never refused.
 MOST_WAITING = 8
+_MOST_FOR_ALL = 64
+# Room for the largest Whisper. To load it again would cost more than to end a window.
+MODEL_BOUNDS = Bounds(cpu_s=1800, memory_mb=16_000, idle_s=900, grace_s=60)
 
-_RATE_HZ = 16000
 _WINDOW_FRAMES = round(30 / FRAME_S)
 # Given silence, Whisper makes words up.
 _SILENT_DB = -60
-_WORKER = Path(__file__).with_name("whisper_worker.py")
 _SPACE_IN_CJK = regex.compile(r"(?<=[\p{Han}\p{Hiragana}。，]) (?=[\p{Han}\p{Hiragana}])")
 
 
 class Transcriber:
     def __init__(self, model_name: str) -> None:
         self._model_name = model_name
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="whisper")
-        self._child: subprocess.Popen[bytes] | None = None
-        self._starting = threading.Lock()
-        self._closed = False
-        self._waiting = 0
+        self.workers = Workers("Whisper", [MODEL_BOUNDS])
+        self._waiting: Counter[str] = Counter()
 
     @property
     def available(self) -> bool:
@@ -57,70 +53,31 @@ class Transcriber:
     def _is_off(self) -> bool:
         return self._model_name.lower() == "off"
 
-    async def transcribe(self, audio: Audio, language: str | None = None) -> str:
+    async def transcribe(
+        self, audio: Audio, language: str | None = None, *, person: Person = OWNER
+    ) -> str:
         """What is said, or "" for silence. `language` is a code like `en`; None detects it."""
         if not self.available:
             raise self.absence
-        if self._waiting >= MOST_WAITING:
+        own = Counter([] if person.is_owner else [person.counted_as])
+        if own and (
+            self._waiting[person.counted_as] >= MOST_WAITING
+            or self._waiting.total() >= _MOST_FOR_ALL
+        ):
             raise Busy("Many clips are waiting for a transcript. Try again soon.", retry_after_s=10)
-        self._waiting += 1
+        self._waiting += own
         try:
-            # A window at a time: a long clip takes turns with others, and stops when cancelled.
-            loop, windows, parts = asyncio.get_running_loop(), windows_of(audio), []
+            # A window at a time, so that a long clip takes turns with others.
+            windows, parts = windows_of(audio), []
             while window := await asyncio.to_thread(next, windows, None):
-                parts.append(await loop.run_in_executor(self._thread, self._ask, window, language))
+                heard = await self.workers.run(person, hear, self._model_name, window, language)
+                parts.append(heard)
         finally:
-            self._waiting -= 1
+            self._waiting -= own
         return joined_transcripts(parts)
 
     def close(self) -> None:
-        self._closed = True
-        self._stop_child()
-
-    def _ask(self, window: Audio, language: str | None) -> str:
-        child, pcm = self._running_child(), window.resampled(_RATE_HZ).pcm16()
-        assert child.stdin is not None and child.stdout is not None  # noqa: PT018
-        try:
-            header = json.dumps({"bytes": len(pcm), "language": language})
-            child.stdin.write(header.encode() + b"\n" + pcm)
-            child.stdin.flush()
-            reply = json.loads(child.stdout.readline())
-        except (OSError, ValueError) as error:
-            self._stop_child()
-            raise EngineFailed("Whisper stopped before it had finished. Try again.") from error
-        if "not_loaded" in reply:
-            self._stop_child()
-            raise EngineUnavailable(
-                f"Whisper could not be loaded ({reply['not_loaded']}).",
-                advice="Its first use needs a connection to Hugging Face; check that, and "
-                "VOICEBOOTH_WHISPER_MODEL.",
-            )
-        if "failed" in reply:
-            raise EngineFailed(f"Whisper could not transcribe this clip ({reply['failed']}).")
-        return str(reply["text"])
-
-    def _running_child(self) -> subprocess.Popen[bytes]:
-        if self._child and self._child.poll() is not None:
-            self._stop_child()
-        with self._starting:
-            if self._closed:
-                raise EngineUnavailable("Voicebooth is shutting down.")
-            self._child = self._child or subprocess.Popen(
-                # -P keeps the worker's own folder off the import path.
-                [sys.executable, "-P", str(_WORKER), self._model_name],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-            )
-            return self._child
-
-    def _stop_child(self) -> None:
-        with self._starting:
-            child, self._child = self._child, None
-        if child:
-            child.kill()
-            # Leaving the block closes the pipes and waits for the child.
-            with suppress(OSError), child:
-                pass
+        self.workers.close()
 
 
 def joined_transcripts(parts: list[str]) -> str:

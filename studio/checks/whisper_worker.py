@@ -1,21 +1,17 @@
-"""The child process that runs Whisper.
-
-A request on standard input is a line of JSON (`bytes`, `language`) and then that much 16 kHz PCM.
-A reply is a line of JSON. The process ends when its input does, which is when the app has gone.
-"""
+"""What Whisper's worker process does. Nothing large is imported until the model is loaded."""
 
 import json
 import os
-import queue
-import signal
 import sys
-import threading
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
-import psutil
+
+from core.audio import Audio
+from core.errors import EngineFailed, EngineUnavailable
 
 Request = tuple[bytes, str | None]
 
@@ -57,6 +53,7 @@ class _Whisper:
 
 def load_whisper(name: str) -> _Whisper:
     """From the cache if it is whole there. Asked by name, the hub client waits for the network."""
+    prepare_for_models()
     from huggingface_hub import try_to_load_from_cache
 
     with suppress(Exception):
@@ -66,22 +63,28 @@ def load_whisper(name: str) -> _Whisper:
     return _Whisper(name)
 
 
-def _read_requests(source: BinaryIO, requests: queue.Queue[Request]) -> None:
+_loaded = cache(load_whisper)
+
+
+def hear(model_name: str, window: Audio, language: str | None) -> str:
+    whisper = None
     try:
-        while line := source.readline():
-            header = json.loads(line)
-            requests.put((source.read(header["bytes"]), header["language"]))
-    finally:
-        os._exit(0)
+        whisper = _loaded(model_name)
+        return whisper.transcribe(window.resampled(_RATE_HZ).pcm16(), language)
+    except Exception as error:
+        # Visitors see the message, so the details go only to the log.
+        print(f"Whisper: {error}", file=sys.stderr)
+        kind = type(error).__name__
+        if whisper:
+            raise EngineFailed(f"Whisper could not transcribe this clip ({kind}).") from None
+        raise EngineUnavailable(
+            f"Whisper could not be loaded ({kind}).",
+            advice="Its first use needs a connection to Hugging Face; check that, and "
+            "VOICEBOOTH_WHISPER_MODEL.",
+        ) from None
 
 
-def step_back() -> None:
-    """Speech that somebody is waiting for comes first, and Ctrl+C is the app's to handle."""
-    if sys.platform == "win32":
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        os.nice(10)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def prepare_for_models() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     do_without_torchaudio()
@@ -93,23 +96,19 @@ def do_without_torchaudio() -> None:
 
 
 def main(model_name: str) -> None:
-    step_back()
-    # The pipes get descriptors of their own, out of the reach of libraries that print or read.
-    source, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    requests: queue.Queue[Request] = queue.Queue()
-    threading.Thread(target=_read_requests, args=(source, requests), daemon=True).start()
-    whisper = None
-    while request := requests.get():
+    """For programs that run this themselves, as the first release did.
+
+    A request on standard input is a line of JSON (`bytes`, `language`) and then that much 16 kHz
+    PCM. A reply is a line of JSON.
+    """
+    while line := sys.stdin.buffer.readline():
+        header = json.loads(line)
+        request: Request = sys.stdin.buffer.read(header["bytes"]), header["language"]
         try:
-            whisper = whisper or load_whisper(model_name)
-            reply = {"text": whisper.transcribe(*request)}
-        except Exception as error:
-            # Visitors see the reply, so the details go only to the log.
-            print(f"Whisper: {error}", file=sys.stderr)
-            reply = {"failed" if whisper else "not_loaded": type(error).__name__}
-        print(json.dumps(reply), file=replies, flush=True)
+            reply = {"text": hear(model_name, Audio.from_pcm16(request[0], _RATE_HZ), request[1])}
+        except (EngineFailed, EngineUnavailable) as error:
+            reply = {"failed" if isinstance(error, EngineFailed) else "not_loaded": error.reason}
+        print(json.dumps(reply), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """A take as a file to keep: tagged audio, or captions. Both block."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import regex
@@ -35,6 +37,12 @@ def export_audio(
     """Returns notes on what could not be done as `finish` asks."""
     blocks = Timeline(take, store).audio
     return finish.write(path, blocks, audio_format, take.rate_hz, tags_of(take))
+
+
+def export_job(take: Take, store: TakeStore, path: Path, audio_format: str) -> Callable[[], object]:
+    """The same export, in a form that a worker can be given."""
+    blocks = Timeline(take, store.files_of(take)).audio
+    return partial(AS_MADE.write, path, blocks, audio_format, take.rate_hz, tags_of(take))
 
 
 def export_captions(take: Take, caption_format: str) -> str:

@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
@@ -41,6 +41,16 @@ def no_such_take() -> NotFound:
     return NotFound("There is no such take. It may have been deleted, or have expired.")
 
 
+@dataclass(frozen=True)
+class TakeFiles:
+    """Where takes' audio is. Unlike the store, it can be given to another process."""
+
+    folder: Path
+
+    def path(self, take: Take, part: Part, version: Version) -> Path:
+        return self.folder / take.id / f"{part.position}-{version.number}.pcm"
+
+
 class TakeStore:
     """A version's audio is one file of 16-bit samples, which is on disk before its row is.
 
@@ -61,8 +71,10 @@ class TakeStore:
         self._is_live = is_live
 
     def path(self, take: Take, part: Part, version: Version) -> Path:
-        folder = self._folder if take.kept else self._scratch.folder
-        return folder / take.id / f"{part.position}-{version.number}.pcm"
+        return self.files_of(take).path(take, part, version)
+
+    def files_of(self, take: Take) -> TakeFiles:
+        return TakeFiles(self._folder if take.kept else self._scratch.folder)
 
     def audio(self, take: Take, part: Part, version: Version) -> Audio:
         try:

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.audio import SAMPLE_BYTES, Audio
 from studio.takes.take import Part, Take, Version
-from studio.takes.take_store import TakeStore, no_such_take
+from studio.takes.take_store import TakeFiles, TakeStore, no_such_take
 
 _BLOCK_SAMPLES = 32_768
 _RAMP_MS = 5
@@ -29,7 +29,7 @@ class Starved:
 class Timeline:
     """Reads from disk a block at a time, from any sample. It can follow a take being made."""
 
-    def __init__(self, take: Take, store: TakeStore, *, live: bool = False) -> None:
+    def __init__(self, take: Take, store: TakeStore | TakeFiles, *, live: bool = False) -> None:
         self._take = take
         self._store = store
         self._live = live

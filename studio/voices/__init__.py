@@ -1,32 +1,34 @@
 """From any recording to a reference clip, and from a clip to a saved voice."""
 
 import asyncio
+import shutil
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import regex
 
 from core.audio import Audio
-from core.errors import Forbidden, InvalidInput
+from core.errors import Forbidden, InvalidInput, writing_to_disk
+from core.limits import MEGABYTE
 from core.people import Person
+from core.tasks import in_thread
 from engines.models import REQUEST_TYPES
 from presets import all_presets, example_voices
 from studio.allowance import Allowance
-from studio.audio.decode import decode_recording
 from studio.checks.transcribe import Transcriber
 from studio.storage.database import new_id
 from studio.voices.clip_store import Clip, ClipStore, name_key, name_taken
+from studio.voices.preparing import from_stretch, from_upload
 from studio.voices.reference import Reference, prepare_reference
+from studio.workers import Workers, workers_for_files
 
 LONGEST_NAME = 60
 LONGEST_TRANSCRIPT = 1000
 _LONGEST_LABEL = 120
-# Decoding takes a core and, for the longest recording, hundreds of megabytes.
-_DECODED_AT_ONCE = 2
 _TRANSCRIPT_DROPPED = (
     "The recording was cut, so the transcript that came with it no longer matches and is not used."
 )
@@ -39,11 +41,17 @@ def longest_reference_s() -> float:
 
 
 class Voices:
-    def __init__(self, store: ClipStore, transcriber: Transcriber, allowance: Allowance) -> None:
+    def __init__(
+        self,
+        store: ClipStore,
+        transcriber: Transcriber,
+        allowance: Allowance,
+        workers: Workers | None = None,
+    ) -> None:
         self.store = store
         self._transcriber = transcriber
         self._allowance = allowance
-        self._threads = ThreadPoolExecutor(_DECODED_AT_ONCE, thread_name_prefix="voices")
+        self._workers = workers or workers_for_files(serving=False)
 
     async def add_recording(
         self,
@@ -57,40 +65,49 @@ class Voices:
         keep: bool = True,
     ) -> Clip:
         """Prepare a clip of at most `longest_s`. `transcript` is of the whole recording."""
-
-        def prepare() -> Clip:
-            recording = decode_recording(source, longest_s=max_recording_s)
-            return self._add(person, recording, label, longest_s, transcript, keep)
-
-        return await self._stored(person, prepare)
+        limits = max_recording_s, longest_s or longest_reference_s()
+        with self._allowance.storing(person):
+            async with self._workers.turn(person) as run:
+                folder = self.store.new_workspace()
+                try:
+                    whole = folder / "whole.flac" if keep else None
+                    path = await in_thread(partial(_named, source, folder))
+                    reference, recording_s = await run(partial(from_upload, path, whole, *limits))
+                    clip = _new_clip(person, reference, recording_s, label, transcript)
+                    return await in_thread(partial(self._add, clip, reference.audio, whole))
+                finally:
+                    await in_thread(partial(shutil.rmtree, folder, ignore_errors=True))
 
     async def add_audio(self, person: Person, audio: Audio, label: str, transcript: str) -> Clip:
-        return await self._stored(person, lambda: self._add(person, audio, label, None, transcript))
+        def add() -> Clip:
+            reference = prepare_reference(audio, longest_s=longest_reference_s())
+            clip = _new_clip(person, reference, audio.duration_s, label, transcript)
+            self.store.add_recording(str(clip.recording_id), audio)
+            self.store.add(clip, reference.audio)
+            return clip
+
+        return await self._stored(person, add)
 
     async def recut(
         self, person: Person, clip_id: str, start_s: float, end_s: float | None, longest_s: float
     ) -> Clip:
         """A new clip from another stretch of the same recording."""
-
-        def cut() -> Clip:
-            old = self._own(person, clip_id)
-            recording = self.store.recording(old)
-            reference = prepare_reference(
-                recording, longest_s=longest_s, start_s=start_s, end_s=end_s
-            )
+        with self._allowance.storing(person):
+            old = await asyncio.to_thread(self._own, person, clip_id)
+            async with self._workers.turn(person) as run:
+                whole = self.store.recording_file(old)
+                reference = await run(partial(from_stretch, whole, start_s, end_s, longest_s))
             clip = replace(old, name=None, shared=False, transcript="", **_facts(reference))
-            self.store.add(clip, reference.audio)
+            await in_thread(partial(self.store.add, clip, reference.audio))
             return clip
-
-        return await self._stored(person, cut)
 
     async def transcribe(self, person: Person, clip_id: str) -> Clip:
         """The clip with a transcript, by Whisper if it had none."""
         clip = self.store.get(person, clip_id)
         if clip.transcript:
             return clip
-        audio = await self._in_thread(lambda: self.store.audio(clip, longest_reference_s()))
-        transcript = (await self._transcriber.transcribe(audio))[:LONGEST_TRANSCRIPT]
+        audio = await asyncio.to_thread(self.store.audio, clip, longest_reference_s())
+        transcript = (await self._transcriber.transcribe(audio, person=person))[:LONGEST_TRANSCRIPT]
         if clip.person == person.id:
             await asyncio.to_thread(self.store.set_transcript, clip, transcript)
         return replace(clip, transcript=transcript)
@@ -161,7 +178,7 @@ class Voices:
         self.store.delete(self._own(person, voice))
 
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
+        self._workers.close()
 
     def _own(self, person: Person, id_or_name: str) -> Clip:
         clip = self.store.get(person, id_or_name)
@@ -169,39 +186,44 @@ class Voices:
             raise Forbidden(f"{clip.name} is not your voice, so you cannot change or delete it.")
         return clip
 
-    def _add(
-        self,
-        person: Person,
-        recording: Audio,
-        label: str,
-        longest_s: float | None,
-        transcript: str,
-        keep: bool = True,
-    ) -> Clip:
-        reference = prepare_reference(recording, longest_s=longest_s or longest_reference_s())
-        clip = Clip(
-            person=person.id,
-            label=label[:_LONGEST_LABEL],
-            recording_s=recording.duration_s,
-            recording_id=new_id(),
-            transcript="" if reference.cut else _checked_transcript(transcript),
-            **_facts(reference),
-        )
-        if reference.cut and transcript.strip():
-            clip = replace(clip, notes=(*clip.notes, _TRANSCRIPT_DROPPED))
-        if keep:
-            self.store.add_recording(str(clip.recording_id), recording)
-            self.store.add(clip, reference.audio)
+    def _add(self, clip: Clip, audio: Audio, whole: Path | None) -> Clip:
+        """Without the `whole` recording, the clip is only held."""
+        if whole:
+            self.store.move_in_recording(str(clip.recording_id), whole)
+            self.store.add(clip, audio)
         else:
-            self.store.hold(clip, reference.audio)
+            self.store.hold(clip, audio)
         return clip
 
     async def _stored(self, person: Person, make: Callable[[], Clip]) -> Clip:
         with self._allowance.storing(person):
-            return await self._in_thread(make)
+            return await in_thread(make)
 
-    async def _in_thread(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+def _named(source: Path | BinaryIO, folder: Path) -> Path:
+    """Another process can open only a file that has a name."""
+    if isinstance(source, Path):
+        return source.absolute()
+    source.seek(0)
+    with writing_to_disk(), (folder / "upload").open("wb") as file:
+        shutil.copyfileobj(source, file, MEGABYTE)
+    return folder / "upload"
+
+
+def _new_clip(
+    person: Person, reference: Reference, recording_s: float, label: str, transcript: str
+) -> Clip:
+    clip = Clip(
+        person=person.id,
+        label=label[:_LONGEST_LABEL],
+        recording_s=recording_s,
+        recording_id=new_id(),
+        transcript="" if reference.cut else _checked_transcript(transcript),
+        **_facts(reference),
+    )
+    if reference.cut and transcript.strip():
+        return replace(clip, notes=(*clip.notes, _TRANSCRIPT_DROPPED))
+    return clip
 
 
 def _facts(reference: Reference) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import sqlite3
 import time
 import unicodedata
@@ -16,7 +17,7 @@ from core.audio import Audio
 from core.errors import Conflict, NotFound, writing_to_disk
 from core.people import OWNER, Person
 from presets import example_clip_path, example_voices
-from studio.storage.database import Database
+from studio.storage.database import Database, new_id
 from studio.storage.scratch import Scratch
 from studio.voices.reference import fit_reference
 
@@ -101,12 +102,26 @@ class ClipStore:
         return self._fitted(self._path(clip.id), longest_s)
 
     def recording(self, clip: Clip) -> Audio:
+        return read_flac(self.recording_file(clip))
+
+    def recording_file(self, clip: Clip) -> Path:
         if clip.recording_id and (path := self._recording_path(clip.recording_id)).exists():
-            return _read(path)
+            return path
         raise NotFound("The whole recording is no longer kept. Upload it again to cut it anew.")
 
     def add_recording(self, recording_id: str, recording: Audio) -> None:
-        _write(self._recording_path(recording_id), recording)
+        write_flac(self._recording_path(recording_id), recording)
+
+    def new_workspace(self) -> Path:
+        """For a recording on its way in. The caller removes it."""
+        with writing_to_disk():
+            (folder := self._scratch.folder / new_id()).mkdir(parents=True)
+        return folder
+
+    def move_in_recording(self, recording_id: str, file: Path) -> None:
+        with writing_to_disk():
+            (path := self._recording_path(recording_id)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(file, path)
 
     def add(self, clip: Clip, audio: Audio) -> None:
         row = asdict(clip) | {
@@ -115,7 +130,7 @@ class ClipStore:
         }
         path = self._path(clip.id)
         try:
-            _write(path, audio)
+            write_flac(path, audio)
             with self._database.writing() as db:
                 db.execute(f"INSERT INTO clips ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
         except BaseException as error:
@@ -128,7 +143,7 @@ class ClipStore:
         """Have a clip at hand in this process until it is deleted, with no row."""
         self._held[clip.id] = clip
         try:
-            _write(self._path(clip.id), audio)
+            write_flac(self._path(clip.id), audio)
         except BaseException:
             self.delete(clip)
             raise
@@ -214,7 +229,7 @@ class ClipStore:
 
     @staticmethod
     def _read_fitted(path: Path, longest_s: float) -> Audio:
-        return fit_reference(_read(path), longest_s)
+        return fit_reference(read_flac(path), longest_s)
 
 
 @cache
@@ -250,11 +265,11 @@ def _clip(row: sqlite3.Row) -> Clip:
     return Clip(**fields)
 
 
-def _read(path: Path) -> Audio:
+def read_flac(path: Path) -> Audio:
     return Audio(*soundfile.read(path, dtype="float32"))
 
 
-def _write(path: Path, audio: Audio) -> None:
+def write_flac(path: Path, audio: Audio) -> None:
     # Through memory, because libsndfile reports a full disk without saying that it is one.
     buffer = io.BytesIO()
     soundfile.write(buffer, audio.samples.clip(-1, 1), audio.rate_hz, format="FLAC")

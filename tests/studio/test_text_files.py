@@ -106,7 +106,7 @@ def spreadsheet():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_table_is_refused_with_what_to_do_instead(data, name):
-    with pytest.raises(InvalidInput, match=r"is a table.*as one text.*Copy the column"):
+    with pytest.raises(InvalidInput, match=r"is a table.*as one text.*copy the column"):
         read_text_file(data, name)
 
 

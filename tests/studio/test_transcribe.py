@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from core.errors import Busy, EngineUnavailable, InvalidInput
+from core.people import Person
 from studio.checks import check_reading, transcribe, word_error_rate
 from studio.checks.transcribe import MOST_WAITING, Transcriber
 from tests.studio.sounds import SPEAKERS, example, joined, load, speech, stretch
@@ -18,7 +19,7 @@ needs_whisper = pytest.mark.transcribe
 
 def workers(parent=None):
     children = psutil.Process(parent).children()
-    return [child for child in children if "whisper_worker" in " ".join(child.cmdline())]
+    return [child for child in children if "popen_loky" in " ".join(child.cmdline())]
 
 
 def has_ended(process):
@@ -76,16 +77,20 @@ async def test_silence_has_no_words(whisper):
 
 
 @needs_whisper
-async def test_a_full_queue_is_busy_and_cancelling_frees_it(whisper):
-    waiting = [asyncio.create_task(whisper.transcribe(speech())) for _ in range(MOST_WAITING)]
+async def test_a_visitors_full_queue_is_busy_for_them_alone_and_cancelling_frees_it(whisper):
+    ann = Person("ann")
+    asked = (whisper.transcribe(speech(), person=ann) for _ in range(MOST_WAITING))
+    waiting = [*map(asyncio.create_task, asked)]
     await asyncio.sleep(0)
     with pytest.raises(Busy):
-        await whisper.transcribe(speech())
+        await whisper.transcribe(speech(), person=ann)
+    assert await whisper.transcribe(speech())
+    assert sum(task.done() for task in waiting) < MOST_WAITING / 2
     for task in waiting:
         task.cancel()
     await asyncio.wait(waiting)
     audio, text = example("piper-lj")
-    assert word_error_rate(text, await whisper.transcribe(audio)) < 0.2
+    assert word_error_rate(text, await whisper.transcribe(audio, person=ann)) < 0.2
 
 
 @needs_whisper

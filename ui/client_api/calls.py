@@ -21,6 +21,7 @@ from engines.request import SpeechRequest
 from studio.order import Order
 from studio.studio import Studio
 from studio.takes.export import file_stem
+from studio.workers.turns import Turns
 from ui.client_api.shelf import Shelf
 
 _log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Calls:
         self._studio = studio
         self._ordering = ordering
         self._uploads: Shelf[IO[bytes]] = Shelf(_MOST_UPLOADS, lambda file: file.close())
-        self._preparing = asyncio.Semaphore(_PREPARED_AT_ONCE)
+        self._preparing = Turns(_PREPARED_AT_ONCE, owners=_PREPARED_AT_ONCE)
         self._results: Shelf[tuple[Person, str]] = Shelf(_MOST_RESULTS)
         studio.allowance.visits.watchers.append(lambda person: self._uploads.clear(person.id))
 
@@ -74,14 +75,16 @@ class Calls:
     async def result(self, caller: Caller, path: str) -> Response:
         if not (found := self._results.get(caller.holder, path)):
             raise NotFound("There is no such result. It may have expired.")
-        response = await take_as_file(self._studio.take(*found), self._studio.takes, "wav")
+        studio, person = self._studio, found[0]
+        take = studio.take(*found)
+        response = await take_as_file(take, studio.takes, "wav", studio.workers, person)
         response.headers["Cache-Control"] = "no-store"
         return response
 
     async def _order(self, caller: Caller, given: dict[str, Any]) -> Order:
         fields = given.keys() & SpeechRequest.clip_fields
         # An upload stays on its shelf, and out of memory, until it is its turn.
-        async with self._preparing if fields else nullcontext():
+        async with self._preparing.of(caller.person) if fields else nullcontext():
             inlined = {field: await self._inline(caller, field, given[field]) for field in fields}
             body = SpeechBody.from_settings(given | inlined)
             return await self._ordering.order(caller.person, body)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
 from api.dependencies import Asker
+from api.leaving import WHILE_CONNECTED
 from api.streaming import EVENT_STREAM, LiveResponse
 from core.errors import InvalidInput, NotFound, writing_to_disk
 from studio.studio import Studio
@@ -100,7 +101,7 @@ async def upload(request: Request, caller: TheCaller, desk: Desk) -> list[str]:
     return [desk.calls.keep_upload(caller, file.file) for file in files]
 
 
-@router.get("/file={path:path}")
+@router.get("/file={path:path}", dependencies=WHILE_CONNECTED)
 async def download(path: str, caller: TheCaller, desk: Desk) -> Response:
     return await desk.calls.result(caller, path)
 

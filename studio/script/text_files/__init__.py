@@ -12,6 +12,9 @@ from studio.script.text_files.subtitles import subtitle_format, subtitle_text
 LARGEST_TEXT_FILE_BYTES = MEGABYTE
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
+# The parser tries every rule at each of these, and at an open bracket looks 20 brackets ahead.
+_MARKS = "\n[]<>*_`~|&\\!#:=-{}@$%^"
+_MARKS_PER_CHAR, _MARKS_ALWAYS_READ = 2, 20_000
 _SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 # Unicode, and what Windows saves in the models' languages. Given every code page to choose from,
@@ -49,12 +52,17 @@ def read_text_file(data: bytes, name: str) -> str:
     return read_document(data, name).text
 
 
-def read_document(data: bytes, name: str) -> Document:
-    """The file's words, in whatever encoding it was saved. `name` says whether it is Markdown."""
+def read_document(data: bytes, name: str, most_chars: int | None = None) -> Document:
+    """The file's words, in whatever encoding it was saved. `name` says whether it is Markdown.
+
+    With `most_chars`, the limit of a take, Markdown that is far beyond it is refused unparsed.
+    """
     # Notepad saves notes.md as notes.md.txt.
     suffix = PurePath(name.lower().removesuffix(".txt")).suffix
     text, omissions = _decoded(data, suffix), Omissions()
     if suffix in _MARKDOWN_SUFFIXES:
+        if most_chars:
+            _check_marks(text, max(_MARKS_ALWAYS_READ, _MARKS_PER_CHAR * most_chars))
         from studio.script.text_files.markdown import markdown_text
 
         text = markdown_text(text, omissions)
@@ -68,6 +76,15 @@ def read_document(data: bytes, name: str) -> Document:
     if not text.strip():
         raise _refusal(" ".join(["This file has no text in it to speak.", *omissions.sentences()]))
     return Document(text.strip(), omissions.sentences())
+
+
+def _check_marks(source: str, most: int) -> None:
+    if (count := sum(map(source.count, _MARKS))) > most:
+        raise TooLarge(
+            f"This Markdown file has {count:,} lines and marks such as [ and *, and {most:,} can "
+            "be read for one take. Split it up.",
+            param="file",
+        )
 
 
 def _decoded(data: bytes, suffix: str) -> str:

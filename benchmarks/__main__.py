@@ -7,7 +7,18 @@ import sys
 
 from benchmarks.figures import HEADING, CannotMeasure
 from benchmarks.rig import Rig
-from benchmarks.rows import click, gaps, heavy, memory, piper, segments, size, speech, start
+from benchmarks.rows import (
+    click,
+    gaps,
+    heavy,
+    memory,
+    piper,
+    segments,
+    size,
+    speech,
+    start,
+    visitors,
+)
 
 ROWS = {
     row.__name__: row
@@ -19,6 +30,7 @@ ROWS = {
         speech.crowd,
         heavy.heavy,
         heavy.heavy_whisper,
+        visitors.visitors,
         segments.indextts,
         gaps.gaps,
         piper.piper,

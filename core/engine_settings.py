@@ -41,7 +41,7 @@ class EngineSettings(BaseModel):
         60, gt=0, description="Seconds of silence after which an engine counts as stalled."
     )
     queue_limit: int = Field(
-        256, ge=1, description="Requests that may wait for one engine. A visitor may hold half."
+        256, ge=1, description="Takes that may wait for one engine before visitors get 429."
     )
     voxtral_encoder: bool = Field(
         False, description="The Voxtral checkpoint has its encoder, so it can clone."

@@ -4,10 +4,11 @@ import asyncio
 import logging
 import re
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from core.audio import Audio
 from core.errors import (
     EngineError,
     EngineFailed,
@@ -18,14 +19,16 @@ from core.errors import (
 )
 from core.people import OWNER, Person
 from core.settings import Settings
+from core.text import LETTERS_PER_S, expected_duration_s
 from engines.announcement import announcing, with_announced
-from engines.base import Engine, EngineStatus, SpeechEvent
+from engines.base import Engine, EngineStatus, Finished, SpeechEvent
 from engines.catalog import Entry, no_such_model, read_catalog, resolve_all
 from engines.client import OmniClient
 from engines.models import discover_models
 from engines.models.piper import PiperEngine
 from engines.outside.client import OutsideClient
-from engines.queue import FairQueue
+from engines.playback import Need, Playback
+from engines.queue import FairQueue, refuse_if_full
 from engines.reading.spelling import load_rules
 from engines.reports import Action, Counters, ModelReport, Overview
 from engines.request import SpeechRequest
@@ -50,6 +53,8 @@ class EnginePool:
         self._pinned = resolve_all(settings.pinned, entries)
         self._at_start = resolve_all([*settings.pinned, *settings.models], entries)
         self._piper = PiperEngine()
+        # The takes that each engine has in hand, by their ids.
+        self._takes: dict[str, dict[str, Playback]] = {name: {} for name in entries}
         # Piper and the attached engines. The others come and go on the GPU.
         self._standing: dict[str, tuple[Engine, FairQueue]] = {
             name: (
@@ -103,24 +108,53 @@ class EnginePool:
         except VoiceboothError as error:
             return EngineStatus.of("failed", error.told_to(person))
 
+    def check_room(self, name: str, person: Person) -> None:
+        """Refuse a visitor one more take, with `Busy`, where too many wait for the engine."""
+        entry, takes = self._entry(name), self._takes[self.resolve(name)].values()
+        theirs = sum(t.person.counted_as == person.counted_as and not t.begun for t in takes)
+        waiting, limit = len(takes) - entry.parallel, self._settings.queue_limit
+        refuse_if_full(entry.title, limit, person, waiting=waiting, theirs=theirs)
+
+    def enrol(self, name: str, person: Person, take_id: str, text: str) -> Playback:
+        """Count a take as in hand until its playback's `end`. `text` is what it has to say."""
+        # A Chinese character is three bytes, and takes about as long as that many letters.
+        length_s = len(text.encode(errors="replace")) / LETTERS_PER_S
+        takes = self._takes[self.resolve(name)]
+        playback = takes[take_id] = Playback(person, length_s, self.preset(name).streams)
+
+        def forget(_: Playback) -> None:
+            if takes.get(take_id) is playback:
+                del takes[take_id]
+
+        playback.on_end.add(forget)
+        return playback
+
     async def speak(
         self, name: str, request: SpeechRequest, person: Person, *, take_id: str | None = None
     ) -> AsyncGenerator[SpeechEvent]:
         """Every wait comes as a `Waiting`. A full queue, or a GPU in use by others, is `Busy`.
 
-        The requests of one `take_id` may all finish before their model is unloaded.
+        A request with a `take_id` never finds the queue full, since `check_room` is asked once for
+        the whole take. The requests of one take may all finish before their model is unloaded.
         """
         name = self.resolve(name, person)
-        if name in self._standing:
-            events = self._speak_in_turn(name, request, person)
-        elif absence := await self._absence(name):
-            raise absence.told_to(person)
-        else:
-            events = self._gpu.speak(name, request, person, take_id)
+        playback = self._takes[name].get(take_id or "")
+        length_s = expected_duration_s(request.text) / request.pace
         try:
-            async with aclosing(events):
-                async for event in events:
-                    yield event
+            with playback.needing(length_s) if playback else nullcontext() as need:
+                if name in self._standing:
+                    events = self._speak_in_turn(name, request, person, take_id, need)
+                elif absence := await self._absence(name):
+                    raise absence.told_to(person)
+                else:
+                    events = self._gpu.speak(name, request, person, take_id, need)
+                async with aclosing(events):
+                    async for event in events:
+                        if need and isinstance(event, Audio):
+                            need.add_audio(event.duration_s)
+                        elif need and isinstance(event, Finished):
+                            need.is_whole = True
+                        yield event
         except (EngineFailed, EngineRefused) as error:
             if person.is_owner:
                 raise
@@ -213,10 +247,15 @@ class EnginePool:
         return OmniClient(entry.preset, entry.url, stall_s=stall_s, key=entry.key)
 
     async def _speak_in_turn(
-        self, name: str, request: SpeechRequest, person: Person
+        self,
+        name: str,
+        request: SpeechRequest,
+        person: Person,
+        take_id: str | None,
+        need: Need | None,
     ) -> AsyncGenerator[SpeechEvent]:
         engine, queue = self._standing[name]
-        with queue.join(person, request.weight) as ticket:
+        with queue.join(person, request.weight, of_a_take=bool(take_id), need=need) as ticket:
             async with aclosing(queue.wait(ticket)) as waits:
                 async for waiting in waits:
                     yield waiting

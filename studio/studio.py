@@ -183,6 +183,7 @@ class Studio:
         keep: bool = True,
     ) -> Job:
         self.allowance.admit_take(person)
+        self.pool.check_room(self.pool.resolve(order.model, person), person)
         cast, script, seed = self._read(person, order, held)
         engine = self.pool.resolve(order.model)
         preset = self.pool.preset(engine)
@@ -353,6 +354,7 @@ class Studio:
     ) -> Job:
         self.allowance.admit_take(person)
         cast = self._recast(person, take, [part for part, _ in work])
+        self.pool.check_room(take.engine, person)
         for part, _ in work:
             part.set_fragment_aside()
         return self._run(Ledger(take, self.takes), work, cast, person, unattended_s)

@@ -19,6 +19,7 @@ from core.people import Person
 from engines.base import SpeechEvent, Waiting
 from engines.catalog import Entry
 from engines.client import OmniClient
+from engines.playback import Need
 from engines.reports import Counters
 from engines.request import SpeechRequest
 from engines.sharing.lending.guest import Guest, HostGone
@@ -81,9 +82,14 @@ class SharedGpu:
         raise HostGone("Another Voicebooth is still stopping its engines. Try again.")
 
     async def speak(
-        self, name: str, request: SpeechRequest, person: Person, take_id: str | None = None
+        self,
+        name: str,
+        request: SpeechRequest,
+        person: Person,
+        take_id: str | None = None,
+        need: Need | None = None,
     ) -> AsyncGenerator[SpeechEvent]:
-        async with aclosing(self._borrow(name, person, request.weight, take_id)) as lease:
+        async with aclosing(self._borrow(name, person, request.weight, take_id, need)) as lease:
             async for address in lease:
                 if isinstance(address, Waiting):
                     yield address
@@ -116,14 +122,18 @@ class SharedGpu:
             await client.close()
 
     async def _borrow(
-        self, name: str, person: Person, weight: int, take_id: str | None
+        self, name: str, person: Person, weight: int, take_id: str | None, need: Need | None
     ) -> AsyncGenerator[Waiting | Address]:
         """A request that is still waiting when the supervisor ends goes to the next one."""
         deadline = None
         while True:
             try:
                 lender = await self.lender()
-                async with aclosing(lender.borrow(name, person, weight, take_id)) as lease:
+                if isinstance(lender, Supervisor):
+                    lease = lender.borrow(name, person, weight, take_id, need)
+                else:
+                    lease = lender.borrow(name, person, weight, take_id)
+                async with aclosing(lease):
                     async for event in lease:
                         deadline = None
                         yield event

@@ -57,7 +57,9 @@ class Job:
         self._stopped_as: Status = "stopped"
         self._audience = Audience(unattended_s, self.stop)
         self.take.status, self.take.error = "running", None
+        self._playback = pool.enrol(self.take.engine, person, self.take.id, _to_say(self.take))
         self._making = asyncio.create_task(self._make_all(iter(work)))
+        self._making.add_done_callback(lambda _: self._playback.end())
         self.task = asyncio.create_task(self._supervise())
 
     @property
@@ -88,7 +90,11 @@ class Job:
     async def follow(self, start: int = 0) -> AsyncGenerator[Audio | Entered | Waiting | None]:
         """The take from sample `start`, as it comes. `None` marks a change that is not audio."""
         timeline = Timeline(self.take, self._ledger.store, live=True)
-        with self._audience.attending(), closing(timeline.events(start)) as events:
+        with (
+            self._audience.attending(),
+            self._playback.listening(),
+            closing(timeline.events(start)) as events,
+        ):
             told, changed = None, self._audience.changed
             for event in events:
                 if not isinstance(event, Starved):
@@ -211,3 +217,9 @@ class Job:
             # Time in a queue, or for a model to load, is not the engine's work.
             self._working_since = now
         self._audience.announce()
+
+
+def _to_say(take: Take) -> str:
+    """The whole text of a new take, and what is missing of a stored one."""
+    missing = (part.text for part in take.parts if not part.is_made)
+    return " ".join(missing) if take.parts else take.text

@@ -286,9 +286,13 @@ def test_queue_length(meet):
         streams = [events_of(response) for response in waiting]
         takes = [next(events)["id"] for events in streams]
         assert all(any(event["type"] == "waiting" for event in events) for events in streams)
-        for client in (owner, meet()) * 5:
-            assert "waiting for Voxtral" in too_many(speak(client, model="voxtral-tts"))
+        visitor = meet()
+        assert "waiting for Voxtral" in too_many(speak(visitor, model="voxtral-tts"))
+        assert "waiting for Voxtral" in too_many(visitor.post("/api/takes", json=order))
         assert 'queue_length{model="voxtral-tts"} 4.0' in owner.get("/metrics").text
+        one_more = events_of(stack.enter_context(owner.stream("POST", "/api/takes", json=order)))
+        takes.append(next(one_more)["id"])
+        assert any("number 5 in line" in event.get("message", "") for event in one_more)
         for take in takes:
             owner.post(f"/api/takes/{take}/stop").raise_for_status()
 

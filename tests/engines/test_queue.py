@@ -59,8 +59,11 @@ def test_one_visitor_cannot_fill_the_queue_and_a_full_one_says_when_to_retry():
         line.join(ANN)
     line.join(BOB), line.join(CAT)
     with pytest.raises(Busy, match="Too many requests are waiting for Model") as refusal:
-        line.join(OWNER)
+        line.join(Person("dan"))
     assert refusal.value.retry_after_s > 0
+    line.join(OWNER)
+    with line.queue.join(ANN, of_a_take=True):
+        assert line.queue.waiting == 6
 
 
 @pytest.mark.parametrize("seed", range(10))

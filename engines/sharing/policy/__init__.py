@@ -5,8 +5,9 @@ from collections.abc import Collection
 from core.engine_settings import EngineSettings
 from core.errors import Busy, EngineUnavailable, VoiceboothError
 from core.people import OWNER, Person
+from engines.playback import now
 from engines.sharing.policy.placement import Plan, Room, place
-from engines.sharing.policy.slot import RecentPeople, Slot, now
+from engines.sharing.policy.slot import RecentPeople, Slot
 
 # A model that has to make room first serves for this many times what it took to load.
 _TURN_IN_LOADS = 3

@@ -1,9 +1,10 @@
 """Puts a model's state into words and reports."""
 
 from engines.base import EngineStatus
+from engines.playback import now
 from engines.reports import CardReport, Counters, ModelReport
 from engines.sharing.cards import Card
-from engines.sharing.policy.slot import Slot, now
+from engines.sharing.policy.slot import Slot
 
 
 def progress(slot: Slot, waited_s: float) -> str:

@@ -8,11 +8,12 @@ from typing import Any
 from core.engine_settings import EngineSettings
 from core.errors import EngineUnavailable
 from core.people import Person
+from engines.playback import now
 from engines.sharing.cards import Card
 from engines.sharing.causes import SEE_LOG, StartFailed
 from engines.sharing.machine import Machine, Running
 from engines.sharing.policy.budgets import Budgets
-from engines.sharing.policy.slot import Slot, now
+from engines.sharing.policy.slot import Slot
 
 _FIRST_BACK_OFF_S = 1
 _LONGEST_BACK_OFF_S = 60

@@ -5,13 +5,15 @@ import math
 from collections.abc import Collection
 
 from core.engine_settings import EngineSettings
+from core.people import OWNER
+from engines.playback import now
 from engines.queue import wait_for
 from engines.sharing.machine import Machine
 from engines.sharing.policy import Policy
 from engines.sharing.policy.budgets import Budgets
 from engines.sharing.policy.lifecycle import Lifecycle
 from engines.sharing.policy.placement import Plan, survey
-from engines.sharing.policy.slot import Slot, now
+from engines.sharing.policy.slot import Slot
 
 _BUSY_TICK_S = 0.5
 _IDLE_TICK_S = 5
@@ -104,8 +106,11 @@ class Planner:
         for person in dict.fromkeys(claim.person for claim in slot.waiting):
             if plan := self.policy.plan(slot, person):
                 return plan
+        # What keeps out only a visitor passes with time.
+        will_pass = bool(self.policy.plan(slot, OWNER))
         for claim in list(slot.waiting):
-            slot.refuse(claim, self.policy.refusal(slot, claim.person))
+            if not (claim.under_way and will_pass):
+                slot.refuse(claim, self.policy.refusal(slot, claim.person))
         # The retry with the card to itself cannot be had, so the next request starts afresh.
         slot.alone = False
         return None

@@ -7,6 +7,7 @@ from typing import Literal
 from core.errors import VoiceboothError
 from core.people import OWNER, Person
 from engines.catalog import Entry
+from engines.playback import now
 from engines.queue import FairQueue
 from engines.sharing.log import EngineLog
 from engines.sharing.machine import Address, Running
@@ -18,10 +19,6 @@ LINGER_S = 2
 # A model that is being unloaded waits longer, since to guess wrongly would load it again.
 _TAKE_GAP_S = 5
 _REMEMBERED_PEOPLE = 4
-
-
-def now() -> float:
-    return asyncio.get_running_loop().time()
 
 
 class RecentPeople:
@@ -54,6 +51,8 @@ class Claim:
     error: VoiceboothError | None = None
     # The take that the request is a segment of.
     take_id: str | None = None
+    # That take has begun, so it waits for a model that has had to make room to come back.
+    under_way: bool = False
 
 
 @dataclass(eq=False)

@@ -9,6 +9,7 @@ from core.errors import Conflict, EngineUnavailable, NotFound
 from core.people import OWNER, Person
 from engines.base import EngineStatus, Waiting
 from engines.catalog import Entry
+from engines.playback import Need, now
 from engines.queue import FairQueue, wait_for
 from engines.reports import Action, Counters, Overview
 from engines.sharing.machine import Address, Machine
@@ -16,7 +17,7 @@ from engines.sharing.policy import NoRoom, describe
 from engines.sharing.policy.budgets import Budgets
 from engines.sharing.policy.lifecycle import failed_lately, failure_for
 from engines.sharing.policy.planner import Planner
-from engines.sharing.policy.slot import Claim, Slot, now
+from engines.sharing.policy.slot import Claim, Slot
 
 _NEWS_EVERY_S = 1
 
@@ -46,18 +47,23 @@ class Supervisor:
         )
 
     async def borrow(
-        self, name: str, person: Person, weight: int, take_id: str | None = None
+        self,
+        name: str,
+        person: Person,
+        weight: int,
+        take_id: str | None = None,
+        need: Need | None = None,
     ) -> AsyncGenerator[Waiting | Address]:
         """Tell of each wait, then give the address. Its place is held until this is closed."""
         slot = self._slot(name)
         while True:
-            with self._claim(slot, person, take_id) as claim:
+            with self._claim(slot, person, take_id, need) as claim:
                 while not claim.settled.is_set():
                     yield Waiting(describe.progress(slot, now() - claim.since))
                     await wait_for(claim.settled, _NEWS_EVERY_S)
                 if claim.error:
                     raise claim.error.told_to(person)
-                with slot.queue.join(person, weight) as ticket:
+                with slot.queue.join(person, weight, of_a_take=bool(take_id), need=need) as ticket:
                     async with aclosing(slot.queue.wait(ticket)) as waits:
                         async for waiting in waits:
                             yield waiting
@@ -141,15 +147,19 @@ class Supervisor:
         return self._slots[name]
 
     @contextmanager
-    def _claim(self, slot: Slot, person: Person, take_id: str | None) -> Iterator[Claim]:
+    def _claim(
+        self, slot: Slot, person: Person, take_id: str | None, need: Need | None
+    ) -> Iterator[Claim]:
         if self._closed:
             raise _shutting_down()
         if not person.is_owner and failed_lately(slot):
             raise failure_for(slot, person)
-        people = [claim.person.counted_as for claim in slot.waiting if claim.stays and claim.person]
-        slot.queue.check_room(person, waiting=len(people), theirs=people.count(person.counted_as))
+        if not take_id:
+            people = [one.person.counted_as for one in slot.waiting if one.stays and one.person]
+            theirs = people.count(person.counted_as)
+            slot.queue.check_room(person, waiting=len(people), theirs=theirs)
         self._planner.policy.askers.note(person)
-        claim = Claim(person, take_id=take_id)
+        claim = Claim(person, take_id=take_id, under_way=bool(need and need.playback.begun))
         slot.waiting.append(claim)
         if slot.admits(claim):
             slot.grant_waiting()

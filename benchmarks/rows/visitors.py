@@ -32,7 +32,8 @@ class _Heard:
     is_whole: bool = False
     first_s: float = 0
     audio_s: float = 0
-    least_in_hand_s: float = _HOLD_S
+    # The least audio that was in hand when more came, and how far into the take that was.
+    worst: tuple[float, float] = (_HOLD_S, 0)
 
 
 def visitors(rig):
@@ -50,9 +51,10 @@ def visitors(rig):
     lost = len(heard) - len(refused) - sum(one.is_whole for one in begun)
     detail = f"{len(begun)} began, and {len(refused)} got 429 before any audio"
     yield Figure(what, lost, "", "at most", 0, detail)
-    dry = sum(one.least_in_hand_s < 0 for one in begun)
+    dry = sum(one.worst[0] < 0 for one in begun)
+    least_s, at_s = min(one.worst for one in begun)
     detail = (
-        f"never less than {1000 * min(one.least_in_hand_s for one in begun):.0f} ms in hand; "
+        f"at worst {1000 * least_s:.0f} ms in hand, {at_s:.1f} s into a take; "
         f"{sum(one.audio_s for one in begun) / took_s:.0f} s of speech a second"
     )
     yield Figure("those that ran dry", dry, "", "at most", 0, detail)
@@ -91,7 +93,7 @@ async def _listen(session, headers):
                 at_s = time.perf_counter() - asked_at
                 heard.first_s = heard.first_s or at_s
                 in_hand_s = heard.first_s + _HOLD_S + heard.audio_s - at_s
-                heard.least_in_hand_s = min(heard.least_in_hand_s, in_hand_s)
+                heard.worst = min(heard.worst, (in_hand_s, heard.audio_s))
                 heard.audio_s += len(data) / _BYTES_PER_S
         except aiohttp.ClientPayloadError:
             return heard

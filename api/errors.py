@@ -41,7 +41,21 @@ def error_response(error: VoiceboothError) -> JSONResponse:
     return JSONResponse(error_body(error), error.status, headers)
 
 
+def not_unicode() -> InvalidInput:
+    return InvalidInput(
+        "The request holds half of a character (a lone surrogate), which is not valid Unicode. "
+        "A text may have been cut in the middle of an emoji."
+    )
+
+
 def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(UnicodeEncodeError)
+    async def surrogate(_: Request, error: UnicodeEncodeError) -> JSONResponse:
+        """JSON is refused before any route. A form's own charset can still make one."""
+        if error.reason != "surrogates not allowed":
+            raise error
+        return error_response(not_unicode())
+
     @app.exception_handler(VoiceboothError)
     async def ours(request: Request, error: VoiceboothError) -> JSONResponse:
         if error.advice:

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from cli import listening, pronunciations, takes, voices
+from cli.backup import backup
 from cli.batch import batch
 from cli.doctor import doctor
 from cli.evaluate import evaluate
@@ -32,6 +33,7 @@ def build_command() -> typer.Typer:
     command.command()(preview)
     command.command()(preflight)
     command.command()(doctor)
+    command.command()(backup)
     command.add_typer(voices.app, name="voices")
     command.add_typer(pronunciations.app, name="pronunciations")
     command.add_typer(takes.app, name="takes")

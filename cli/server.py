@@ -109,7 +109,9 @@ async def _chores(
         while True:
             try:
                 await expire(studio)
-            except (OSError, sqlite3.Error, VoiceboothError):
+            except VoiceboothError as error:
+                _log.error("Old data could not be deleted. %s", error.message)
+            except (OSError, sqlite3.Error):
                 _log.exception("Old data could not be deleted")
             await asyncio.sleep(min(_SWEEP_EVERY_S, 3600 * studio.settings.visitor_expiry_h))
 

@@ -72,6 +72,17 @@ class Conflict(VoiceboothError):
     code = "conflict"
 
 
+class Damaged(VoiceboothError):
+    """A file of the library is missing, or is not what was written."""
+
+    status = 409
+    code = "damaged"
+
+
+class DatabaseDamaged(Damaged):
+    status = 500
+
+
 class TooLarge(VoiceboothError):
     status = 413
     code = "too_large"
@@ -143,6 +154,11 @@ def writing_to_disk() -> Iterator[None]:
             raise full from error
         raise
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
+        if sqlite_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
             raise full from error
         raise
+
+
+def sqlite_code(error: sqlite3.Error) -> int:
+    """Zero for an error that Python's module raised, and SQLite did not."""
+    return getattr(error, "sqlite_errorcode", 0)

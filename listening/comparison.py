@@ -15,6 +15,7 @@ from core.errors import Conflict, VoiceboothError
 from listening.levels import match_loudness
 from listening.limits import MAX_CLIP_S
 from studio.audio.loudness import loudness_lufs
+from studio.takes.export import require_undamaged
 from studio.takes.take import Take
 from studio.takes.take_store import TakeFiles, TakeStore
 from studio.takes.timeline import Timeline
@@ -94,6 +95,7 @@ def excerpt(take: Take, store: TakeStore | TakeFiles) -> Audio:
     """As much of the take as a comparison plays. The rest is never read."""
     if take.status == "running":
         raise Conflict("This take is still being made. Wait for it, then compare again.")
+    require_undamaged(take)
     blocks, room = [], MAX_CLIP_S * take.rate_hz
     for block in Timeline(take, store).audio():
         blocks.append(block.samples[:room])

@@ -183,9 +183,10 @@ class Store:
 
     def delete(self, test: StoredTest) -> None:
         with test.held():
-            with self.database.writing() as db:
-                db.execute("DELETE FROM listening_tests WHERE id = ?", (test.id,))
+            # The clips go first, to make room on a full disk.
             shutil.rmtree(test.folder, ignore_errors=True)
+            query = "DELETE FROM listening_tests WHERE id = ?"
+            self.database.change(lambda db: db.execute(query, (test.id,)))
         test.folder.with_suffix(".lock").unlink(missing_ok=True)
 
     def _select(self, clause: str, *values: str) -> list[StoredTest]:

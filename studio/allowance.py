@@ -1,12 +1,13 @@
 """What a visitor may start and keep. The owner is never refused here."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Protocol
+from weakref import WeakKeyDictionary
 
 from core.audio import SAMPLE_BYTES
-from core.errors import Busy, StorageFull, TooLarge
+from core.errors import Busy, DatabaseDamaged, StorageFull, TooLarge
 from core.limits import MEGABYTE
 from core.people import Person
 from core.settings import Settings
@@ -19,12 +20,26 @@ _TAKE_RETRY_S = 5
 _STORAGE_RETRY_S = 600
 # Visitors leave this much of the disk to the owner and the system.
 _KEPT_FREE_BYTES = 256 * MEGABYTE
+# A growing take is held against the limits each time that it has gained this much.
+_CHECKED_EVERY_BYTES = 64 * 1024
+
+
+class Growing(Protocol):
+    """As much of a take as the allowance counts."""
+
+    id: str
+
+    @property
+    def audio_bytes(self) -> int: ...
 
 
 class Running(Protocol):
     """As much of a job as the allowance counts."""
 
     person: Person
+
+    @property
+    def take(self) -> Growing: ...
 
     @property
     def letters(self) -> int: ...
@@ -40,6 +55,8 @@ class Allowance:
         self._settings = settings
         self._jobs = jobs
         self._unkept: list[Running] = []
+        # The bytes that each running take has, and had when it was last checked.
+        self._grown: WeakKeyDictionary[Running, tuple[int, int]] = WeakKeyDictionary()
 
     def admit_take(self, person: Person) -> None:
         if person.is_owner:
@@ -59,6 +76,18 @@ class Allowance:
                 retry_after_s=_TAKE_RETRY_S,
             )
         self._check_disk(person)
+
+    def admit_audio(self, take: Growing, size: int) -> None:
+        """Stop a take that has passed its visitor's limit. Its text only hints at its length."""
+        job = self._jobs.get(take.id)
+        if not job or job.person.is_owner:
+            return
+        held, checked = self._grown.get(job) or (take.audio_bytes,) * 2
+        if held - checked >= _CHECKED_EVERY_BYTES:
+            checked = held
+            # Room was set aside for as much as was expected, so others' takes cannot cut it off.
+            self._check_caps(job.person, self._held_by, shared=held > _expected(job))
+        self._grown[job] = held + size, checked
 
     def check_pauses(self, person: Person, script: Script, text: str) -> None:
         """A pause costs a few characters to ask for, and megabytes once it is in a file."""
@@ -103,36 +132,47 @@ class Allowance:
     def settle(self, person: Person) -> None:
         """Count again what the person keeps, once that has changed."""
         if not person.is_owner:
-            self.disk.measure(person)
+            # This follows other work, which has already said so if the database is damaged.
+            with suppress(DatabaseDamaged):
+                self.disk.measure(person, self._jobs)
+
+    def _held_by(self, job: Running) -> float:
+        return self._grown[job][0] if job in self._grown else job.take.audio_bytes
 
     def _check_disk(self, person: Person) -> None:
+        self.disk.measure(person, self._jobs)
+        self._check_caps(person, lambda job: max(self._held_by(job), _expected(job)))
+        if shutil.disk_usage(self._settings.data_dir).free < _KEPT_FREE_BYTES:
+            raise StorageFull(
+                "This server's disk is nearly full, so it makes nothing new for visitors. "
+                "Try again later.",
+                retry_after_s=_STORAGE_RETRY_S,
+            )
+
+    def _check_caps(
+        self, person: Person, size: Callable[[Running], float], *, shared: bool = True
+    ) -> None:
         settings, disk = self._settings, self.disk
-        self.settle(person)
-        jobs = {*self._jobs.values(), *self._unkept}
-        theirs, neighbours, everyone = map(_still_to_come, _shares(person, jobs))
+        theirs, neighbours, everyone = _shares(person, {*self._jobs.values(), *self._unkept})
         most_mb = settings.visitor_disk_mb
-        if disk.of_visitor(person) + theirs >= most_mb * MEGABYTE:
+        if disk.of_visitor(person) + sum(map(size, theirs)) >= most_mb * MEGABYTE:
             raise Busy(
                 f"A visitor can keep {most_mb:g} MB of takes and recordings. Delete some first.",
                 retry_after_s=_STORAGE_RETRY_S,
             )
+        if not shared:
+            return
         ceiling_mb = most_mb * settings.address_factor
-        if disk.of_address(person) + neighbours >= ceiling_mb * MEGABYTE:
+        if disk.of_address(person) + sum(map(size, neighbours)) >= ceiling_mb * MEGABYTE:
             raise Busy(
                 f"The visitors at your address can keep {ceiling_mb:g} MB of takes and recordings. "
                 "Delete some, or wait for them to expire.",
                 retry_after_s=_STORAGE_RETRY_S,
             )
-        if disk.of_all() + everyone >= settings.all_visitors_disk_mb * MEGABYTE:
+        if disk.of_all() + sum(map(size, everyone)) >= settings.all_visitors_disk_mb * MEGABYTE:
             raise Busy(
                 f"All visitors together can keep {settings.all_visitors_disk_mb:g} MB, and that is "
                 "used up. Try again once older takes have expired.",
-                retry_after_s=_STORAGE_RETRY_S,
-            )
-        if shutil.disk_usage(settings.data_dir).free < _KEPT_FREE_BYTES:
-            raise StorageFull(
-                "This server's disk is nearly full, so it makes nothing new for visitors. "
-                "Try again later.",
                 retry_after_s=_STORAGE_RETRY_S,
             )
 
@@ -147,7 +187,6 @@ def _shares(person: Person, every: Iterable[Running]) -> tuple[list[Running], ..
     )
 
 
-def _still_to_come(jobs: list[Running]) -> float:
-    """Roughly the bytes that these takes will have when they end."""
-    samples = sum(job.letters / LETTERS_PER_S * job.rate_hz for job in jobs)
-    return samples * SAMPLE_BYTES
+def _expected(job: Running) -> float:
+    """Roughly the bytes that its take will have when it ends."""
+    return job.letters / LETTERS_PER_S * job.rate_hz * SAMPLE_BYTES

@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from core.errors import Forbidden, NotFound
+from core.errors import Forbidden, NotFound, StorageFull
 from core.people import KEYLESS, OWNER, Person
 from studio.studio import Studio
 
@@ -24,6 +24,7 @@ async def forget(studio: Studio, person: Person) -> None:
     await asyncio.to_thread(_delete, studio, "person = :id", {"id": person.id})
     await asyncio.to_thread(studio.takes.delete_unkept, person)
     await asyncio.to_thread(studio.voices.store.delete_held, person)
+    await asyncio.to_thread(studio.scratch.sweep, studio.database)
     studio.allowance.settle(person)
 
 
@@ -37,10 +38,13 @@ async def expire(studio: Studio) -> None:
         "keyless": f"{KEYLESS}*",
         "left": now - KEYLESS_KEPT_S,
     }
+    await asyncio.to_thread(studio.takes.catch_up)
+    await asyncio.to_thread(studio.scratch.sweep, studio.database)
     await asyncio.to_thread(_delete, studio, old, values)
+    await asyncio.to_thread(studio.database.reserve.top_up)
     await asyncio.to_thread(studio.voices.store.sweep)
     disk = studio.allowance.disk
-    disk.replace(await asyncio.to_thread(disk.read_all))
+    disk.replace(await asyncio.to_thread(disk.read_all, [*studio.jobs]))
 
 
 def _delete(studio: Studio, which: str, values: dict[str, object]) -> None:
@@ -50,17 +54,20 @@ def _delete(studio: Studio, which: str, values: dict[str, object]) -> None:
         listed = db.execute(f"SELECT 1 FROM pronunciations WHERE {which}", values).fetchone()
     for person_id, take_id in takes:
         if take_id not in studio.jobs:
-            # The audio goes first: on a full disk, that makes room to delete its rows.
-            studio.takes.delete_audio(take_id)
             with suppress(NotFound):
                 studio.takes.delete(Person(person_id), take_id)
     for person_id, clip_id in clips:
         if clip := studio.voices.store.find(Person(person_id), clip_id):
             studio.voices.store.delete(clip)
     if listed:
-        with studio.database.writing() as db:
-            db.execute(f"DELETE FROM pronunciations WHERE {which}", values)
+        query = f"DELETE FROM pronunciations WHERE {which}"
+        studio.database.change(lambda db: db.execute(query, values))
     if listed or any(not Person(person_id).is_keyless for person_id, _ in takes + clips):
-        # SQLite's log would keep the deleted words until it is next written over.
-        with studio.database.reading() as db:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with suppress(StorageFull):
+            studio.database.reserve.cover(lambda: _empty_log(studio))
+
+
+def _empty_log(studio: Studio) -> None:
+    """SQLite's log would keep the deleted words until it is next written over."""
+    with studio.database.reading() as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -75,15 +75,13 @@ class PronunciationStore:
 
     def remove(self, person: Person, word: str) -> Pronunciation:
         word = _checked("word", word)
-        which = "FROM pronunciations WHERE person = ? AND word = ?"
-        with self._database.writing() as db:
-            old = db.execute(f"SELECT word, say {which}", (person.id, word)).fetchone()
-            db.execute(f"DELETE {which}", (person.id, word))
+        query = "DELETE FROM pronunciations WHERE person = ? AND word = ? RETURNING word, say"
+        old = self._database.change(lambda db: db.execute(query, (person.id, word)).fetchall())
         if not old:
             alike = [e.word for e in self.of(person) if _folded(e.word) == _folded(word)]
             hint = f" It has “{alike[0]}”." if alike else ""
             raise NotFound(f"“{word}” is not in your pronunciation list.{hint}", param="word")
-        return Pronunciation(*old)
+        return Pronunciation(*old[0])
 
 
 def _checked_word(word: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import Any, BinaryIO
 
-from core.errors import Conflict, InvalidInput, NotFound, TooLarge, VoiceboothError
+from core.errors import Conflict, Damaged, InvalidInput, NotFound, TooLarge, VoiceboothError
 from core.people import OWNER, Person
 from core.settings import Settings
 from engines.models import REQUEST_TYPES
@@ -32,7 +32,7 @@ from studio.takes.edits import segment_words, text_as_heard
 from studio.takes.export import speaker_title
 from studio.takes.job import Job, Work
 from studio.takes.ledger import Ledger
-from studio.takes.take import Part, Speaker, Take
+from studio.takes.take import Part, Speaker, Take, damage_to
 from studio.takes.take_store import TakeStore
 from studio.voices import Voices
 from studio.voices.clip_store import Clip, ClipStore
@@ -56,10 +56,10 @@ class Studio:
         # Each is called with every job that starts.
         self.watchers: list[Callable[[Job], None]] = []
         self.scratch = scratch = Scratch(settings.data_dir)
-        is_live = self.jobs.__contains__
-        self.takes = TakeStore(database, settings.data_dir / "takes", is_live, scratch)
         self.transcriber = Transcriber(settings.whisper_model)
         self.allowance = Allowance(settings, DiskUse(database), self.jobs)
+        is_live, admit = self.jobs.__contains__, self.allowance.admit_audio
+        self.takes = TakeStore(database, settings.data_dir / "takes", is_live, scratch, admit)
         clips = ClipStore(database, settings.data_dir / "clips", scratch)
         self.workers = workers_for_files(serving=serving)
         self.voices = Voices(clips, self.transcriber, self.allowance, self.workers)
@@ -210,7 +210,7 @@ class Studio:
         """Make the segments that are missing, and leave the finished ones alone."""
         take = self._at_rest(person, take_id)
         missing = [part for part in take.parts if not part.is_made]
-        work = [(part, _seed_for(take, part)) for part in missing]
+        work = [(p, p.heard.seed if p.heard else _seed_for(take, p)) for p in missing]
         return self._rework(take, work, person, unattended_s)
 
     def remake(
@@ -242,9 +242,10 @@ class Studio:
         part = _made_part(take, position)
         if not 0 <= number < len(part.versions):
             raise NotFound("This segment has no such version.")
+        if not part.versions[number].is_whole:
+            raise Damaged("This version's audio is missing or damaged on the disk. Choose another.")
         part.chosen = number
-        await asyncio.to_thread(self.takes.save_part, take, part)
-        await asyncio.to_thread(self.takes.save_status, take, take.status)
+        await asyncio.to_thread(self.takes.save_choice, take, part)
         return take
 
     async def proofread(self, person: Person, take_id: str, position: int) -> Part:
@@ -387,6 +388,8 @@ def _seed_for(take: Take, part: Part) -> int | None:
 def _made_part(take: Take, position: int) -> Part:
     if not 0 <= position < len(take.parts):
         raise NotFound("This take has no such segment.")
+    if take.parts[position].is_damaged:
+        raise damage_to([take.parts[position]])
     if not take.parts[position].is_made:
         raise Conflict("This segment has not been made yet. Resume the take first.")
     return take.parts[position]
@@ -397,8 +400,8 @@ async def open_studio(settings: Settings, *, serving: bool = False) -> AsyncIter
     with open_library(settings) as database:
         async with open_pool(settings, serving=serving) as pool:
             studio = Studio(settings, database, pool, serving=serving)
-            studio.scratch.sweep()
             try:
+                studio.scratch.sweep(database)
                 yield studio
             finally:
                 await studio.close()

@@ -1,6 +1,7 @@
 """Limits on a request's body, which hold before any route parses it."""
 
 import asyncio
+import json
 import re
 from itertools import accumulate
 
@@ -8,6 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.access import Gate
+from api.errors import not_unicode
 from core.errors import Busy, InvalidInput, TooLarge
 from core.limits import DEEPEST_JSON, MEGABYTE, MOST_JSON_MARKS, Limits
 from core.people import Person
@@ -22,6 +24,8 @@ _FORM = "/gradio_api/upload"
 _WITH_AUDIO = ("/v1/audio/speech", _FORM)
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.?)*+"?', re.DOTALL)
 _NOT_A_MARK = bytes(set(range(256)) - set(b"[]{},"))
+# JSON can hold a surrogate as an escape, as three bytes, or by being in UTF-16 or UTF-32.
+_SIGNS_OF_SURROGATES = (b"\\ud", b"\\uD", b"\xed", b"\0")
 _STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1, ord(","): 0}
 
 
@@ -51,6 +55,7 @@ class BodyLimits:
             body = await _read(receive, most)
             if path != _FORM:
                 check_structure(body)
+                _check_unicode(body)
             await self._app(scope, _replaying(body, receive), send)
         finally:
             self._visitors_bytes -= held
@@ -83,6 +88,17 @@ def check_structure(body: bytes) -> None:
         raise TooLarge(f"A request's JSON can hold about {MOST_JSON_MARKS:,} values. Send fewer.")
     if max(accumulate(_STEPS[mark] for mark in marks), default=0) > DEEPEST_JSON:
         raise TooLarge(f"A request's JSON can be nested {DEEPEST_JSON} deep. Flatten it.")
+
+
+def _check_unicode(body: bytes) -> None:
+    """Python's JSON lets a lone surrogate in, and then nothing can store it or send it on."""
+    if any(sign in body for sign in _SIGNS_OF_SURROGATES):
+        try:
+            json.dumps(json.loads(body), ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise not_unicode() from None
+        except (ValueError, RecursionError):
+            return  # It is not JSON, and the route will say so.
 
 
 async def _read(receive: Receive, most: int) -> bytes:

@@ -88,7 +88,7 @@ async def clips_by_worker(
             entries = await asyncio.to_thread(_entries, takes, person, studio)
             await run(partial(comparison.write_compared, entries, path))
 
-    return await file_once(write, "application/json")
+    return await file_once(studio.scratch, write, "application/json")
 
 
 def clips(takes: list[str], person: Person, studio: Studio) -> list[ComparedClip | LeftOut]:

@@ -1,7 +1,6 @@
 """The library's routes: finding, starring, deleting and exporting takes."""
 
 import shutil
-import tempfile
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -19,7 +18,14 @@ from core.errors import writing_to_disk
 from core.people import OWNER, Person
 from core.tasks import in_thread
 from studio.audio.encode import FORMATS
-from studio.takes.export import export_captions, export_job, file_stem, speaker_title
+from studio.storage.scratch import Scratch
+from studio.takes.export import (
+    export_captions,
+    export_job,
+    file_stem,
+    require_undamaged,
+    speaker_title,
+)
 from studio.takes.take import Take, TakeSummary
 from studio.takes.take_store import TakeStore
 from studio.workers import Workers
@@ -75,7 +81,7 @@ async def export(
     studio: TheStudio,
     links: TheLinks,
 ) -> Download:
-    studio.take(person, take_id)
+    require_undamaged(studio.take(person, take_id))
 
     async def respond() -> Response:
         return await take_as_file(
@@ -108,15 +114,18 @@ async def take_as_file(
         job = export_job(take, store, path, file_format)
         await (workers.run(person, job) if workers and not is_cheap else in_thread(job))
 
-    return await file_once(write, FORMATS[file_format].media_type, name)
+    return await file_once(store.scratch, write, FORMATS[file_format].media_type, name)
 
 
 async def file_once(
-    write: Callable[[Path], Awaitable[None]], media_type: str, name: str | None = None
+    scratch: Scratch,
+    write: Callable[[Path], Awaitable[None]],
+    media_type: str,
+    name: str | None = None,
 ) -> Response:
     """A response that is written to a temporary file first, and so is never held in memory."""
     with writing_to_disk():
-        folder = Path(tempfile.mkdtemp(prefix="voicebooth-"))
+        folder = scratch.temporary_folder()
         try:
             await write(folder / "file")
         except BaseException:

@@ -137,7 +137,7 @@ async def rate(
 @router.get("/{link}/listeners/{token}/trials/{position}/{clip}")
 def clip(token: str, position: Position, clip: str, test: Linked, store: TheStore) -> Response:
     """Not a FileResponse, whose ETag and Last-Modified would tell one file from another."""
-    sound = listeners.clip_path(store, test, token, position, clip).read_bytes()
+    sound = listeners.clip_sound(store, test, token, position, clip)
     return Response(sound, headers=_HEADERS, media_type="audio/wav")
 
 

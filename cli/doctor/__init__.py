@@ -19,10 +19,17 @@ def doctor(
     ] = None,
     engine: Engines = None,
     checkpoint: Checkpoints = None,
+    library: Annotated[bool, Option("--library", help="Check only the library.")] = False,
 ) -> None:
-    """Check this machine, then speak in every mode of each model, and write a report."""
-    from cli.doctor.visit import visit
+    """Check this machine and the library, speak in every mode of each model, and write a report."""
     from core.settings import load_settings
+
+    if library:
+        from cli.doctor.library import check_only_library
+
+        check_only_library(load_settings().data_dir)
+        return
+    from cli.doctor.visit import visit
 
     folder = output or Path(f"voicebooth-doctor-{datetime.now():%Y%m%d-%H%M%S}")
     asyncio.run(visit(load_settings(engine=engine, checkpoint=checkpoint), model or [], folder))

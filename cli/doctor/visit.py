@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cli.doctor.library import require_sound
 from cli.doctor.machine import describe_machine
 from cli.doctor.trials import Examiner, Trial
 from cli.terminal import print_table, tell
@@ -16,6 +17,7 @@ from engines.catalog import resolve_all
 from engines.pool import EnginePool, open_pool
 from engines.sharing.cards import read_gpus
 from studio.checks.transcribe import Transcriber
+from studio.storage.checkup import Checkup, check_library
 
 _HEADINGS = (
     "Model",
@@ -35,10 +37,12 @@ class Findings:
     trials: list[Trial] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     logs: dict[str, list[str]] = field(default_factory=dict)
+    library: Checkup = field(default_factory=lambda: Checkup("Not checked."))
 
     @property
     def problems(self) -> list[str]:
-        return [f"{one.name}, {one.mode}: {text}" for one in self.trials for text in one.problems]
+        heard = [f"{one.name}, {one.mode}: {text}" for one in self.trials for text in one.problems]
+        return [*self.library.faults, *heard]
 
 
 async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
@@ -48,8 +52,10 @@ async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
             if not names:
                 names, notes = await _usual_round(pool)
             folder.mkdir(parents=True, exist_ok=True)
-            findings = Findings(await asyncio.to_thread(describe_machine, settings, transcriber))
-            findings.notes += notes
+            machine = await asyncio.to_thread(describe_machine, settings, transcriber)
+            library = await asyncio.to_thread(check_library, settings.data_dir)
+            findings = Findings([*machine, ("Library", library.summary)], library=library)
+            findings.notes += [*library.notes, *notes]
             print_table(_MACHINE_HEADINGS, findings.machine)
             examiner = Examiner(settings, pool, transcriber)
             for name in names:
@@ -92,6 +98,7 @@ def _conclude(findings: Findings, folder: Path) -> None:
         raise EngineUnavailable(
             f"These could not speak: {', '.join(failed)}. {folder / 'report.md'} says why."
         )
+    require_sound(findings.library)
 
 
 def _row(trial: Trial) -> list[str]:

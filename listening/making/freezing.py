@@ -5,17 +5,19 @@ import os
 import shutil
 import struct
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import soundfile
 
 from core.audio import Audio
-from core.errors import Conflict, writing_to_disk
+from core.errors import Conflict, Damaged, writing_to_disk
 from listening.levels import common_gains_db, level_of, low_passed, noise_like
 from listening.methods import ANCHOR_CUTOFFS_HZ, HIDDEN_REFERENCE, Method, counted
 from listening.plans.assignment import NOISE
 from listening.store import Clip, Store, StoredTest, unsettled
 from studio.audio.loudness import amplified
+from studio.storage.sound_files import is_whole_wav, read_whole
 
 # The lowest leaves room above the 7 kHz anchor.
 _LOWEST_RATE_HZ, _HIGHEST_RATE_HZ = 16_000, 48_000
@@ -29,7 +31,9 @@ def write_draft(path: Path, audio: Audio) -> None:
 
 
 def read_clip(path: Path) -> Audio:
-    return Audio(*soundfile.read(path, dtype="float32"))
+    if audio := read_whole(path):
+        return audio
+    raise Damaged("This clip is missing or damaged on the disk. Make it again.")
 
 
 def freeze(store: Store, test: StoredTest, leave_out_failed: bool = False) -> None:
@@ -42,6 +46,11 @@ def freeze(store: Store, test: StoredTest, leave_out_failed: bool = False) -> No
         _check_ready(test, clips, leave_out_failed)
         items = set(test.design(clips).items)
         made = [clip for clip in clips if clip.item in items]
+        if lost := [clip for clip in made if not is_whole_wav(test.draft_path(clip.number))]:
+            store.save_clips(test, [replace(clip, duration_s=None) for clip in lost])
+            raise Damaged(
+                f"The disk has lost or damaged {counted(len(lost), 'clip')}. Make the clips again."
+            )
         highest_hz = max(soundfile.info(test.draft_path(clip.number)).samplerate for clip in made)
         rate_hz = min(max(highest_hz, _LOWEST_RATE_HZ), _HIGHEST_RATE_HZ)
         added = list(_derive(test, clips, rate_hz))

@@ -9,13 +9,14 @@ from urllib.parse import parse_qs
 
 from pydantic import BaseModel
 
-from core.errors import Busy, Conflict, InvalidInput, NotFound
+from core.errors import Busy, Conflict, Damaged, InvalidInput, NotFound
 from listening.limits import MAX_JOINS_PER_MINUTE, MAX_LISTENERS
 from listening.methods import HIDDEN_REFERENCE, Method
 from listening.plans.plan import WEB_ADDRESS
 from listening.store import Store, StoredTest
 from studio.lines.tables import folded
 from studio.script.heard import as_heard
+from studio.storage.sound_files import is_whole_wav
 
 _TRIALS_AHEAD = 2
 _UNKNOWN = "This test does not know you. Open its link again to start."
@@ -130,6 +131,12 @@ def rate(store: Store, test: StoredTest, token: str, position: int, scores: list
             "WHERE listener = ? AND position = ?",
             (json.dumps(scores), time.time(), token, position),
         )
+
+
+def clip_sound(store: Store, test: StoredTest, token: str, position: int, clip: str) -> bytes:
+    if not is_whole_wav(path := clip_path(store, test, token, position, clip)):
+        raise Damaged("A clip is damaged on the server. Tell whoever sent you the link.")
+    return path.read_bytes()
 
 
 def clip_path(store: Store, test: StoredTest, token: str, position: int, clip: str) -> Path:

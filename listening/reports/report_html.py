@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-import soundfile
-
-from core.audio import Audio
 from listening.reports.rendering import Axis, render, sound_url
 from listening.reports.report import Report
+from studio.storage.sound_files import read_whole
 
 ClipFinder = Callable[[str, str], Path]
 
@@ -35,5 +33,6 @@ def _axis_round_zero(reaches: Iterable[float]) -> Axis:
     return Axis(-reach, reach, [reach * half / 2 for half in range(-2, 3)])
 
 
-def _data_url(find_clip: ClipFinder, item: str, system: str) -> str:
-    return sound_url(Audio(*soundfile.read(find_clip(item, system), dtype="float32")))
+def _data_url(find_clip: ClipFinder, item: str, system: str) -> str | None:
+    audio = read_whole(find_clip(item, system))
+    return sound_url(audio) if audio else None

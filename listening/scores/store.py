@@ -64,8 +64,8 @@ class Evaluations:
         if evaluation.is_ours:
             with working_in(evaluation.folder):
                 shutil.rmtree(evaluation.folder, ignore_errors=True)
-        with self._database.writing() as db:
-            db.execute("DELETE FROM evaluations WHERE id = ?", (evaluation.id,))
+        query = "DELETE FROM evaluations WHERE id = ?"
+        self._database.change(lambda db: db.execute(query, (evaluation.id,)))
 
     def _add(self, title: str, folder: str | None, plan: str | None) -> StoredEvaluation:
         with self._database.writing() as db:

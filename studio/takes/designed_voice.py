@@ -27,7 +27,8 @@ def opening(take: Take) -> tuple[list[Part], Part | None]:
     for part in take.parts:
         if total_s >= _ENOUGH_S:
             break
-        if part.segment.voice:
+        # No work will mend a first version that is damaged and not about to be made again.
+        if part.segment.voice or (part.heard and part.versions[0].damaged):
             continue
         if not (part.versions and part.versions[0].is_whole):
             return parts, part

@@ -31,21 +31,29 @@ def tags_of(take: Take) -> dict[str, str]:
     return synthetic_speech_tags(speaker_title(take), take.licence)
 
 
+def require_undamaged(take: Take) -> None:
+    if damage := take.damage:
+        raise damage
+
+
 def export_audio(
     take: Take, store: TakeStore, path: Path, audio_format: str, finish: Finish = AS_MADE
 ) -> list[str]:
     """Returns notes on what could not be done as `finish` asks."""
+    require_undamaged(take)
     blocks = Timeline(take, store).audio
     return finish.write(path, blocks, audio_format, take.rate_hz, tags_of(take))
 
 
 def export_job(take: Take, store: TakeStore, path: Path, audio_format: str) -> Callable[[], object]:
     """The same export, in a form that a worker can be given."""
+    require_undamaged(take)
     blocks = Timeline(take, store.files_of(take)).audio
     return partial(AS_MADE.write, path, blocks, audio_format, take.rate_hz, tags_of(take))
 
 
 def export_captions(take: Take, caption_format: str) -> str:
+    require_undamaged(take)
     return captions(cues_of(take), "srt" if caption_format == "srt" else "vtt")
 
 

@@ -159,6 +159,7 @@ class Job:
 
     async def _make_all(self, work: Iterator[Work]) -> None:
         """Awaited in order, so that a failure lets earlier segments finish and ends later ones."""
+        await self._ledger.claimed()
         window: deque[asyncio.Task[None]] = deque()
         try:
             for part, seed in work:

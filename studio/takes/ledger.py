@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from core.errors import StorageFull
 from core.people import Person
 from studio.script import Segment
 from studio.takes.take import Part, Status, Take
@@ -33,6 +34,7 @@ class Ledger:
         self._clip_ids = clip_ids or []
         self._hurry = asyncio.Event()
         self._is_open = False
+        self._is_ours = asyncio.Event()
         self._changed: dict[int, Part] = {}
         self._writing = asyncio.Lock()
 
@@ -46,9 +48,16 @@ class Ledger:
     def hurry(self) -> None:
         self._hurry.set()
 
+    async def claimed(self) -> None:
+        """Until this returns, a stored take's files may be another process's to write."""
+        if not self._is_new:
+            await self._is_ours.wait()
+
     async def open(self) -> None:
         """After the head start, split the rest of the text and store the take as running."""
         if self._is_new:
+            if self.take.kept:
+                self.store.scratch.note("take", self.take.id)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._hurry.wait(), _HEAD_START_S)
             for part in self.parts():
@@ -57,7 +66,8 @@ class Ledger:
             self.is_planned = True
             await asyncio.to_thread(self.store.add, self.take, self._clip_ids)
         else:
-            await asyncio.to_thread(self.store.save_status, self.take, "running")
+            await asyncio.to_thread(self.store.claim, self.take)
+            self._is_ours.set()
         self._is_open = True
         await self.flush()
 
@@ -76,15 +86,35 @@ class Ledger:
     async def close(self, status: Status) -> None:
         """Store how the take ended. A new one that never made a sound is not kept."""
         take = self.take
-        if not self._is_open:
-            if self._is_new:
-                await asyncio.to_thread(self.store.delete_audio, take.id)
-        elif self._is_new and not any(part.versions for part in take.parts):
-            await asyncio.to_thread(self.store.delete, Person(take.person), take.id)
+        if self._is_new and not any(part.versions for part in take.parts):
+            await asyncio.to_thread(self._discard)
+        elif self._is_open or self._is_new:
+            async with self._writing:
+                await asyncio.to_thread(self._save_or_put_off, status)
+        take.status = "damaged" if take.damage else status
+
+    def _discard(self) -> None:
+        if self._is_open:
+            self.store.delete(Person(self.take.person), self.take.id)
         else:
-            await self.flush()
-            await asyncio.to_thread(self.store.save_status, take, status)
-        take.status = status
+            self.store.delete_audio(self.take.id)
+
+    def _save_or_put_off(self, status: Status) -> None:
+        try:
+            self._save(status)
+        except StorageFull:
+            self.store.save_later(self.take, lambda: self._save(status))
+            raise
+
+    def _save(self, status: Status) -> None:
+        """Whatever is still not stored. Nothing changes the take any more."""
+        if not self._is_open:
+            self.store.add(self.take, self._clip_ids)
+            self._is_open = True
+        for part in list(self._changed.values()):
+            self.store.save_part(self.take, part)
+            del self._changed[part.position]
+        self.store.save_status(self.take, status)
 
     def _plan_one(self) -> bool:
         if segment := next(self._unplanned, None):

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
-from pathlib import Path
 
 from core.audio import Audio
 from core.errors import EngineFailed, writing_to_disk
@@ -15,7 +14,8 @@ from engines.base import Finished, Waiting
 from engines.pool import EnginePool
 from engines.request import SpeechRequest
 from studio.checks import Finding, check_segment
-from studio.takes.take import INCOMPLETE, Part, Take, Version
+from studio.takes.segment_files import append_samples
+from studio.takes.take import Part, Take, Version
 from studio.takes.take_store import TakeStore
 
 
@@ -31,23 +31,14 @@ class Maker:
     on_event: Callable[[Audio | Waiting], None]
 
     async def make(self, part: Part, request: SpeechRequest, seed: int | None) -> None:
-        """Add a version. A remake is heard only once it is whole; a first one as it grows."""
-        version = Version(len(part.versions), seed, growing=True, reading=request.sent)
-        if (words := part.wanted.text) != part.segment.text:
-            version.text = words
-        part.versions.append(version)
-        is_first = part.chosen is None
-        if is_first:
-            part.chosen = version.number
+        """Add a version."""
+        version = part.begin(seed, request.sent)
         try:
             cut_off = await self._record(part, version, request)
             version.findings = await asyncio.to_thread(self._check, part, version, request, cut_off)
             part.chosen = version.number
         except BaseException:
-            version.findings = [INCOMPLETE]
-            if not (is_first and version.samples):
-                part.versions.pop()
-                part.chosen = None if is_first else part.chosen
+            part.break_off(version)
             raise
         finally:
             version.growing = False
@@ -65,7 +56,9 @@ class Maker:
                 if isinstance(event, Waiting):
                     part.waiting, began = event, time.monotonic()
                 else:
-                    _append(path, event, first=not version.samples)
+                    pcm = event.pcm16()
+                    self.store.admit_audio(self.take, len(pcm))
+                    append_samples(path, part, version.samples, pcm)
                     part.waiting = None
                     version.samples += len(event.samples)
                     version.working_s = time.monotonic() - began
@@ -80,17 +73,8 @@ class Maker:
     def _check(
         self, part: Part, version: Version, request: SpeechRequest, cut_off: bool
     ) -> list[Finding]:
+        audio = self.store.audio(self.take, part, version)
         if self.take.kept:
             with writing_to_disk(), self.store.path(self.take, part, version).open("ab") as file:
                 os.fsync(file.fileno())
-        audio = self.store.audio(self.take, part, version)
         return check_segment(audio, part.words_of(version), cut_off=cut_off, pace=request.pace)
-
-
-def _append(path: Path, audio: Audio, *, first: bool) -> None:
-    with writing_to_disk():
-        if first:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        # A file with this name may be left from a process that was killed.
-        with path.open("wb" if first else "ab") as file:
-            file.write(audio.pcm16())

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from core.audio import SAMPLE_BYTES
+from core.errors import Damaged
 from core.text import PHONEMES, without_markup
 from engines.base import Timing, Waiting
 from engines.reading.stage import Reading
@@ -11,9 +13,11 @@ from studio.checks import Finding
 from studio.script import Segment
 
 # `interrupted`: the process that was making it ended.
-Status = Literal["running", "finished", "stopped", "failed", "interrupted"]
+# `damaged`: the file of a segment is not as it was made. That is found out anew at each reading.
+Status = Literal["running", "finished", "stopped", "failed", "interrupted", "damaged"]
 
 INCOMPLETE = Finding("incomplete", "This segment was not finished.")
+DAMAGED = Finding("damaged", "This segment's audio is missing or damaged on the disk.")
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,11 @@ class Version:
     text: str | None = None
     # Known only to the process that made it.
     timing: Timing | None = field(default=None, compare=False)
+    damaged: bool = False
 
     @property
     def is_whole(self) -> bool:
-        return not self.growing and INCOMPLETE not in self.findings
+        return not (self.growing or self.damaged) and INCOMPLETE not in self.findings
 
 
 @dataclass
@@ -71,13 +76,35 @@ class Part:
         return replace(self.segment, text=self.edit or self.text)
 
     def set_fragment_aside(self) -> None:
+        """An unfinished or damaged version is made again in its own place, with its own words."""
         if self.heard and not self.is_made:
-            self._fragment, self.versions, self.chosen = self.heard, [], None
+            self._fragment, self.edit, self.chosen = self.heard, self.heard.text, None
 
     def restore_fragment(self) -> None:
-        if self._fragment and not self.versions:
-            self.versions, self.chosen = [self._fragment], self._fragment.number
+        if self._fragment and self.chosen is None:
+            self.chosen, self.edit = self._fragment.number, None
         self._fragment = None
+
+    def begin(self, seed: int | None, reading: Reading | None) -> Version:
+        """A remake is heard only once it is whole, and any other version as it grows."""
+        number = self._fragment.number if self._fragment else len(self.versions)
+        version = Version(number, seed, growing=True, reading=reading)
+        if (words := self.wanted.text) != self.segment.text:
+            version.text = words
+        self.versions[number : number + 1] = [version]
+        if self.chosen is None:
+            self.chosen = number
+        return version
+
+    def break_off(self, version: Version) -> None:
+        """What has been heard of it stays. Otherwise the part is as it was before `begin`."""
+        version.findings = [INCOMPLETE]
+        if self.heard is version:
+            if version.samples:
+                return
+            self.chosen = None
+        before = [self._fragment] if self._fragment else []
+        self.versions[version.number : version.number + 1] = before
 
     def words_of(self, version: Version) -> str:
         """What a listener should hear: the text, respelt where a pronunciation was applied."""
@@ -95,8 +122,23 @@ class Part:
         return self.heard is not None and self.heard.is_whole
 
     @property
+    def is_damaged(self) -> bool:
+        return self.heard is not None and self.heard.damaged
+
+    @property
     def findings(self) -> list[Finding]:
+        if self.is_damaged:
+            return [DAMAGED]
         return self.heard.findings if self.heard else []
+
+
+def damage_to(parts: list[Part]) -> Damaged:
+    which = f"segment {parts[0].position + 1}"
+    if len(parts) > 1:
+        which += f" and of {len(parts) - 1} more"
+    return Damaged(
+        f"The audio of {which} is missing or damaged on the disk. Resume the take to make it again."
+    )
 
 
 @dataclass
@@ -124,6 +166,13 @@ class Take:
     speakers: dict[str, Speaker] = field(default_factory=dict)
     # One that is not kept never enters the library, and lasts until it is deleted.
     kept: bool = True
+    # How its row stood when it was read, to tell whether anyone has worked on it since.
+    read_as: tuple[object, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def damage(self) -> Damaged | None:
+        damaged = [part for part in self.parts if part.is_damaged]
+        return damage_to(damaged) if damaged else None
 
     @property
     def voices(self) -> list[str]:
@@ -143,7 +192,7 @@ class Take:
         """Each part that can be heard, with its first sample and the one after its last."""
         spans, cursor = [], 0
         for part in self.parts:
-            if not part.heard:
+            if not part.heard or part.is_damaged:
                 break
             cursor += self.samples_in(part.segment.pause_before_ms)
             spans.append((part, cursor, cursor + part.heard.samples))
@@ -158,6 +207,11 @@ class Take:
             return 0
         last, _, end = spans[-1]
         return end / self.rate_hz + (last.segment.pause_after_ms / 1000 if last.is_made else 0)
+
+    @property
+    def audio_bytes(self) -> int:
+        """On the disk, counting every version."""
+        return SAMPLE_BYTES * sum(version.samples for p in self.parts for version in p.versions)
 
     @property
     def real_time_factor(self) -> float | None:

@@ -4,7 +4,9 @@ import json
 import os
 import shutil
 import sqlite3
+import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -12,16 +14,18 @@ from pathlib import Path
 import psutil
 from pydantic import TypeAdapter
 
-from core.audio import Audio
-from core.errors import NotFound
+from core.audio import SAMPLE_BYTES, Audio
+from core.errors import Conflict, StorageFull
 from core.people import Person
 from engines.reading.stage import Reading
 from studio.checks import Finding
 from studio.script import Segment
-from studio.storage.database import Database
+from studio.storage.database import Database, database_damaged
 from studio.storage.scratch import Scratch
+from studio.storage.sound_files import size_of
 from studio.takes.edits import text_as_heard
-from studio.takes.take import Part, Speaker, Status, Take, TakeSummary, Version
+from studio.takes.segment_files import compare_with_file, no_such_take, read_samples
+from studio.takes.take import INCOMPLETE, Part, Speaker, Status, Take, TakeSummary, Version
 
 _OPENING_CHARS = 240
 _PLAIN = ("id", "person", "created_at", "engine", "model", "licence", "rate_hz", "seed", "text")
@@ -33,12 +37,14 @@ _TEXT = "coalesce(edited_text, text)"
 _VOICES = "(SELECT json_group_array(DISTINCT name) FROM speakers WHERE take_id = takes.id)"
 _NAMES = "(SELECT group_concat(name, ' ') FROM speakers WHERE take_id = takes.id)"
 _SEARCHED = f"{_TEXT} || ' ' || engine || ' ' || coalesce({_NAMES}, '')"
+_DELETE = "DELETE FROM takes WHERE id = ?"
 _OUTCOME = ("error", "first_audio_ms", "working_s")
 _READING = TypeAdapter(Reading)
-
-
-def no_such_take() -> NotFound:
-    return NotFound("There is no such take. It may have been deleted, or have expired.")
+# Any work on a take changes one of these.
+_STANDING = ("status", "pid", "pid_started_at", "working_s")
+_WHOLE_AND_HEARD = f"""SELECT position, number, samples FROM versions
+    JOIN segments USING (take_id, position)
+    WHERE take_id = ? AND number = chosen AND NOT instr(findings, '"{INCOMPLETE.kind}"')"""
 
 
 @dataclass(frozen=True)
@@ -48,13 +54,14 @@ class TakeFiles:
     folder: Path
 
     def path(self, take: Take, part: Part, version: Version) -> Path:
-        return self.folder / take.id / f"{part.position}-{version.number}.pcm"
+        return _file(self.folder, take.id, part.position, version.number)
 
 
 class TakeStore:
     """A version's audio is one file of 16-bit samples, which is on disk before its row is.
 
     A take that is not kept has no rows. It is held in memory, and its audio in `scratch`.
+    `admit_audio` is told of so many more bytes before they are written, and may refuse them.
     """
 
     def __init__(
@@ -63,8 +70,13 @@ class TakeStore:
         folder: Path,
         is_live: Callable[[str], bool],
         scratch: Scratch | None = None,
+        admit_audio: Callable[[Take, int], None] = lambda *_: None,
     ) -> None:
-        self._scratch = scratch or Scratch(folder.parent)
+        self.scratch = scratch or Scratch(folder.parent)
+        self.admit_audio = admit_audio
+        # Takes that ended when the disk had no room for their rows, and how to store each.
+        self._unsaved: dict[str, tuple[str, Callable[[], None]]] = {}
+        self._catching_up = threading.Lock()
         self._unkept: dict[str, Take] = {}
         self._database = database
         self._folder = folder
@@ -74,13 +86,11 @@ class TakeStore:
         return self.files_of(take).path(take, part, version)
 
     def files_of(self, take: Take) -> TakeFiles:
-        return TakeFiles(self._folder if take.kept else self._scratch.folder)
+        return TakeFiles(self._folder if take.kept else self.scratch.folder)
 
     def audio(self, take: Take, part: Part, version: Version) -> Audio:
-        try:
-            return Audio.from_pcm16(self.path(take, part, version).read_bytes(), take.rate_hz)
-        except FileNotFoundError:
-            raise no_such_take() from None
+        pcm = read_samples(self.path(take, part, version), part, 0, version.samples)
+        return Audio.from_pcm16(pcm, take.rate_hz)
 
     def add(self, take: Take, clip_ids: Iterable[str]) -> None:
         if not take.kept:
@@ -92,11 +102,11 @@ class TakeStore:
             "settings": json.dumps(take.settings),
             "warnings": json.dumps(take.warnings),
         }
-        with self._database.writing() as db:
+        clips = [(take.id, clip) for clip in clip_ids]
+
+        def insert(db: sqlite3.Connection) -> None:
             db.execute(f"INSERT INTO takes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
-            db.executemany(
-                "INSERT INTO take_clips VALUES (?, ?)", [(take.id, clip) for clip in clip_ids]
-            )
+            db.executemany("INSERT INTO take_clips VALUES (?, ?)", clips)
             db.executemany(
                 "INSERT INTO segments VALUES (:take, :position, :text, :pause_before_ms,"
                 " :pause_after_ms, :voice, :emotion, NULL, :language)",
@@ -106,6 +116,24 @@ class TakeStore:
                 "INSERT INTO speakers VALUES (?, ?, ?, ?)",
                 [(take.id, tag, who.voice, who.name) for tag, who in take.speakers.items()],
             )
+
+        self._database.change(insert)
+        self.scratch.clear("take", take.id)
+
+    def claim(self, take: Take) -> None:
+        """Mark a stored take as ours to work on, unless it has changed since it was read."""
+        if not take.kept:
+            return
+        with self._database.writing() as db:
+            row = db.execute("SELECT * FROM takes WHERE id = ?", (take.id,)).fetchone()
+            if row is None:
+                raise no_such_take()
+            if _standing(row) != take.read_as:
+                raise Conflict(
+                    "Another Voicebooth process has just taken this take up. Wait for it to end."
+                )
+            _update(db, take, {"status": "running", "error": None, **_this_process()})
+        self._unsaved.pop(take.id, None)
 
     def clip_ids(self, take: Take) -> set[str]:
         with self._database.reading() as db:
@@ -126,7 +154,8 @@ class TakeStore:
             return
         key = (take.id, part.position)
         rows = [(*key, *_version_row(version)) for version in part.versions if not version.growing]
-        with self._database.writing() as db:
+
+        def replace(db: sqlite3.Connection) -> None:
             db.execute("DELETE FROM versions WHERE take_id = ? AND position = ?", key)
             db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             db.execute(
@@ -134,20 +163,51 @@ class TakeStore:
                 (part.chosen, *key),
             )
 
+        self._database.change(replace)
+
+    def save_choice(self, take: Take, part: Part) -> None:
+        """It leaves the status alone, since another process may be about to claim the take."""
+        self.save_part(take, part)
+        with self._database.writing() as db:
+            _update(db, take, _as_heard(take))
+
     def save_status(self, take: Take, status: Status) -> None:
         if not take.kept:
             return
-        row = {name: getattr(take, name) for name in (*_OUTCOME, "duration_s")}
-        heard = text_as_heard(take)
-        row |= {"status": status, "edited_text": None if heard == take.text else heard}
-        row |= _this_process()
-        changes = ", ".join(f"{name} = :{name}" for name in row)
-        with self._database.writing() as db:
-            db.execute(f"UPDATE takes SET {changes} WHERE id = :id", row | {"id": take.id})
+        row = {name: getattr(take, name) for name in _OUTCOME} | _as_heard(take)
+        row |= {"status": status, **_this_process()}
+        self._database.change(lambda db: _update(db, take, row))
+
+    def save_later(self, take: Take, save: Callable[[], None]) -> None:
+        """`save` has met a full disk. It is tried again whenever the library is read."""
+        self._unsaved[take.id] = take.person, save
+
+    def catch_up(self) -> None:
+        if not self._unsaved:
+            return
+        with self._catching_up, suppress(StorageFull):
+            for take_id, (_, save) in list(self._unsaved.items()):
+                # Another process may have deleted it meanwhile.
+                with suppress(sqlite3.IntegrityError):
+                    save()
+                self._unsaved.pop(take_id, None)
 
     def get(self, person: Person, take_id: str) -> Take:
         if unkept := self._unkept_of(person, take_id):
             return unkept
+        self.catch_up()
+        try:
+            take = self._read(person, take_id)
+        except (ValueError, LookupError, TypeError) as error:
+            raise database_damaged(self._database.path, "a take's rows make no sense") from error
+        for part in take.parts:
+            for version in part.versions:
+                compare_with_file(version, self.path(take, part, version))
+        if take.status != "running" and (damage := take.damage):
+            take.status, take.error = "damaged", damage.message
+        return take
+
+    def _read(self, person: Person, take_id: str) -> Take:
         with self._database.reading() as db:
             db.execute("BEGIN")
             row = db.execute(
@@ -163,6 +223,7 @@ class TakeStore:
                 starred=bool(row["starred"]),
                 parts=_parts(db, take_id),
                 speakers=_speakers(db, take_id),
+                read_as=_standing(row),
             )
 
     def find(
@@ -175,6 +236,7 @@ class TakeStore:
         limit: int = 30,
     ) -> list[TakeSummary]:
         """Newest first. `before` is the `created_at` of the last row already seen."""
+        self.catch_up()
         words = search.casefold().split()
         conditions = " AND starred" * starred
         conditions += f" AND instr(casefold({_SEARCHED}), ?)" * len(words)
@@ -188,40 +250,50 @@ class TakeStore:
                 " ORDER BY created_at DESC LIMIT ?",
                 (person.id, before, *words, limit),
             ).fetchall()
-        return [self._summary(row) for row in rows]
+            return [self._summary(db, row) for row in rows]
 
     def star(self, person: Person, take_id: str, starred: bool) -> None:
-        self._change("UPDATE takes SET starred = ?", (starred,), person, take_id)
+        with self._database.writing() as db:
+            query = "UPDATE takes SET starred = ? WHERE id = ? AND person = ?"
+            if not db.execute(query, (starred, take_id, person.id)).rowcount:
+                raise no_such_take()
 
     def delete(self, person: Person, take_id: str) -> None:
-        if not self._unkept_of(person, take_id):
-            self._change("DELETE FROM takes", (), person, take_id)
+        """The audio goes first: that makes room on a full disk, and a kill leaves none unnamed."""
+        with self._database.reading() as db:
+            query = "SELECT 1 FROM takes WHERE id = ? AND person = ?"
+            has_rows = db.execute(query, (take_id, person.id)).fetchone()
+        if not (has_rows or take_id in self._in_memory(person)):
+            raise no_such_take()
         self.delete_audio(take_id)
+        if has_rows:
+            self._database.change(lambda db: db.execute(_DELETE, (take_id,)))
 
     def delete_audio(self, take_id: str) -> None:
-        folder = self._scratch.folder if self._unkept.pop(take_id, None) else self._folder
+        with self._catching_up:
+            self._unsaved.pop(take_id, None)
+        folder = self.scratch.folder if self._unkept.pop(take_id, None) else self._folder
         shutil.rmtree(folder / take_id, ignore_errors=True)
+        self.scratch.clear("take", take_id)
 
     def delete_unkept(self, person: Person) -> None:
-        for take in list(self._unkept.values()):
-            if take.person == person.id:
-                self.delete_audio(take.id)
+        for take_id in self._in_memory(person):
+            self.delete_audio(take_id)
+
+    def _in_memory(self, person: Person) -> list[str]:
+        whose = {take.id: take.person for take in list(self._unkept.values())}
+        whose |= {take_id: who for take_id, (who, _) in list(self._unsaved.items())}
+        return [take_id for take_id, who in whose.items() if who == person.id]
 
     def _unkept_of(self, person: Person, take_id: str) -> Take | None:
         take = self._unkept.get(take_id)
         return take if take and take.person == person.id else None
 
-    def _change(self, sql: str, values: tuple[object, ...], person: Person, take_id: str) -> None:
-        with self._database.writing() as db:
-            changed = db.execute(
-                f"{sql} WHERE id = ? AND person = ?", (*values, take_id, person.id)
-            )
-            if not changed.rowcount:
-                raise no_such_take()
-
-    def _summary(self, row: sqlite3.Row) -> TakeSummary:
-        fields = dict(row)
-        fields.update(status=self._status(row), starred=bool(row["starred"]))
+    def _summary(self, db: sqlite3.Connection, row: sqlite3.Row) -> TakeSummary:
+        fields, status = dict(row), self._status(row)
+        if status != "running" and damaged_segments(db, self._folder, row["id"]):
+            status = "damaged"
+        fields.update(status=status, starred=bool(row["starred"]))
         fields.update(voices=tuple(json.loads(row["voices"])))
         del fields["pid"], fields["pid_started_at"]
         return TakeSummary(**fields)
@@ -234,6 +306,33 @@ class TakeStore:
         ours = row["pid"] == os.getpid()
         alive = self._is_live(row["id"]) if ours else _still_runs(row["pid"], row["pid_started_at"])
         return status if alive else "interrupted"
+
+
+def damaged_segments(db: sqlite3.Connection, folder: Path, take_id: str) -> list[int]:
+    """The positions that `TakeStore.get` would mark, without reading the whole take."""
+    return [
+        position
+        for position, number, samples in db.execute(_WHOLE_AND_HEARD, (take_id,))
+        if size_of(_file(folder, take_id, position, number)) != samples * SAMPLE_BYTES
+    ]
+
+
+def _file(folder: Path, take_id: str, position: int, number: int) -> Path:
+    return folder / f"{take_id}/{position}-{number}.pcm"
+
+
+def _standing(row: sqlite3.Row) -> tuple[object, ...]:
+    return tuple(row[name] for name in _STANDING)
+
+
+def _as_heard(take: Take) -> dict[str, object]:
+    heard = text_as_heard(take)
+    return {"duration_s": take.duration_s, "edited_text": None if heard == take.text else heard}
+
+
+def _update(db: sqlite3.Connection, take: Take, row: dict[str, object]) -> None:
+    changes = ", ".join(f"{name} = :{name}" for name in row)
+    db.execute(f"UPDATE takes SET {changes} WHERE id = :id", row | {"id": take.id})
 
 
 def _this_process() -> dict[str, float]:

@@ -6,9 +6,10 @@ from itertools import count
 
 import numpy as np
 
-from core.audio import SAMPLE_BYTES, Audio
+from core.audio import Audio
+from studio.takes.segment_files import read_samples
 from studio.takes.take import Part, Take, Version
-from studio.takes.take_store import TakeFiles, TakeStore, no_such_take
+from studio.takes.take_store import TakeFiles, TakeStore
 
 _BLOCK_SAMPLES = 32_768
 _RAMP_MS = 5
@@ -65,7 +66,9 @@ class Timeline:
     def _begun(self, position: int) -> Version | None:
         parts = self._take.parts
         version = parts[position].heard if position < len(parts) else None
-        return version if version and (version.samples or version.is_whole) else None
+        if not version or version.damaged:
+            return None
+        return version if version.samples or version.is_whole else None
 
     def _speech(
         self, part: Part, version: Version, offset: int
@@ -90,13 +93,8 @@ class Timeline:
         return 0
 
     def _read(self, part: Part, version: Version, offset: int, samples: int) -> Audio:
-        try:
-            with self._store.path(self._take, part, version).open("rb", buffering=0) as file:
-                file.seek(offset * SAMPLE_BYTES)
-                pcm = file.read(samples * SAMPLE_BYTES)
-        except FileNotFoundError:
-            raise no_such_take() from None
-        return Audio.from_pcm16(pcm.ljust(samples * SAMPLE_BYTES, b"\0"), self._take.rate_hz)
+        path = self._store.path(self._take, part, version)
+        return Audio.from_pcm16(read_samples(path, part, offset, samples), self._take.rate_hz)
 
     def _pause(self, samples: int, offset: int, last: float) -> Iterator[Audio]:
         ramp = self._take.samples_in(_RAMP_MS)

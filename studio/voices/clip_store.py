@@ -7,6 +7,8 @@ import shutil
 import sqlite3
 import time
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -14,11 +16,12 @@ from pathlib import Path
 import soundfile
 
 from core.audio import Audio
-from core.errors import Conflict, NotFound, writing_to_disk
+from core.errors import Conflict, Damaged, NotFound, writing_to_disk
 from core.people import OWNER, Person
 from presets import example_clip_path, example_voices
 from studio.storage.database import Database, new_id
 from studio.storage.scratch import Scratch
+from studio.storage.sound_files import read_whole
 from studio.voices.reference import fit_reference
 
 # How long an upload is kept for choosing another stretch, and a clip that nothing refers to.
@@ -99,7 +102,13 @@ class ClipStore:
 
     def audio(self, clip: Clip, longest_s: float) -> Audio:
         """Exactly what a model that uses `longest_s` seconds is sent."""
-        return self._fitted(self._path(clip.id), longest_s)
+        try:
+            return self._fitted(self._path(clip.id), longest_s)
+        except Damaged:
+            raise Damaged(
+                f"The audio of “{clip.name or clip.label}” is missing or damaged on the disk. "
+                + ("Delete this voice, and add it again." if clip.name else "Upload it again.")
+            ) from None
 
     def recording(self, clip: Clip) -> Audio:
         return read_flac(self.recording_file(clip))
@@ -110,7 +119,8 @@ class ClipStore:
         raise NotFound("The whole recording is no longer kept. Upload it again to cut it anew.")
 
     def add_recording(self, recording_id: str, recording: Audio) -> None:
-        write_flac(self._recording_path(recording_id), recording)
+        with self._arriving(recording_id) as path:
+            write_flac(path, recording)
 
     def new_workspace(self) -> Path:
         """For a recording on its way in. The caller removes it."""
@@ -119,8 +129,8 @@ class ClipStore:
         return folder
 
     def move_in_recording(self, recording_id: str, file: Path) -> None:
-        with writing_to_disk():
-            (path := self._recording_path(recording_id)).parent.mkdir(parents=True, exist_ok=True)
+        with writing_to_disk(), self._arriving(recording_id) as path:
+            path.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(file, path)
 
     def add(self, clip: Clip, audio: Audio) -> None:
@@ -128,16 +138,19 @@ class ClipStore:
             "notes": json.dumps(clip.notes),
             "name_key": clip.name and name_key(clip.name),
         }
-        path = self._path(clip.id)
+        self._scratch.note("clip", clip.id)
         try:
-            write_flac(path, audio)
+            write_flac(self._path(clip.id), audio)
             with self._database.writing() as db:
                 db.execute(f"INSERT INTO clips ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
         except BaseException as error:
-            path.unlink(missing_ok=True)
+            is_new = self._scratch.has_note("recording", str(clip.recording_id))
+            self._remove([clip.id], clip.recording_id if is_new else None)
             if isinstance(error, sqlite3.IntegrityError):
                 raise name_taken(clip.name) from error
             raise
+        self._scratch.clear("clip", clip.id)
+        self._scratch.clear("recording", str(clip.recording_id))
 
     def hold(self, clip: Clip, audio: Audio) -> None:
         """Have a clip at hand in this process until it is deleted, with no row."""
@@ -189,7 +202,8 @@ class ClipStore:
             self._path(clip.id).unlink(missing_ok=True)
             self._held.pop(clip.id, None)
             return
-        with self._database.writing() as db:
+
+        def delete(db: sqlite3.Connection) -> None:
             deleted = db.execute(
                 f"DELETE FROM clips WHERE id = ? OR (recording_id = ? AND {_UNNEEDED})"
                 " RETURNING id",
@@ -199,10 +213,10 @@ class ClipStore:
                 "SELECT 1 FROM clips WHERE recording_id = ? AND name IS NOT NULL",
                 (clip.recording_id,),
             ).fetchone()
-        for row in deleted:
-            self._path(row["id"]).unlink(missing_ok=True)
-        if clip.recording_id and not is_shared:
-            self._recording_path(clip.recording_id).unlink(missing_ok=True)
+            # Before the commit: that makes room on a full disk, and a kill leaves no file unnamed.
+            self._remove([row["id"] for row in deleted], None if is_shared else clip.recording_id)
+
+        self._database.change(delete)
         self._fitted.cache_clear()
 
     def sweep(self) -> None:
@@ -217,6 +231,24 @@ class ClipStore:
         for path in self._folder.glob("recordings/*"):
             if path.stat().st_mtime < cutoff:
                 path.unlink()
+
+    @contextmanager
+    def _arriving(self, recording_id: str) -> Iterator[Path]:
+        """No row names a new recording until `add` is given a clip that was cut from it."""
+        self._scratch.note("recording", recording_id)
+        try:
+            yield self._recording_path(recording_id)
+        except BaseException:
+            self._remove([], recording_id)
+            raise
+
+    def _remove(self, clip_ids: list[str], recording_id: str | None) -> None:
+        for clip_id in clip_ids:
+            self._path(clip_id).unlink(missing_ok=True)
+            self._scratch.clear("clip", clip_id)
+        if recording_id:
+            self._recording_path(recording_id).unlink(missing_ok=True)
+            self._scratch.clear("recording", recording_id)
 
     def _path(self, clip_id: str) -> Path:
         if example := example_voices().get(clip_id):
@@ -266,7 +298,9 @@ def _clip(row: sqlite3.Row) -> Clip:
 
 
 def read_flac(path: Path) -> Audio:
-    return Audio(*soundfile.read(path, dtype="float32"))
+    if audio := read_whole(path):
+        return audio
+    raise Damaged("The recording is missing or damaged on the disk. Upload it again.")
 
 
 def write_flac(path: Path, audio: Audio) -> None:

@@ -25,6 +25,7 @@ from tests.api.asking import (
     visitor_key,
 )
 from tests.support.app import App, attached, events_of
+from tests.support.texts import story
 from tests.support.waiting import eventually, wait_until
 
 
@@ -111,7 +112,13 @@ def on_a_small_disk(engines, tmp_path):
         yield app
 
 
-def test_a_full_disk_gives_a_clear_error_and_damages_nothing(on_a_small_disk):
+def fill(disk):
+    with suppress(OSError), (disk / "filler").open("ab", buffering=0) as filler:
+        while True:
+            filler.write(bytes(4096))
+
+
+def test_a_full_disk_gives_a_clear_error_and_damages_nothing(on_a_small_disk, engines):
     app = on_a_small_disk
     before = speak(app.http, response_format="wav")
     take = before.headers["x-voicebooth-take"]
@@ -119,9 +126,7 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(on_a_small_disk):
     link = app.http.post(f"/api/takes/{take}/export", json={"format": "wav"}).json()["url"]
     assert "nearly full" in refusal(speak(app.http, headers=bearer("none")), 507)["message"]
 
-    with suppress(OSError), (app.disk / "filler").open("wb", buffering=0) as filler:
-        while True:
-            filler.write(bytes(4096))
+    fill(app.disk)
     for response in (
         speak(app.http),
         speak(app.http, response_format="wav"),
@@ -137,4 +142,27 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(on_a_small_disk):
     assert app.http.get(f"/{link}").content == before.content
     assert decoded(speak(app.http, model="indextts-2", voice="Kept", response_format="mp3").content)
     assert "Copy" not in app.http.get("/v1/audio/voices").json()["voices"]
+
+    # The disk fills under a take, and again before each thing is deleted.
+    engines["gepard"].real_time_factor = 0.2
+    with app.http.stream(
+        "POST", "/api/takes", json={"model": "gepard", "text": story(200)}
+    ) as made:
+        events = events_of(made)
+        next(event for event in events if event["type"] == "audio")
+        fill(app.disk)
+        cut_short = list(events)[-1]["take"]
+    assert "The disk is full" in cut_short["error"]
+    stored = app.http.get(f"/api/takes/{cut_short['id']}").json()
+    assert (stored["status"], stored["duration_s"]) == ("failed", cut_short["duration_s"])
+    assert stored["duration_s"] > 0
+    others = [f["id"] for f in app.http.get("/api/takes").json() if f["id"] != stored["id"]]
+    for path in (*(f"takes/{other}" for other in others), "voices/Kept"):
+        fill(app.disk)
+        assert app.http.delete(f"/api/{path}").status_code == 204
+    assert [found["id"] for found in app.http.get("/api/takes").json()] == [stored["id"]]
+    (app.disk / "filler").unlink()
+    app.http.post(f"/api/takes/{stored['id']}/resume").raise_for_status()
+    with app.http.stream("GET", f"/api/takes/{stored['id']}/stream") as resumed:
+        assert list(events_of(resumed))[-1]["take"]["status"] == "finished"
     assert "met a fault" not in app.log

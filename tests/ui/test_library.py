@@ -22,6 +22,21 @@ def save_as(booth, opener, name):
     expect(booth.panel).to_contain_text("is now on every tab that clones")
 
 
+def test_a_damaged_take_says_so_in_its_row_and_its_player_and_resume_mends_it(booth, app):
+    take_id = app.speak("gepard", "Okapi comes first. [pause 0.2s] Okapi comes last.")[0]["id"]
+    (app.data_dir / f"takes/{take_id}/0-0.pcm").write_bytes(b"")
+    booth.tab("Library").panel.get_by_label("Search").fill("okapi")
+    rows = booth.panel.locator("li[data-take]")
+    expect(rows).to_contain_text(["damaged"])
+    expect(rows).to_have_count(1)
+    booth.button("Play this take").click()
+    expect(booth.panel).to_contain_text("The audio of segment 1 is missing or damaged")
+    expect(booth.panel.locator("[data-doubtful]")).to_contain_text(["Okapi comes first."])
+    booth.button("Resume").click()
+    booth.wait_for_sound()
+    expect(booth.panel).not_to_contain_text("damaged")
+
+
 def test_a_take_is_found_starred_played_restored_and_deleted(booth, app, engines):
     settings = {"ref_audio": "piper-john", "emotion": "sad", "speed": "1.25", "temperature": 0.5}
     app.speak("indextts-2.5", f"Zebra {HOSTILE}", seed=77, **settings)

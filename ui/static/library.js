@@ -18,6 +18,7 @@ const REFRESH_MS = 4000;
 const NO_TRANSCRIPT = needingTranscripts.length
   ? `No transcript, which ${new Intl.ListFormat("en").format(needingTranscripts)} ${needingTranscripts.length > 1 ? "need" : "needs"}.`
   : "No transcript.";
+const UNFINISHED = { running: "being made", damaged: "damaged: play it, then Resume" };
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 class Library extends Widget {
@@ -122,7 +123,7 @@ class Library extends Widget {
       iconButton("play", "Play this take", ({ detail: clicks }) => clicks < 2 && this.player.open(take), { class: "vb-icon vb-round" }),
       h("div", { class: "vb-words" },
         h("p", { dir: "auto" }, take.opening),
-        h("small", {}, facts.join(" · "), take.status !== "finished" && h("span", { class: "vb-doubt" }, take.status === "running" ? " · being made" : " · incomplete"))),
+        h("small", {}, facts.join(" · "), take.status !== "finished" && h("span", { class: "vb-doubt" }, ` · ${UNFINISHED[take.status] ?? "incomplete"}`))),
       star,
       iconButton("sliders", "Restore its settings", restore),
       iconButton("trash", "Delete this take", remove));

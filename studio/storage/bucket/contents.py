@@ -27,6 +27,11 @@ _RESULTS = [f"evaluations/*/*.{ending}" for ending in ("json", "html", "svg", "c
 _LOOSE = (KEY_FILE, "clips/recordings/*.flac", f"{UPLOADS}/*.zip", *_RESULTS)
 
 
+def take_snapshot(db: sqlite3.Connection, path: Path) -> None:
+    """SQLite's backup API would copy whole pages, whose unused parts can hold deleted words."""
+    db.execute("VACUUM INTO ?", (str(path),))
+
+
 def named_files(db: sqlite3.Connection) -> dict[str, str]:
     """Those that rows name. They are finished, and listing them costs no look at the disk."""
     return dict(db.execute(_NAMED))

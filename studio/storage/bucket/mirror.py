@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from core.errors import VoiceboothError
-from studio.storage.bucket.contents import loose_files, named_files
+from studio.storage.bucket.contents import loose_files, named_files, take_snapshot
 from studio.storage.bucket.files import (
     KEY_FILE,
     ORIGIN_FILE,
@@ -87,8 +87,7 @@ class Mirror:
         snapshot = self._data_dir / "snapshot.db"
         try:
             snapshot.unlink(missing_ok=True)
-            # The backup API would copy whole pages, whose unused parts can hold deleted words.
-            self._db.execute("VACUUM INTO ?", (str(snapshot),))
+            take_snapshot(self._db, snapshot)
             with closing(sqlite3.connect(snapshot)) as db:
                 wanted = named_files(db) | loose
             if self._kept is None or not header:

@@ -3,20 +3,37 @@
 A bucket stores files late and in any order, so after a sudden stop a row may have no file.
 """
 
+import json
+import os
 import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
 
 from core.audio import SAMPLE_BYTES
-from studio.storage.bucket.contents import CLIP_FILE, LISTENING_CLIPS, LISTENING_FILE, VERSION_FILE
+from studio.storage.bucket.contents import (
+    CLIP_FILE,
+    LISTENING_CLIPS,
+    LISTENING_FILE,
+    UPLOADS,
+    VERSION_FILE,
+)
 
 _SEGMENT = "take_id = :take_id AND position = :position"
-_CLIPS_LOST = "Some of its clips were lost when the server stopped. Make a new test to go on."
+_CLIPS_LOST = "Some of its clips were lost. Make a new test to go on."
 
 
 def repair(db: sqlite3.Connection, folder: Path, sizes: Mapping[str, int]) -> int:
     """`sizes` has the bytes of each file that is in `folder`. Returns how many are lacking."""
     return _takes(db, folder, sizes) + _voices(db, sizes) + _listening_tests(db, sizes)
+
+
+def follow_uploads(db: sqlite3.Connection, old: Path, new: Path) -> None:
+    """Plans know their uploaded zips by whole paths, which change when the library moves."""
+    paths = [
+        json.dumps(f"{folder / UPLOADS}{os.sep}", ensure_ascii=False)[:-1] for folder in (old, new)
+    ]
+    for table in ("listening_tests", "evaluations"):
+        db.execute(f"UPDATE {table} SET plan = replace(plan, ?, ?)", paths)
 
 
 def _takes(db: sqlite3.Connection, folder: Path, sizes: Mapping[str, int]) -> int:

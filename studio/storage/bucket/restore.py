@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from core.errors import VoiceboothError, writing_to_disk
-from studio.storage.bucket.contents import UPLOADS, is_loose, named_files
+from studio.storage.bucket.contents import is_loose, named_files
 from studio.storage.bucket.files import (
     ORIGIN_FILE,
     copy,
@@ -21,7 +21,7 @@ from studio.storage.bucket.files import (
     list_library,
     read_header,
 )
-from studio.storage.bucket.repair import repair
+from studio.storage.bucket.repair import follow_uploads, repair
 from studio.storage.database import DATABASE_FILE, Database, require_known_format
 
 _log = logging.getLogger(__name__)
@@ -84,8 +84,7 @@ def _restore(bucket: Path, data_dir: Path, staging: Path) -> None:
                 *(lost, bucket),
             )
         # A draft made while the library ran in the bucket knows its zips by their paths there.
-        uploads = f'"{bucket / UPLOADS}/', f'"{data_dir / UPLOADS}/'
-        db.execute("UPDATE listening_tests SET plan = replace(plan, ?, ?)", uploads)
+        follow_uploads(db, bucket, data_dir)
     (data_dir / _WAL).unlink(missing_ok=True)
     (staging / DATABASE_FILE).replace(data_dir / DATABASE_FILE)
     _log.info("Restored %d files in %.1f s", len(sizes), time.monotonic() - began)

@@ -19,6 +19,7 @@ import { Waveform } from "./waveform.js";
 const ENDINGS = {
   stopped: "Stopped. This take is incomplete.",
   interrupted: "This take is incomplete: Voicebooth was shut down while making it.",
+  damaged: "A segment's audio is missing or damaged on the disk. Resume the take to make it again.",
   running: "This take is still being made elsewhere, so it is incomplete.",
 };
 
@@ -263,9 +264,11 @@ export class Player extends Widget {
     this.pace?.learn();
     this.finish();
     this.actions.show(take);
-    this.segments.show(take.duration_s ? take.segments : [], take.status !== "running");
+    this.segments.show(take.duration_s || take.status === "damaged" ? take.segments : [], take.status !== "running");
     const doubtful = take.segments.filter(({ made, findings }) => made && findings.length).length;
-    if (take.error && take.status !== "finished") {
+    if (take.status === "damaged") {
+      this.notice.say(take.error ?? ENDINGS.damaged, "error");
+    } else if (take.error && take.status !== "finished") {
       this.notice.say(take.error + (take.duration_s ? " What came before that can be heard, but is incomplete." : ""), "error");
     } else if (take.status !== "finished") {
       this.notice.say(take.duration_s ? ENDINGS[take.status] : "Stopped.", "warning");

@@ -19,6 +19,7 @@ from listening.comparison import FEWEST_SYSTEMS, MOST_SYSTEMS, Entry
 from listening.limits import MAX_NAME_CHARS, MAX_SENTENCE_CHARS
 from studio.catalogue import ListedModel
 from studio.studio import Studio
+from studio.workers import Needing
 
 router = APIRouter(prefix="/api/compare", include_in_schema=False)
 
@@ -86,7 +87,7 @@ async def clips_by_worker(
     async def write(path: Path) -> None:
         async with studio.workers.turn(person) as run:
             entries = await asyncio.to_thread(_entries, takes, person, studio)
-            await run(partial(comparison.write_compared, entries, path))
+            await run(Needing(("pyloudnorm",), partial(comparison.write_compared, entries, path)))
 
     return await file_once(studio.scratch, write, "application/json")
 

@@ -15,10 +15,11 @@ from typing import ParamSpec, Protocol, TypeVar
 from core.errors import EngineError, EngineUnavailable
 from core.people import Person
 from core.tasks import in_thread
+from studio.workers.child import Needing
 from studio.workers.place import Bounds, Place
 from studio.workers.turns import Turns
 
-__all__ = ["Bounds", "Workers", "usable_cores", "workers_for_files"]
+__all__ = ["Bounds", "Needing", "Workers", "usable_cores", "workers_for_files"]
 
 P = ParamSpec("P")
 T = TypeVar("T")

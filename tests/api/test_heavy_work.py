@@ -1,7 +1,6 @@
 """One visitor's heavy work, as everybody else meets it on a real server."""
 
 import socket
-import sys
 from contextlib import ExitStack, suppress
 
 import psutil
@@ -12,6 +11,7 @@ from core.people import OWNER
 from studio.workers import workers_for_files
 from tests.api.asking import in_process, refusal, speak, upload, visitor_key
 from tests.support.app import App, attached
+from tests.support.jobs import lose_working_folder
 from tests.support.texts import story
 from tests.support.waiting import wait_until
 
@@ -63,7 +63,7 @@ async def test_health_names_a_library_that_cannot_be_read_and_workers_that_canno
         assert (await client.get("/health")).is_success
 
         studio.workers = workers_for_files(serving=True)
-        monkeypatch.setattr(sys, "executable", str(tmp_path / "absent"))
+        lose_working_folder(monkeypatch, tmp_path)
         with pytest.raises(EngineUnavailable):
             await studio.workers.run(OWNER, int)
         assert "Worker processes" in refusal(await client.get("/health"), 503)["message"]

@@ -129,7 +129,7 @@ async def test_a_loaded_model_outlasts_a_client_who_leaves_but_only_for_a_while(
 async def test_workers_that_cannot_start_say_so_until_one_can(monkeypatch, tmp_path):
     with one_place() as workers:
         with monkeypatch.context() as patch:
-            patch.setattr(sys, "executable", str(tmp_path / "absent"))
+            jobs.lose_working_folder(patch, tmp_path)
             with pytest.raises(EngineUnavailable, match="could not be started"):
                 await workers.run(ANN, os.getpid)
             assert not await workers.can_start()

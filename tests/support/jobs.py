@@ -22,3 +22,10 @@ def swell(megabytes, keep_s):
     swell.held = b"x" * (megabytes * 1_000_000)
     time.sleep(keep_s)
     return os.getpid()
+
+
+def lose_working_folder(monkeypatch, tmp_path):
+    """A worker starts in the app's working folder, and so cannot once that has gone."""
+    (tmp_path / "lost").mkdir()
+    monkeypatch.chdir(tmp_path / "lost")
+    (tmp_path / "lost").rmdir()

@@ -1,6 +1,7 @@
 """`voicebooth serve`."""
 
 import asyncio
+import gc
 from typing import Annotated
 
 from typer import Option
@@ -22,8 +23,13 @@ def serve(
     checkpoint: Checkpoints = None,
 ) -> None:
     """Serve the page and the speech API. Each flag is also a VOICEBOOTH_* variable."""
+    # What is imported lasts, so the collector's walks through it would only delay the start.
+    gc.disable()
     from cli.server import run_server
     from core.settings import load_settings
+
+    gc.freeze()
+    gc.enable()
 
     settings = load_settings(
         host=host,

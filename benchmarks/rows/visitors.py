@@ -15,7 +15,7 @@ from tests.support.texts import story
 
 _MODEL = "gepard"
 _VISITORS = 256
-# They come once the queue is full.
+# These find the queue full, unless takes have ended by the time that the app reads their requests.
 _LATECOMERS = 16
 # Four segments or so, and a minute of speech.
 _LETTERS = 900
@@ -62,7 +62,7 @@ def visitors(rig):
         f"first sound after {owners.first_s:.1f} s, "
         f"and the last visitor's after {max(one.first_s for one in begun):.0f} s"
     )
-    what = "the owner's takes that a full queue refused or cut off"
+    what = "the owner's takes in that crowd that were refused or cut off"
     yield Figure(what, int(not owners.is_whole), "", "at most", 0, detail)
 
 

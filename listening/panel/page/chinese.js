@@ -135,7 +135,10 @@ export const CHINESE = new Map([
   ["This test does not know you. Open its link again to start.", "此测试中没有您的记录。请重新打开链接开始测试。"],
   ["This test has been closed. The ratings that you gave are kept.", "此测试已结束。您已提交的评分均已保留。"],
   ["An earlier clip has not been rated yet. Reload the page.", "前面还有一段音频尚未评分。请刷新页面。"],
-  ["A clip is damaged on the server. Tell whoever sent you the link.", "服务器上有一段音频已损坏。请告知给您发送链接的人。"],
+  [
+    "A clip is damaged on the server. Tell whoever sent you the link.",
+    "服务器上有一段音频已损坏。请告知给您发送链接的人。",
+  ],
   ["There is no such clip. Reload the page.", "找不到这段音频。请刷新页面。"],
   ["Give {} whole numbers from {} to {}.", "请给出 {} 个 {} 至 {} 之间的整数。"],
   ["A listener's request may hold {} bytes.", "每次请求最多 {} 字节。"],

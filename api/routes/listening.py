@@ -35,7 +35,7 @@ from listening.reports.report_html import render_html
 from listening.review import Review, Sentence, review, sentences_of
 from listening.store import StoredTest
 from studio.lines.reading import LARGEST_LIST_MB
-from studio.workers import Workers
+from studio.workers import Needing, Workers
 
 router = APIRouter(
     prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
@@ -120,7 +120,8 @@ async def report_on_file(
         workers.turn(OWNER) as run,
     ):
         ratings_file = await asyncio.to_thread(file.read)
-        found = await run(partial(results.report_on_file, ratings_file, title, method))
+        job = partial(results.report_on_file, ratings_file, title, method)
+        found = await run(Needing(("listening.reports.analysis",), job))
         return ReportPage(html=await run(partial(render_html, found)))
 
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from api.dependencies import Asker, TheStudio
-from core.errors import StorageFull, VoiceboothError, writing_to_disk
+from core.errors import StorageFull, VoiceboothError
 from engines.base import EngineStatus
 from studio.expiry import forget
 from studio.storage.database import Database
@@ -55,9 +55,7 @@ async def health() -> dict[str, str]:
 
 def _is_readable(database: Database) -> bool:
     try:
-        # To connect to a database that has gone would make an empty one.
-        database.path.stat()
-        with suppress(StorageFull), writing_to_disk(), database.reading() as db:
+        with suppress(StorageFull), database.reading() as db:
             db.execute("SELECT 1 FROM takes LIMIT 1").fetchone()
     except (OSError, sqlite3.Error, VoiceboothError) as error:
         _log.error("The library cannot be read: %s", error)

@@ -9,7 +9,7 @@ import pytest
 from core.errors import EngineUnavailable
 from core.people import OWNER
 from studio.workers import workers_for_files
-from tests.api.asking import in_process, refusal, speak, upload, visitor_key
+from tests.api.asking import in_process, recording, refusal, speak, upload, visitor_key
 from tests.support.app import App, attached
 from tests.support.jobs import lose_working_folder
 from tests.support.texts import story
@@ -24,7 +24,7 @@ def workers_of(app):
     return found
 
 
-def test_a_visitors_exports_hold_nobody_up_and_end_when_the_visitor_leaves(engines, tmp_path):
+def test_a_visitors_work_holds_nobody_up_and_ends_when_the_visitor_leaves(engines, tmp_path):
     flags = "--public", *attached(engines)
     with App(tmp_path, *flags, api_key="k" * 20) as app, ExitStack() as connections:
         owner, visitor = app.client("k" * 20), app.client(visitor_key())
@@ -44,6 +44,16 @@ def test_a_visitors_exports_hold_nobody_up_and_end_when_the_visitor_leaves(engin
 
         connections.close()
         wait_until(lambda: not exporting.is_running())
+
+        stored, sound = set(app.data_dir.rglob("*.flac")), recording(120)
+        with socket.create_connection(("127.0.0.1", app.port)) as asking:
+            head = f"POST /api/clips?consent=true HTTP/1.1\r\nContent-Length: {len(sound)}\r\n"
+            before = workers_of(app)
+            asking.sendall(f"{head}Host: 127.0.0.1\r\n\r\n".encode() + sound)
+            decoding = wait_until(lambda: set(workers_of(app)) - set(before)).pop()
+        wait_until(lambda: not decoding.is_running() and not any(app.data_dir.rglob("upload")))
+        assert set(app.data_dir.rglob("*.flac")) == stored
+
         brackets = visitor.post("/api/text/file?name=a.md", content=b"![" * 500_000)
         assert "1,000,000 lines and marks" in refusal(brackets, 413)["message"]
         left = workers_of(app)

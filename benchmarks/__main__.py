@@ -8,6 +8,7 @@ import sys
 from benchmarks.figures import HEADING, CannotMeasure
 from benchmarks.rig import Rig
 from benchmarks.rows import (
+    batch,
     click,
     gaps,
     heavy,
@@ -39,6 +40,7 @@ ROWS = {
         size.report,
         size.reading,
         memory.memory,
+        batch.batch,
     )
 }
 

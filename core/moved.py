@@ -102,6 +102,7 @@ MODULES = {
 }
 # Names that have left their module, and the module that has each now.
 NAMES = {
+    "cli.listening_output.write_whole": "studio.storage.files",
     "core.text.detect_language": "engines.reading.language",
     "studio.take.new_id": "studio.storage.database",
 }

@@ -76,7 +76,8 @@ def report_of(store: Store, test: StoredTest) -> Report:
     plan = test.plan
     frame = pd.DataFrame(rows, columns=plan.method.columns)
     ratings = Ratings(plan.method, frame, inattentive, tuple(_notes(store, test)))
-    return analyse(ratings, plan.title, plan.asked, test.texts)
+    report = analyse(ratings, plan.title, plan.asked, test.texts)
+    return report.model_copy(update={"scores": plan.scores})
 
 
 def report_on_file(data: bytes, title: str, method: Method | None) -> Report:

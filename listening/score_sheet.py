@@ -35,7 +35,7 @@ SCORES: tuple[Score, ...] = ("wer", "likeness", "quality")
 SCALES: dict[Measure, Scale] = {
     "wer": Scale("Word errors", False, ".1%", 0.001),
     "likeness": Scale("Likeness", True, ".3f", 0.005),
-    "quality": Scale("Quality", True, ".2f", 0.03),
+    "quality": Scale("Quality", True, ".2f", 0.05),
     "faults": Scale("Lines with a fault", False, ".1%"),
     "first_audio_ms": Scale("First audio, ms", False, ".0f"),
     "real_time_factor": Scale("Real-time factor", False, ".3f"),

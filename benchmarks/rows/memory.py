@@ -26,8 +26,8 @@ def memory(rig):
             "the page's stream and export": lambda text: _by_the_page(app, folder, text),
             "`voicebooth say`": lambda text: _by_the_command(engine, folder, text),
         }
-        for way, peak_mb in ways.items():
-            short, long = (peak_mb(text) for text in (SENTENCE, story(100_000)))
+        for way, measure in ways.items():
+            short, long = (measure(text) for text in (SENTENCE, story(100_000)))
             assert soundfile.info(folder / "take.wav").duration > 95_000 / CHARACTERS_PER_SECOND
             what = f"peak memory for 100,000 characters through {way}, over one sentence's"
             yield Figure(what, long - short, "MB", "under", 100, f"{long:.0f} MB, {short:.0f} MB")
@@ -42,7 +42,7 @@ def _by_the_page(app, folder, text):
         with app.http.stream("GET", link["url"]) as reply, (folder / "take.wav").open("wb") as file:
             file.writelines(reply.iter_bytes())
 
-    return _peak_mb(app.process.pid, make_and_export)
+    return peak_mb(app.process.pid, make_and_export)
 
 
 def _by_the_command(engine, folder, text):
@@ -56,10 +56,10 @@ def _by_the_command(engine, folder, text):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    return _peak_mb(command.pid, command.wait)
+    return peak_mb(command.pid, command.wait)
 
 
-def _peak_mb(pid, work):
+def peak_mb(pid, work):
     process, peak = psutil.Process(pid), 0
     with ThreadPoolExecutor(1) as thread:
         working = thread.submit(work)

@@ -12,7 +12,7 @@ from typer import Argument, Option, Typer, confirm
 
 from cli.options import Checkpoints, Engines
 from core.errors import InvalidInput
-from listening.methods import Method
+from listening.methods import ADVISED_ITEMS, Method
 
 if TYPE_CHECKING:
     from listening.store import Store
@@ -41,6 +41,24 @@ def create(
     from cli.listening.making import create_test
 
     asyncio.run(create_test(plan, again, engine=engine, checkpoint=checkpoint))
+
+
+@app.command("from-evaluation")
+def from_evaluation(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that `evaluate` wrote.")],
+    system: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A system to hear. Repeatable. [all]")
+    ] = None,
+    lines: Annotated[int, Option(min=1, help="How many to draw.")] = ADVISED_ITEMS,
+    method: Annotated[Method | None, Option(case_sensitive=False, help="[the plan's]")] = None,
+    question: Annotated[str | None, Option(help="What to ask. [the plan's]")] = None,
+) -> None:
+    """Make a test of the clips that an evaluation scored, with lines drawn at random."""
+    from cli.listening.making import create_from
+    from listening.scores.handover import Choice, plan_from
+
+    choice = Choice(systems=system or [], lines=lines, method=method, question=question)
+    asyncio.run(create_from(plan_from(folder, choice), again=False))
 
 
 @app.command("open")
@@ -125,8 +143,8 @@ def export(
     output: Annotated[Path | None, Option("--output", "-o", help="Instead of stdout.")] = None,
 ) -> None:
     """Write every rating as CSV."""
-    from cli.listening.output import write_whole
     from listening.results import export_csv
+    from studio.storage.files import write_whole
 
     with _own_store() as store:
         table = export_csv(store, store.get(test))
@@ -147,11 +165,12 @@ def report(
     html: Annotated[Path | None, Option(help="Also write the report to this HTML file.")] = None,
 ) -> None:
     """Give the verdict on a test, or on ratings that were collected elsewhere."""
-    from cli.listening.output import print_report, write_whole
+    from cli.listening.output import print_report
     from listening import results
     from listening.limits import MAX_RATINGS_FILE_MB
     from listening.reports.report_html import render_html
     from studio.lines.tables import read_file
+    from studio.storage.files import write_whole
 
     if test and not (ratings or method):
         with _own_store() as store:

@@ -15,6 +15,7 @@ from listening.making import make_clips
 from listening.making.freezing import freeze
 from listening.making.sources import check_sources
 from listening.methods import counted
+from listening.plans.plan import Plan
 from listening.plans.plan_input import load_plan
 from listening.review import review
 from listening.store import Store, StoredTest, unsettled
@@ -22,8 +23,13 @@ from studio.studio import Studio
 
 
 async def create_test(path: Path, again: bool, **flags: Any) -> None:
+    await create_from(load_plan(path), again, **flags)
+
+
+async def create_from(plan: Plan, again: bool, **flags: Any) -> None:
     """A draft that has this very plan is carried on with, not made afresh."""
-    plan = load_plan(path)
+    for note in plan.notes:
+        tell(note)
     async with own_studio(**flags) as studio:
         store = Store(studio.database)
         check_sources(studio, plan)

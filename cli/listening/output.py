@@ -1,12 +1,7 @@
 """Listening tests and their reports, as the terminal shows them."""
 
-import secrets
-from pathlib import Path
-
-import regex
-
-from cli.terminal import print_table, tell
-from core.errors import InvalidInput, writing_to_disk
+from cli.evaluate import print_scores
+from cli.terminal import print_lines, print_table, tell
 from core.settings import load_settings
 from listening.methods import counted
 from listening.reports.report import OUTCOME_WORDS, Report, figure, p_text
@@ -25,17 +20,19 @@ def print_link(test: StoredTest) -> None:
 
 
 def print_review(test: StoredTest, review: Review) -> None:
-    _say(f"{review.title}: {review.clips_tried} of {counted(review.clips_wanted, 'clip')} tried.")
+    print_lines(
+        f"{review.title}: {review.clips_tried} of {counted(review.clips_wanted, 'clip')} tried."
+    )
     for clip in review.flagged:
         state = "Failed" if clip.failed else "Doubtful"
         where = f" ({test.draft_path(clip.number)})" * (not clip.failed and test.status == "draft")
-        _say(f"{state}: {clip.system}, sentence {clip.item}. {clip.reason}{where}")
+        print_lines(f"{state}: {clip.system}, sentence {clip.item}. {clip.reason}{where}")
     for sentence in review.left_out:
         faults = (f" {each.system}: {each.fault}" for each in sentence.versions if each.fault)
-        _say(f"Left out for every system: sentence {sentence.item}.{''.join(faults)}")
+        print_lines(f"Left out for every system: sentence {sentence.item}.{''.join(faults)}")
     if review.unchecked:
-        _say(review.unchecked)
-    _say(*review.outlook, *(f"Warning: {warning}" for warning in review.warnings))
+        print_lines(review.unchecked)
+    print_lines(*review.outlook, *(f"Warning: {warning}" for warning in review.warnings))
     if review.listeners:
         rows = [
             (who.name, "finished" if who.done == who.total else f"{who.done} of {who.total}")
@@ -47,10 +44,12 @@ def print_review(test: StoredTest, review: Review) -> None:
 def print_clips(test: StoredTest, sentences: list[Sentence]) -> None:
     path_of = test.draft_path if test.status == "draft" else test.frozen_path
     for sentence in sentences:
-        _say(f"Sentence {sentence.item}{' (left out)' * sentence.left_out}: {sentence.text}")
+        print_lines(f"Sentence {sentence.item}{' (left out)' * sentence.left_out}: {sentence.text}")
         for version in sentence.versions:
             path = path_of(version.number)
-            _say(f"  {version.system}: {path if version.made and path.exists() else 'no clip'}")
+            print_lines(
+                f"  {version.system}: {path if version.made and path.exists() else 'no clip'}"
+            )
 
 
 def print_report(report: Report) -> None:
@@ -59,8 +58,10 @@ def print_report(report: Report) -> None:
         (report.items, "sentence"),
         (report.ratings, "rating"),
     )
-    _say(f"{report.title} ({report.method}; {', '.join(counted(*count) for count in counts)})", "")
-    _say(report.verdict, *report.details, "")
+    print_lines(
+        f"{report.title} ({report.method}; {', '.join(counted(*count) for count in counts)})", ""
+    )
+    print_lines(report.verdict, *report.details, "")
     print_table(
         ("System", "Ratings", "Mean, 95% interval", "Worst on"),
         (
@@ -83,23 +84,9 @@ def print_report(report: Report) -> None:
                 for pair in report.pairs
             ),
         )
+    if report.scores:
+        print()
+        print_scores(report.scores)
+        print_lines(report.scores.credit)
     dropped = [f"Screened out: {d.listener}, who {d.reason}." for d in report.dropped_listeners]
-    _say("", *(dropped or ["Nobody was screened out."]), *report.notes)
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """A failure leaves no half-written file, and does not harm one that was there."""
-    partial = path.with_name(f".{secrets.token_hex(4)}.part")
-    try:
-        with writing_to_disk():
-            partial.write_bytes(data)
-            partial.replace(path)
-    except OSError as error:
-        raise InvalidInput(f"{path} cannot be written: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        print(regex.sub(r"[\p{Cc}\p{Cs}]+", " ", line))
+    print_lines("", *(dropped or ["Nobody was screened out."]), *report.notes)

@@ -1,4 +1,4 @@
-"""Zips that were uploaded on the page, kept until no draft needs them."""
+"""Zips that were uploaded on the page, kept until no draft or evaluation needs them."""
 
 import io
 import re
@@ -15,6 +15,7 @@ from core.errors import InvalidInput, writing_to_disk
 from listening.plans.folders import Folder
 from listening.plans.items import Item, items_of
 from listening.plans.plan import Plan
+from listening.scores.store import Evaluations
 from listening.store import Store
 from studio.lines.reading import parse_list, read_list
 from studio.lines.tables import read_text
@@ -61,7 +62,9 @@ def is_upload(store: Store, path: Path) -> bool:
 
 
 def sweep_uploads(store: Store) -> None:
-    needed = {path for test in store.all() if test.status == "draft" for path in test.plan.files}
+    drafts = [test.plan for test in store.all() if test.status == "draft"]
+    plans = [*drafts, *Evaluations(store.database).plans().values()]
+    needed = {path for plan in plans for path in plan.files}
     for path in (store.root / "uploads").glob("*.zip"):
         # A list's recordings are named by their absolute paths, though the data folder may not be.
         is_needed = not needed.isdisjoint((str(path), str(path.absolute())))

@@ -74,7 +74,7 @@ def verdict_on(sheet: ScoreSheet) -> list[str]:
     if not clear:
         return ["No score shows a clear difference. Listeners may still hear one."]
     lines = [line for score in SCORES for line in _on_score(sheet, score)]
-    return lines + [f"No score tells {pair} apart. Listeners may." for pair in list(close)[:3]]
+    return lines + [f"{pair} differ clearly on no score." for pair in list(close)[:3]]
 
 
 def _on_score(sheet: ScoreSheet, score: Score) -> Iterator[str]:

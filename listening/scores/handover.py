@@ -7,7 +7,6 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from core.errors import Conflict, VoiceboothError, explain_invalid
-from listening.limits import MAX_ITEMS
 from listening.methods import ADVISED_ITEMS, Method
 from listening.plans.folders import Folder
 from listening.plans.items import Item
@@ -21,7 +20,7 @@ class Choice(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     systems: list[str] = []
-    lines: int = Field(ADVISED_ITEMS, ge=1, le=MAX_ITEMS)
+    lines: int = Field(ADVISED_ITEMS, ge=1)
     method: Method | None = None
     question: str | None = None
 

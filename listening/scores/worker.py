@@ -66,7 +66,7 @@ def _answer(audio: Audio, level: Audio | None, question: Question) -> Any:
             findings = check_segment(audio, question.text, cut_off=False)
             return {"duration_s": audio.duration_s, "findings": [*map(asdict, findings)]}
         case "heard":
-            language = _language_of(question.text, question.context)
+            language = language_of(question.text, question.context)
             windows = windows_of(level) if level else ()
             return joined_transcripts([model.transcribe(w.pcm16(), language) for w in windows])
         case "quality":
@@ -130,14 +130,14 @@ def _speech_in(audio: Audio) -> Audio:
     return Audio(frames_of(audio)[near[: len(active)]].reshape(-1), audio.rate_hz)
 
 
-def _language_of(text: str, context: str) -> str | None:
+def language_of(text: str, context: str) -> str | None:
     """Whisper is told where the text makes it plain, since a short clip can mislead it."""
     if regex.search(r"[\p{Han}\p{Hiragana}\p{Katakana}]", text):
         return detect_language(text)
     own, usual = _chances(text), _chances(context)
     likely = [code for code, chance in usual.items() if chance > _SURE_OF_LANGUAGE]
-    likely = [code for code in likely if own[code] > _PLAUSIBLE * max(own.values())]
-    return next(iter(likely + [code for code in own if own[code] > _SURE_OF_LANGUAGE]), None)
+    # One line's letters can mislead too, so they only confirm the list's language.
+    return next((code for code in likely if own[code] > _PLAUSIBLE * max(own.values())), None)
 
 
 @lru_cache(maxsize=8)

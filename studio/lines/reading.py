@@ -78,7 +78,10 @@ def _ids(given: list[str]) -> list[str]:
 def _line(line_id: str, row: Row, locate: Locator) -> Line:
     cells = {use: cell for use, cell in row.items() if cell and use != "id"}
     text, seed, truth = (cells.pop(use, "") for use in ("text", "seed", "truth"))
-    whole = re.fullmatch(r"(\d{1,16})(?:[.,]0)?", seed, re.ASCII)
+    # A spreadsheet may group a seed's digits, but 7.000 could as well be seven.
+    if re.fullmatch(r"\d{1,3}(?![.,]000$)(?:[.,'\s]\d{3})+", seed):
+        seed = re.sub(r"\D", "", seed)
+    whole = re.fullmatch(r"(\d{1,16})(?:[.,]0)?", seed)
     fault = None if text else "It has no text. Fill it in or remove it."
     if seed and not (whole and int(whole[1]) <= MAX_SEED):
         whole, fault = None, f"Its seed “{seed[:40]}” is not a whole number from 0 to {MAX_SEED}."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from statistics import fmean
 
 import regex
@@ -16,52 +16,69 @@ from studio.lines.line import REFERENCE, is_audio_name
 Cells = list[str]
 
 _ADD_A_HEADER = (
-    "Put a header above them, with `text` over the words to speak and `id` over the ids."
+    "Put a header above the columns, with `text` over the words to speak and `id` over the ids."
 )
-_QUOTED = r' *+"(?P<quoted>(?:[^"]|"")*+)" *+(?=MARK|$)'
+_QUOTED = r' *+"(?P<quoted>(?:[^"]|"")*+)" *+'
 _CELLS = {
     # A bar between angle brackets is pronunciation markup.
-    "|": r"(?P<bare>(?:<[^<>]{1,170}>|[^|\t])*+)",
+    "|": r"(?:<[^<>]{1,170}>|[^|])*+",
+    "\t": r"[^\t]*+",
     # Prose has a space after its commas, or digits on both sides.
-    ",": r"(?P<bare>(?:[^,]|,(?= )|(?<=\d),(?=\d{3}\b))*+)",
-    ";": r"(?P<bare>(?:[^;]|;(?= ))*+)",
+    ",": r"(?:[^,]|,(?= )|(?<=\d),(?=\d{3}\b))*+",
+    ";": r"(?:[^;]|;(?= ))*+",
 }
-_MARKS = {"|": r"[|\t]", ",": ",", ";": ";"}
 _PATTERNS = {
-    mark: re.compile(f"(?:{_QUOTED.replace('MARK', _MARKS[mark])}|{bare})(?P<more>{_MARKS[mark]})?")
+    mark: re.compile(rf"(?:{_QUOTED}(?=[{mark}]|$)|(?P<bare>{bare}))(?P<more>[{mark}])?")
     for mark, bare in _CELLS.items()
 }
-_ID_FIRST = re.compile(r'("?)(?P<id>[\w./\\:-]{1,255})\1(?P<mark>[,;])(?P<space> ?)(?=.*\w)')
+_ID_FIRST = re.compile(r'("?)(?P<id>[\w./\\:-]{1,255})\1 *(?P<mark>[,;])(?P<space> ?)(?=.*\w)')
+_ID_LAST = re.compile(r'\D(?P<mark>[,;])"?[\w./-]{1,255}"?$', re.ASCII)
 # As in Kaldi's lists: p225_001, 1089-134686-0000.
 _ID_THEN_SPACE = re.compile(r"((?=\S*[A-Za-z_]|\d+-\d+-\d{4})[\w-]+\d) +(.+)", re.ASCII)
 _PROSE = regex.compile(r"[.,!?;…。，！？、][\p{Pe}\p{Pf}\"']*(?: |$)|[，。]|(?:\S+ ){3}")
 _LONGEST_LABEL = 20
 _SAMPLED = 200
+_MOST_TITLES = 10
 
 
 def unheaded_rows(text: str) -> tuple[list[Row], list[str]]:
-    """The rows, and notes on the columns that are not used."""
+    """The rows, and notes on the titles and columns that are not used."""
     lines = [line.strip(" \ufeff\x1a") for line in text.splitlines()]
     lines = [line for line in lines if line.strip().strip('|,;\t "')]
     if lines and all(line.startswith("{") and line.endswith("}") for line in lines):
         raise InvalidInput("This list is JSON. Save it as CSV, with the columns `id` and `text`.")
-    rows = [_split(line, "|") for line in lines]
-    if any(len(cells) > 1 for cells in rows):
-        _require_all(
-            lines,
-            [len(cells) > 1 or "|" in line[-1] for line, cells in zip(lines, rows, strict=True)],
-            "|",
-        )
-    else:
-        rows = _by_commas(lines) or _by_spaces(lines) or rows
+    titles = [*takewhile(_is_title, lines[:_MOST_TITLES])]
+    if not (titles and (rows := _with_ids(lines[len(titles) :]))):
+        titles, rows = [], _with_ids(lines) or [_split(line.strip(), "|") for line in lines]
     columns = [list(column) for column in zip_longest(*rows, fillvalue="")]
     uses = _uses(columns)
-    notes = [
+    notes = [f"The list's line “{title[:60]}” is taken for a title." for title in titles]
+    notes += [
         f"The list's column {at + 1}, which begins with “{column[0][:40]}”, is not used."
         for at, column in enumerate(columns)
         if at not in uses.values()
     ]
     return [{use: columns[at][row] for use, at in uses.items()} for row in range(len(rows))], notes
+
+
+def _is_title(line: str) -> bool:
+    """A spreadsheet pads it with separators."""
+    words = line.rstrip(line[-1]) if line[-1] in "|,;\t" else line
+    return not (re.search(r"[|,;\t]|[.!?。！？]\W*$", words) or _ID_THEN_SPACE.fullmatch(words))
+
+
+def _with_ids(lines: list[str]) -> list[Cells] | None:
+    """The lines in cells, unless each is only a sentence."""
+    if not lines:
+        return None
+    for mark in "|\t":
+        rows = [_split(line, mark) for line in lines]
+        have_ids = [len(row) > 1 or line[-1] == mark for line, row in zip(lines, rows, strict=True)]
+        # One tab may have strayed into a list of another kind.
+        if sum(len(row) > 1 for row in rows) > (mark == "\t") * len(rows) / 2:
+            _require_all(lines, have_ids, mark)
+            return rows
+    return _by_commas(lines) or _by_last_comma(lines) or _by_spaces(lines)
 
 
 def _split(line: str, mark: str, start: int = 0) -> Cells:
@@ -73,7 +90,7 @@ def _split(line: str, mark: str, start: int = 0) -> Cells:
         start, more = found.end(), bool(found["more"])
     cells = [cell.strip() for cell in cells]
     # Tabs may line a list up, or indent it, and a spreadsheet pads its rows.
-    if "|" not in line and mark == "|":
+    if mark == "\t":
         return [cell for cell in cells if cell]
     while len(cells) > 1 and not cells[-1]:
         cells.pop()
@@ -132,6 +149,13 @@ def _is_id(start: re.Match[str]) -> bool:
     return is_coded or not start["space"]
 
 
+def _by_last_comma(lines: list[str]) -> list[Cells] | None:
+    ends = [end for line in lines if (end := _ID_LAST.search(line[-300:]))]
+    if len(ends) < len(lines) or not all(re.search(r"[\d_]|\.\w", end[0][2:]) for end in ends):
+        return None
+    return [_split(line, end["mark"]) for line, end in zip(lines, ends, strict=True)]
+
+
 def _by_spaces(lines: list[str]) -> list[Cells] | None:
     found = [match for line in lines if (match := _ID_THEN_SPACE.fullmatch(line))]
     shapes = {re.sub(r"\d+", "0", match[1]) for match in found}
@@ -145,11 +169,10 @@ def _uses(columns: list[Cells]) -> dict[str, int]:
     if len(columns) < 2:
         return {"text": 0} if columns else {}
     audio = [at for at, column in enumerate(columns) if _is_audio(column)]
+    if len(columns) > 2 and _is_prose(columns[0]) and 0 not in audio:
+        raise InvalidInput(f"The list's first column does not look like ids. {_ADD_A_HEADER}")
     if 2 in audio and len(columns) > 3:
-        # Seed-TTS-eval: id, prompt text, prompt, text and perhaps a true recording.
-        return {"id": 0, "transcript": 1, REFERENCE: 2, "text": 3} | (
-            {"truth": 4} if 4 in audio else {}
-        )
+        return _seed_tts(columns, audio)
     if audio[-1:] == [2]:
         return {"id": 0, "text": 1, REFERENCE: 2}
     if len(columns) == 2:
@@ -157,6 +180,20 @@ def _uses(columns: list[Cells]) -> dict[str, int]:
         is_reversed = audio == [1] or (are_ids and _is_prose(columns[0]))
         return {"id": 1, "text": 0} if is_reversed else {"id": 0, "text": 1}
     return {"id": 0, "text": _text_column(columns, audio)}
+
+
+def _seed_tts(columns: list[Cells], audio: list[int]) -> dict[str, int]:
+    """An id, a prompt's text, the prompt, the text, and perhaps a true recording."""
+    has_truth = len(columns) > 4
+    for line_id, prompt, text in zip(columns[0], columns[2], columns[3], strict=True):
+        is_shaped = is_audio_name(prompt) if prompt else bool(text)
+        if not is_shaped or (has_truth and 4 not in audio):
+            raise InvalidInput(
+                f"The list looks like Seed-TTS-eval's, but its line “{line_id[:60]}” is not "
+                "id|prompt text|prompt.wav|text, with at most a true recording after that. Mend "
+                "it, or put a header above the columns."
+            )
+    return {"id": 0, "transcript": 1, REFERENCE: 2, "text": 3} | ({"truth": 4} if has_truth else {})
 
 
 def _text_column(columns: list[Cells], audio: list[int]) -> int:

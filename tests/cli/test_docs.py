@@ -41,6 +41,7 @@ def test_the_models_page_names_every_setting():
 
 def test_the_command_line_page_runs_as_written(engines, tmp_path):
     (tmp_path / "chapter.md").write_text("# One\n\nIt was late.")
+    (tmp_path / "lines.csv").write_text("id,text\na1,It was late.")
     shutil.copy(example_clip_path(example_voices()["piper-lj"]), tmp_path / "memo.m4a")
     attached = ",".join(f"{model}={engine.url}" for model, engine in engines.items())
     page = (ROOT / "docs/reference/command-line.md").read_text(encoding="utf-8")

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from listening.plans.items import sentence_set
 from listening.scores.comparing import sheet_of, verdict_on
 from listening.scores.result import ScoredClip, Summary
+from listening.scores.worker import language_of
 from studio.checks import word_error_rate
 
 
@@ -72,3 +74,19 @@ def test_a_verdict_takes_a_few_lines_and_more_than_a_rounding_error(lines, step,
 )
 def test_chinese_and_japanese_are_counted_by_character(text, heard, rate):
     assert word_error_rate(text, heard) == pytest.approx(rate)
+
+
+@pytest.mark.parametrize(
+    ("line", "languages"),
+    [
+        ("The bus was late again, so we walked to the market.", {"en"}),
+        # By its letters alone, this is Dutch.
+        ("If it rains, we will eat indoors.", {"en", None}),
+        ("Je ne sais pas où il est allé ce matin.", {"fr", None}),
+        ("今天天气很好。", {"zh"}),
+        ("きょうは晴れです。", {"ja"}),
+    ],
+)
+def test_whisper_is_never_told_a_language_that_a_line_is_not_in(line, languages):
+    english = " ".join(item.text for item in sentence_set("everyday"))
+    assert language_of(line, english) in languages

@@ -44,6 +44,9 @@ def zipped(path, files):
         (f"a1\t\t{ONE}\na2\t{TWO}\t", ["a1", "a2"]),
         (f"p225_001 {ONE}\np226_014 {TWO}", ["p225_001", "p226_014"]),
         (f"{ONE}|a1\n{TWO}|a2", ["a1", "a2"]),
+        (f'"{ONE}",a1\n{QUOTED_TWO},a2', ["a1", "a2"]),
+        (f"sep=|\nOur list||\na1|{ONE}\na2|{TWO}", ["a1", "a2"]),
+        (f"Our list\n a1 , {ONE}\na2,{TWO}", ["a1", "a2"]),
         (f"{ONE}|a1.wav\n{TWO}|a2.wav", ["a1.wav", "a2.wav"]),
         (f"wavs/a1.wav|0|{ONE}\nwavs\\a2.wav|12|{TWO}", ["a1.wav", "a2.wav"]),
         (f"wavs/a1.wav|{ONE}|0\nwavs/a2.wav|{TWO}|12", ["a1.wav", "a2.wav"]),
@@ -71,6 +74,7 @@ def test_the_words_to_speak_are_found_however_a_list_is_laid_out(read, text, ids
         ["你好,世界。", "谢谢,再见。"],
         ["A4 paper is cheap.", "B12 is a vitamin."],
         ["It is late.", "Text", "More words."],
+        ["Chapter one", "It was late,very late", "One\ttab strayed in."],
         ['"Go," he said, "now"'],
     ],
 )
@@ -96,7 +100,7 @@ def test_a_seed_tts_line_speaks_its_text_in_its_prompts_voice(read, tmp_path, ma
 def test_a_table_gives_each_line_its_own_voice_model_seed_and_settings(read, tmp_path):
     found = read(
         "ID;Text;Reference;Transcript;Model;Seed;Emotion;Speed;Emo audio;Voice;Emoton\n"
-        "a;Hi.;refs\\ann.wav;Ann speaks.;indextts-2.5;7.0;sad;1,25;cross.wav;;x\n"
+        "a;Hi.;refs\\ann.wav;Ann speaks.;indextts-2.5;1.234;sad;1,25;cross.wav;;x\n"
         "b;Bye.;;;;1.000;;;Ann;Bo;\n"
         "c;;;;;;;;;;\n"
     )
@@ -105,7 +109,7 @@ def test_a_table_gives_each_line_its_own_voice_model_seed_and_settings(read, tmp
         "id": "a",
         "text": "Hi.",
         "model": "indextts-2.5",
-        "seed": 7,
+        "seed": 1234,
         "settings": {"emotion": "sad", "speed": "1.25"},
         "recordings": {
             "ref_audio": str(tmp_path / "refs" / "ann.wav"),
@@ -125,8 +129,11 @@ def test_a_table_gives_each_line_its_own_voice_model_seed_and_settings(read, tmp
         ("a|Ann|Hello\nb|Bo|Goodbye", "could be the text"),
         ("a|The prompt.|prompts/no-ending|Come in, all of you.", "could be the text"),
         ("2020, a bad year.\n2021, a better one.", "its id or its first word"),
-        ("My list\na1|Hello.\na2|Bye.", "“My list” does not"),
-        ("My list\na1,Hello.\na2,Bye.", "“My list” does not"),
+        ("Hi there.\na1|Hello.\na2|Bye.", "“Hi there.” does not"),
+        ("a1,Hello.\nAnd more\na2,Bye.", "“And more” does not"),
+        ("u.wav|Hello.|p.wav|Said.|u1\nv.wav|Bye.|q.wav|Told.|u2", "looks like Seed-TTS"),
+        ('u1|Said.|p.wav|Hi.\nu2|"Two\nlines."|q.wav|Ho.\nu3|Told.|r.wav|Hey.', "line “u2” is not"),
+        ("Hello there.|p.wav|Said, or told.|u1", "does not look like ids"),
         ("1|Hello.\n01|Bye.", "both have the id"),
         ("id,text\n,Hello.", "has no id"),
         ("id,voice,words\na,Ann,Hello.", "no `text` column"),

@@ -3,6 +3,7 @@
 import { api } from "./api.js";
 import { button, fill, h, notice } from "./dom.js";
 import { draft, keepDraft } from "./drafts.js";
+import { EVALUATIONS } from "./listening-evaluation.js";
 import { SentencesField, capitalised, suggestedSentences } from "./listening-sentences.js";
 import { option, referencePicker, systemRow } from "./listening-systems.js";
 
@@ -40,10 +41,10 @@ function fromPlan(choices, { systems, reference, sentences, question, ...values 
 
 /**
  * `start` may hold a comparison's systems and sentences. With `edited`, the `id` and `plan` of a draft, the form
- * changes that draft. `onDone` is given the test's id, and `actions` stand beside the form's button.
+ * changes that draft. `onDone` is given the test's id, and `onScoring` an evaluation's. `actions` stand beside the buttons.
  * `.plan()` gives what the form holds, and throws if something is missing.
  */
-export function testForm(choices, { start, edited, onDone, actions }) {
+export function testForm(choices, { start, edited, onDone, onScoring, actions }) {
   const draftName = edited ? `test:${edited.id}` : "test";
   const kept = start ? fromComparison(choices, start) : draft(draftName);
   const first = kept ?? (edited ? fromPlan(choices, edited.plan) : { values: {}, systems: exampleSystems(choices) });
@@ -61,6 +62,7 @@ export function testForm(choices, { start, edited, onDone, actions }) {
   const suggested = { ...suggestedSentences(choices.sets, []), ...(first.values.sentences != null && { text: first.values.sentences }) };
   const sentences = new SentencesField(choices, first.sentences ?? suggested, status, changed);
   const submit = h("button", { class: "vb-button vb-primary" }, edited ? "Save and make the clips" : "Make the clips");
+  const score = h("button", { class: "vb-button", title: "Have models score word errors, likeness and quality, with no listeners" }, "Score them");
   const say = (element, text) => element.textContent !== text && fill(element, text);
 
   function refresh() {
@@ -89,13 +91,14 @@ export function testForm(choices, { start, edited, onDone, actions }) {
 
   async function create(event) {
     event.preventDefault();
-    submit.disabled = true;
-    const [method, path] = edited ? ["PUT", `api/listening/tests/${edited.id}`] : ["POST", "api/listening/tests"];
+    const scoring = event.submitter === score;
+    submit.disabled = score.disabled = true;
+    const [method, path] = edited ? ["PUT", `api/listening/tests/${edited.id}`] : ["POST", scoring ? EVALUATIONS : "api/listening/tests"];
     const made = await status.during("Checking the plan", () => api(path, { method, json: plan() }));
-    submit.disabled = false;
+    submit.disabled = score.disabled = false;
     if (!made) return;
     if (latest.get(draftName) === form) form.forget();
-    onDone(made.id);
+    (scoring ? onScoring : onDone)(made.id);
   }
 
   const stacked = (label, control) => h("label", { class: "vb-field" }, label, control);
@@ -116,7 +119,7 @@ export function testForm(choices, { start, edited, onDone, actions }) {
     panel,
     edited?.plan.has_scores && h("p", { class: "vb-muted" }, "If a system changes, or a sentence is added or changed, the report will no longer show the evaluation's scores."),
     status,
-    h("div", { class: "vb-row" }, submit, actions,
+    h("div", { class: "vb-row" }, submit, onScoring && score, actions,
       h("span", { class: "vb-muted" }, edited ? "Clips that do not change are kept." : "You check them before anyone listens.")));
   const { method, question } = form.elements;
   const boxes = { title, method, question, ownQuestion, trials, listener_id: listenerId, completion, language };

@@ -4,6 +4,7 @@ import { api, me } from "./api.js";
 import { Widget, appears, button, fileButton, fill, h, notice, openTab } from "./dom.js";
 import { draft, keepDraft } from "./drafts.js";
 import { formsAside, setFormAside } from "./listening-aside.js";
+import { EVALUATIONS, EvaluationView, stateOf } from "./listening-evaluation.js";
 import { testForm } from "./listening-form.js";
 import { reportView, saveReportButton } from "./listening-report.js";
 import { TestView } from "./listening-test.js";
@@ -36,7 +37,7 @@ class Listening extends Widget {
   showFirst(tests) {
     const edited = tests.find(({ id, status }) => id === draft("test-edited") && status === "draft");
     if (edited) return this.showEditor(edited.id);
-    return tests.length && !draft("test") ? this.showTest(tests[0].id) : this.showForm();
+    return tests.length && !draft("test") ? this.open(tests[0]) : this.showForm();
   }
 
   async shown() {
@@ -44,16 +45,17 @@ class Listening extends Widget {
   }
 
   async loadList() {
-    const tests = await api("api/listening/tests").catch((error) => this.notice.say(error.message, "error"));
+    const lists = await Promise.all([api("api/listening/tests"), api(EVALUATIONS)]).catch((error) => this.notice.say(error.message, "error"));
+    const tests = lists?.flat().sort((a, b) => b.created_at - a.created_at);
     if (tests) fill(this.list, tests.map((test) => this.row(test)));
     return tests;
   }
 
   row(test) {
     const state = test.status === "draft" ? "draft" : `${test.status} · ${test.finished} finished`;
-    const words = [h("span", { dir: "auto" }, test.title), h("small", {}, `${test.method.toUpperCase()} · ${state}`)];
+    const words = [h("span", { dir: "auto" }, test.title), h("small", {}, test.method ? `${test.method.toUpperCase()} · ${state}` : `Scores · ${stateOf(test)}`)];
     const attributes = { class: "vb-words", "aria-current": String(test.id === this.current) };
-    return h("li", {}, button(words, () => this.showTest(test.id), attributes));
+    return h("li", {}, button(words, () => this.open(test), attributes));
   }
 
   /** `test` is a view with a `close()`, and `current` the id that the list marks. */
@@ -79,7 +81,7 @@ class Listening extends Widget {
       setFormAside();
       reopen();
     };
-    const form = testForm(choices, { start, onDone: (id) => this.showTest(id), actions: button("Start again", startAgain) });
+    const form = testForm(choices, { start, onDone: (id) => this.showTest(id), onScoring: (id) => this.showEvaluation(id), actions: button("Start again", startAgain) });
     this.show([formsAside(reopen), form]);
   }
 
@@ -93,6 +95,15 @@ class Listening extends Widget {
     };
     const form = testForm(choices, { edited: { id, plan }, onDone: () => this.showTest(id), actions: button("Cancel", cancel) });
     this.show(form, null, id);
+  }
+
+  open({ id, method }) {
+    return method ? this.showTest(id) : this.showEvaluation(id);
+  }
+
+  showEvaluation(id) {
+    const view = new EvaluationView(id, { changed: () => this.loadList(), deleted: () => this.showForm(), tested: (test) => this.showTest(test) });
+    this.show(view.element, view);
   }
 
   showTest(id) {

@@ -1,6 +1,7 @@
 """Fetching Piper's voices from the hub, and keeping the last few in memory."""
 
 import asyncio
+import os
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ _KEPT_IN_MEMORY = 4
 
 @cache
 def why_piper_cannot_load() -> str | None:
+    # ONNX Runtime, which Piper imports, would otherwise report its use to its makers.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         import piper.espeakbridge  # noqa: F401
     except (ImportError, OSError) as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
+from statsmodels.stats.proportion import proportion_confint
 
 from listening.methods import ALPHA
 from listening.reports import statistics
@@ -44,7 +45,9 @@ def sheet_of(
     systems = [
         SystemScores(
             name=name,
-            scores={measure: _mean([*values[name, measure].values()]) for measure in SCALES},
+            scores={
+                measure: _mean([*values[name, measure].values()], measure) for measure in SCALES
+            },
             failed=len(ids) - len(made[name]),
         )
         for name in names
@@ -101,11 +104,16 @@ def _estimate(values: list[float]) -> Estimate:
     return statistics.mean(Sample(lines, lines, np.array(values, np.float64)))
 
 
-def _mean(values: list[float]) -> Mean:
+def _mean(values: list[float], measure: Measure) -> Mean:
     if not values:
         return Mean()
     estimate = _estimate(values)
-    return Mean(mean=estimate.value, half_width=estimate.half_width, n=len(values))
+    half_width = estimate.half_width
+    if measure == "faults":
+        # By Student's t, no fault in ten lines would prove that there never is one.
+        ends = proportion_confint(sum(values), len(values), ALPHA, method="wilson")
+        half_width = max(abs(end - estimate.value) for end in ends)
+    return Mean(mean=estimate.value, half_width=half_width, n=len(values))
 
 
 def _pair(a: str, b: str, score: Score, estimate: Estimate, p_holm: float | None) -> ScoredPair:

@@ -148,3 +148,11 @@ def test_killed_halfway_it_makes_no_finished_line_again(batch, tmp_path, engines
     assert spoken(engine) == sorted(lines[name] for name in lines.keys() - finished)
     assert ([*manifest(out)], engine.peak_in_flight) == ([*lines], 4)
     assert [*(tmp_path / "data" / "scratch").iterdir()] == []
+
+
+def test_a_second_voicebooth_speaks_a_batch_as_an_outside_server(batch, tmp_path, app):
+    done = batch("a1|Hello from outside.", "--model=rival", f"--engine=rival={app.url}")
+    row = manifest(tmp_path / "out")["a1"]
+    assert (done.returncode, row["model"], row["seed"]) == (0, "rival", None), done.stderr
+    assert row["duration_s"] > 0.8
+    assert b"rival (" in (tmp_path / "out" / "a1.wav").read_bytes()

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from contextlib import aclosing
 
 import huggingface_hub.constants
@@ -7,6 +10,7 @@ from core.audio import Audio
 from core.errors import EngineUnavailable, InvalidInput
 from engines.base import Waiting
 from engines.models.piper import PiperEngine, PiperRequest
+from tests.support.app import ROOT
 
 
 async def events_of(engine, text, **settings):
@@ -68,3 +72,13 @@ async def test_with_no_hub_it_says_what_is_needed_and_recovers(engine, monkeypat
 def test_what_is_not_a_voices_name_never_becomes_a_path(name):
     with pytest.raises(InvalidInput, match="not the name of a Piper voice"):
         PiperRequest.parse({"text": "Hello.", "voice": name})
+
+
+def test_onnx_runtimes_telemetry_is_switched_off_before_it_is_imported():
+    code = (
+        "import os, sys; from engines.piper_voices import why_piper_cannot_load as load;"
+        "print('onnxruntime' in sys.modules, load(), os.environ['ORT_DISABLE_TELEMETRY'])"
+    )
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=plain, cwd=ROOT, text=True)
+    assert printed.split() == ["False", "None", "1"]

@@ -46,6 +46,11 @@ def test_intervals_and_pairs_are_students_t_over_the_lines_and_corrected_togethe
     )
 
 
+def test_no_fault_in_a_few_lines_does_not_prove_that_there_are_none():
+    faults = sheet(a={"faults": [0] * 10}).systems[0].scores["faults"]
+    assert (faults.mean, faults.half_width) == (0, pytest.approx(0.278, abs=0.001))
+
+
 def test_a_system_gains_nothing_by_failing_on_the_hard_lines():
     found = sheet(
         steady={"quality": [4, 4, 4, 4, 1]},

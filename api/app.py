@@ -65,5 +65,5 @@ def _add_layers(app: FastAPI, settings: Settings) -> None:
         app.add_middleware(BehindProxy, settings)
     else:
         app.add_middleware(LoopbackOnly)
-    app.add_middleware(Turnstile)
+    app.add_middleware(Turnstile, app.state.gate)
     app.add_middleware(RequestLog)

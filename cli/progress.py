@@ -1,5 +1,6 @@
 """Showing how far a long run has come: a bar on a terminal, and a few plain lines in a log."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,8 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from cli.terminal import tell
 
 _LINES_IN_A_LOG = 10
-# A place in the line behind the run's own requests is no news.
-_QUEUED = " in line"
+# A wait behind the run's own requests is no news.
+_QUEUED = (" in line", " to go on")
 
 
 class Meter:
@@ -34,7 +35,7 @@ class Meter:
     def wait(self, reason: str) -> None:
         if not (self._stage and reason.endswith(_QUEUED)):
             self._bar.update(self._row, description=reason)
-            self._log(tuple(reason.split()[:2]), reason)
+            self._log(re.sub(r"[\d.,]", "", reason), reason)
 
     def _log(self, key: object, line: str) -> None:
         if self._bar.disable and key not in self._logged:

@@ -1,5 +1,6 @@
 """The four functions. Each does what the command of its name does."""
 
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from os import PathLike
@@ -172,10 +173,20 @@ def _line(
 
 def _lines(lines: File | Mapping[str, str] | Iterable[str]) -> list[Line]:
     if isinstance(lines, str | PathLike):
-        return read_list(Path(lines)).lines
+        listed = read_list(Path(lines))
+        for note in listed.notes:
+            warnings.warn(note, stacklevel=3)
+        return listed.lines
     if isinstance(lines, Mapping):
-        return lines_of(({"id": str(name), "text": text} for name, text in lines.items()), str)
-    return lines_of(({"text": text} for text in lines), str)
+        return lines_of(
+            ({"id": str(name), "text": _text(text)} for name, text in lines.items()), str
+        )
+    return lines_of(({"text": _text(text)} for text in lines), str)
+
+
+def _text(cell: object) -> str:
+    """A column of pandas has NaN for an empty cell, and may have numbers."""
+    return "" if cell is None or cell != cell else str(cell)
 
 
 def _plain(value: object) -> object:

@@ -16,7 +16,7 @@ from listening.plans.lines import line_for
 from listening.plans.plan import Lineup, System
 from studio.batch import Batch, OnProgress, Options
 from studio.batch.manifest import Row
-from studio.lines.line import Line
+from studio.lines.line import Line, item_key
 from studio.synthesis.base import Care
 from studio.synthesis.orders import Orders
 
@@ -95,6 +95,12 @@ async def _spoken(
 
     outcome = await Batch(orders, fill, folder / place, _AS_IT_COMES, tell).run(plan.sentences)
     rows = {row.id: row for row in outcome.rows}
+    # The file of an id that has been respelt would match the same line in a listening test.
+    current = {item_key(row.file): row.file for row in outcome.rows if row.file}
+    for path in (folder / place).glob("*.wav"):
+        named = folder / place / current.get(item_key(path.name), path.name)
+        if not named.samefile(path):
+            path.unlink()
 
     def read(item_id: str) -> bytes:
         if error := rows[item_id].error:

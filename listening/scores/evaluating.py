@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
 
-from core.errors import InvalidInput, TooLarge
+from core.errors import Conflict, InvalidInput, TooLarge
 from core.tasks import side_by_side
 from listening.methods import counted
 from listening.plans.items import Item
@@ -17,7 +17,7 @@ from listening.score_sheet import ADVISED_LINES, Measure, ScoreSheet
 from listening.scores.clips import Clips, check_systems, gather_clips
 from listening.scores.references import References
 from listening.scores.result import FIGURE, REPORT, RESULT, ROWS, Evaluation, ScoredClip, Summary
-from listening.scores.scorer import Scorer, Scorers, open_scorer
+from listening.scores.scorer import ANSWERS, Scorer, Scorers, open_scorer
 from listening.scores.worker import Question
 from studio.batch import OnProgress
 from studio.checks import word_error_rate
@@ -26,6 +26,7 @@ from studio.storage.files import working_in, write_whole
 from studio.synthesis.base import Synthesizer
 from studio.synthesis.orders import Orders
 
+_RESULTS = (RESULT, REPORT, FIGURE, ROWS)
 _FAILURES_SHOWN = 3
 _LINES_OF_CONTEXT = 40
 
@@ -38,19 +39,25 @@ async def evaluate(
         await references.open()
         await check_systems(orders, plan)
         with working_in(folder):
+            _refuse_others_files(folder)
             async with open_scorer(folder, scorers) as scorer:
-                if scorer.is_new:
-                    # A model that cannot be had is better known before the clips are made.
-                    on_progress("Loading the scoring models", 0, 0)
-                    await scorer.load(_questions(scorers, "words", b"voice", ""))
+                # A model that cannot be had is better known before the clips are made.
+                on_progress("Loading the scoring models", 0, 0)
+                await scorer.load(_questions(scorers, "words", b"voice", ""))
                 # An earlier run's result may not be about the clips that this one leaves.
-                for name in (RESULT, REPORT, FIGURE, ROWS):
+                for name in _RESULTS:
                     (folder / name).unlink(missing_ok=True)
                 clips = await gather_clips(orders, plan, folder, on_progress)
                 context = " ".join(item.text for item in plan.sentences[:_LINES_OF_CONTEXT])
                 scoring = _Scoring(scorer, scorers, references, clips, as_heard(context))
                 scored = await scoring.run(plan, on_progress)
             return await asyncio.to_thread(_conclude, plan, folder, scorers, clips, scored)
+
+
+def _refuse_others_files(folder: Path) -> None:
+    if not any((folder / name).exists() for name in (ANSWERS, RESULT)):
+        for name in (name for name in _RESULTS if (folder / name).exists()):
+            raise Conflict(f"{folder / name} would be written over. Choose another folder.")
 
 
 def _questions(

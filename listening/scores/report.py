@@ -1,14 +1,12 @@
 """An evaluation as one HTML file, its figure as SVG, and its rows as CSV."""
 
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from listening.limits import MAX_CLIP_S
 from listening.reports.rendering import Axis, data_url, render, sound_url
 from listening.score_sheet import SCALES, SCORES, Measure, ScoreSheet
 from listening.scores.result import FIGURE, ROWS, Evaluation, ScoredClip, Summary
-from studio.audio.decode import decode_recording
+from listening.scores.worker import opening_of
 from studio.lines.tables import write_csv
 from studio.script.heard import as_heard
 
@@ -29,8 +27,7 @@ def report_html(
     texts = {item.id: as_heard(item.text) for item in result.plan.sentences}
 
     def playable(clip: ScoredClip) -> Worst:
-        file = io.BytesIO(read(clip.system, clip.item))
-        audio = decode_recording(file, longest_s=MAX_CLIP_S, rate_hz=None)
+        audio = opening_of(read(clip.system, clip.item))
         return Worst(clip, texts[clip.item], sound_url(audio))
 
     summary = result.summary

@@ -87,12 +87,12 @@ class Scorer:
         self._known = {answer.key: answer for answer in self._journal.read()}
         self._journal.rewrite(self._known.values())
 
-    @property
-    def is_new(self) -> bool:
-        return not self._known
-
     async def load(self, questions: list[Question]) -> None:
-        await self._in_worker(worker.load, questions)
+        """Try the models, unless they have been tried for this folder before."""
+        key = " ".join(self._key(b"", question) for question in questions)
+        if key not in self._known:
+            await self._in_worker(worker.load, questions)
+            self._journal.append(_Answer(key=key, value="loads"))
 
     async def ask(self, clip: bytes, questions: list[Question]) -> dict[str, Any]:
         """The answers, by each question's kind."""

@@ -30,7 +30,7 @@ Kind = Literal["heard", "likeness", "quality", "checks"]
 _SPEECH_DBFS = -28
 _SILENT_DB = -70
 _KEPT_AROUND_SPEECH = 5
-_LONGEST_REFERENCE_S = 1800
+_LONGEST_RECORDING_S = 1800
 _SURE_OF_LANGUAGE, _PLAUSIBLE = 0.7, 0.3
 
 
@@ -54,9 +54,15 @@ def load(questions: list[Question]) -> None:
 
 
 def answer(clip: bytes, questions: list[Question]) -> list[Any]:
-    audio = decode_recording(io.BytesIO(clip), longest_s=MAX_CLIP_S, rate_hz=None)
+    audio = opening_of(clip)
     level = _levelled(audio)
     return [_answer(audio, level, question) for question in questions]
+
+
+def opening_of(clip: bytes) -> Audio:
+    """A clip that runs on is scored by its start. To leave it out would hide the fault."""
+    audio = decode_recording(io.BytesIO(clip), longest_s=_LONGEST_RECORDING_S, rate_hz=None)
+    return Audio(audio.samples[: MAX_CLIP_S * audio.rate_hz], audio.rate_hz)
 
 
 def _answer(audio: Audio, level: Audio | None, question: Question) -> Any:
@@ -100,7 +106,7 @@ def _model(kind: Kind, name: str) -> Any:
 @lru_cache(maxsize=4)
 def _reference_vector(model: str, recording: bytes) -> Vector:
     try:
-        audio = decode_recording(io.BytesIO(recording), longest_s=_LONGEST_REFERENCE_S)
+        audio = decode_recording(io.BytesIO(recording), longest_s=_LONGEST_RECORDING_S)
     except VoiceboothError as error:
         raise InvalidInput(f"Its reference cannot be used. {error.message}") from None
     if not (level := _levelled(audio)):

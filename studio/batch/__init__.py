@@ -124,7 +124,8 @@ class Batch:
                 raise InvalidInput(line.fault)
             name = file_name(line.id, options.audio_format)
             line, warnings = await self.fill(line)
-            asked = f"{await self.orders.stamp(line)} {options.finish!r} {options.care!r}"
+            written = float(options.finish.loudness_lufs or 0), options.finish.rate_hz
+            asked = f"{await self.orders.stamp(line)} {written} {options.care.mend}"
             stamp = hashlib.sha256(asked.encode()).hexdigest()[:32]
             row = await asyncio.to_thread(self._manifest.current, line.id, name, stamp)
             if row and not (options.again and row.status == "doubtful"):
@@ -183,7 +184,8 @@ class Batch:
     def _fail(self, line: Line, error: VoiceboothError) -> None:
         if isinstance(error, StorageFull):
             raise error
-        row = Row(**_given(line), status="failed", seed=line.seed, error=error.message)
+        reason = _writable(error.message)
+        row = Row(**_given(line), status="failed", seed=line.seed, error=reason)
         self._rows[line.id] = self._manifest.add_failure(row)
 
     def _tell(self) -> None:
@@ -191,5 +193,10 @@ class Batch:
 
 
 def _given(line: Line) -> dict[str, Any]:
-    settings = line.settings | line.recordings
-    return {"id": line.id, "text": line.text, "model": line.model, "settings": settings}
+    settings = {name: _writable(each) for name, each in (line.settings | line.recordings).items()}
+    return {"id": line.id, "text": _writable(line.text), "model": line.model, "settings": settings}
+
+
+def _writable(value: Any) -> Any:
+    """A path or a notebook's string may hold what is not Unicode."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value

@@ -79,7 +79,7 @@ class Manifest:
         if row and (row.file, row.stamp, row.sha256) == (name, stamp, digest_of(path)):
             self._rows[line_id] = row
             return row
-        if not (row and row.file == name) and not _is_ours(path):
+        if not _is_ours(path):
             raise Conflict(
                 f"Its file is there already, and Voicebooth did not make it. To keep recordings "
                 f"safe, choose another folder than {self._folder}."

@@ -36,6 +36,8 @@ _ID_LAST = re.compile(r'\D(?P<mark>[,;])"?[\w./-]{1,255}"?$', re.ASCII)
 # As in Kaldi's lists: p225_001, 1089-134686-0000.
 _ID_THEN_SPACE = re.compile(r"((?=\S*[A-Za-z_]|\d+-\d+-\d{4})[\w-]+\d) +(.+)", re.ASCII)
 _PROSE = regex.compile(r"[.,!?;…。，！？、][\p{Pe}\p{Pf}\"']*(?: |$)|[，。]|(?:\S+ ){3}")
+# Pinyin with its tones, ARPAbet, or anything with a letter of the phonetic alphabet.
+_PHONES = re.compile(r"(?:\W*+(?:[a-zü]++[1-5]|[A-Z]{1,2}+\d?)\b)++\W*|.*[\u0250-\u02ff].*|")
 _LONGEST_LABEL = 20
 _SAMPLED = 200
 _MOST_TITLES = 10
@@ -204,7 +206,7 @@ def _text_column(columns: list[Cells], audio: list[int]) -> int:
     ]
     prose = [at for at in worded if _is_prose(columns[at])]
     # LJ Speech has each text twice, the second time spelt out. Others add its phones.
-    if prose == [1, 2] and len(columns) == 3:
+    if prose == [1, 2] and len(columns) == 3 and all(map(_PHONES.fullmatch, columns[2][:20])):
         return 1
     prose = prose or worded
     first, *others = prose or [1]

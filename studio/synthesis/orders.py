@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from core.errors import InvalidInput, NotFound, TooLarge, explain_invalid
 from engines.request import SpeechRequest, is_blank
 from studio.lines.archive import Files
-from studio.lines.line import REFERENCE, Line
+from studio.lines.line import REFERENCE, Line, is_audio_name
 from studio.order import Order
 from studio.synthesis.base import ModelFacts, Recording, Synthesizer
 
@@ -25,7 +26,7 @@ def line_from(text: str, model: str, seed: int | None, given: Mapping[str, Any])
     recordings = {
         field: str(Path(settings.pop(field)).expanduser().absolute())
         for field in SpeechRequest.clip_fields
-        if isinstance(value := settings.get(field), Path) or (value and Path(str(value)).suffix)
+        if isinstance(value := settings.get(field), Path) or _names_a_file(value)
     }
     try:
         return Line(
@@ -131,6 +132,11 @@ def _order(line: Line, clips: dict[str, str], model: str) -> Order:
         return Order(model=model, text=line.text, settings=settings, seed=line.seed)
     except ValidationError as error:
         raise explain_invalid(error, "The request") from error
+
+
+def _names_a_file(value: object) -> bool:
+    """As against a saved voice, whose name may have a dot in it too."""
+    return isinstance(value, str) and (is_audio_name(value) or os.path.isfile(value))  # noqa: PTH113
 
 
 def _plain(value: Any) -> Any:

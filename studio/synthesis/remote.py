@@ -12,7 +12,7 @@ from typing import IO, Any
 import httpx
 
 from core.audio import Audio
-from core.errors import InvalidInput, NotFound, writing_to_disk
+from core.errors import InvalidInput, NotFound, VoiceboothError, writing_to_disk
 from studio.order import Order
 from studio.synthesis.base import Care, ModelFacts, Recording, Sound, Spoken
 from studio.synthesis.connection import Connection, Lost, error_from
@@ -58,9 +58,14 @@ class RemoteSynthesizer:
         return Recording.model_validate_json(reply.content)
 
     async def remove_recording(self, clip_id: str) -> None:
-        """Once only, since the server clears away what is left."""
-        with suppress(httpx.TransportError):
-            await self.server.http.delete(f"api/voices/{clip_id}")
+        """A server that has gone is not waited for. It clears away what is left within a day."""
+
+        async def remove() -> None:
+            with suppress(httpx.TransportError, Lost):
+                await self.server.checked(await self.server.http.delete(f"api/voices/{clip_id}"))
+
+        with suppress(VoiceboothError):
+            await self.server.patiently(remove)
 
     async def voices(self) -> list[dict[str, Any]]:
         return list((await self.server.ask("GET", "api/voices")).json())

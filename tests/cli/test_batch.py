@@ -116,7 +116,7 @@ def test_a_second_run_makes_only_what_is_missing_or_changed(batch, tmp_path, eng
 
 
 def test_files_that_no_batch_made_are_never_written_over(batch, tmp_path):
-    (tmp_path / "out").mkdir()
+    assert batch("a1|Hello there.", "--model=gepard").returncode == 0
     soundfile.write(tmp_path / "out" / "a1.wav", np.zeros(800), 8000)
     assert "Voicebooth did not make it" in batch("a1|Hello there.", "--model=gepard").stderr
     assert soundfile.info(tmp_path / "out" / "a1.wav").frames == 800

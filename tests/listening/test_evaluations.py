@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 
 import voicebooth
 from core.audio import Audio
-from core.errors import InvalidInput
+from core.errors import Conflict, InvalidInput
 from listening.store import Store
 from studio.audio.voice_activity import runs
 from studio.storage.database import Database
@@ -205,6 +205,9 @@ def test_each_spoiling_of_real_speech_lowers_its_own_score_and_a_quieter_copy_no
     assert (losses.max() < [0.001, 0.005, 0.02]).all()
     assert "quiet" not in {pair.worse for pair in scored.summary.worse_than("clean")}
 
+    (tmp_path / "scores.csv").write_text("mine")
+    with pytest.raises(Conflict, match=r"scores\.csv would be written over"):
+        voicebooth.evaluate(plan, tmp_path)
     shutil.rmtree(tmp_path / "cut")
     with pytest.raises(InvalidInput, match="“cut”: There is no folder"):
         voicebooth.evaluate(plan, tmp_path / "out", whisper_model=WHISPER)

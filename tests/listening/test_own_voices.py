@@ -22,7 +22,7 @@ async def uploaded(booth, voices):
         for name in voices:
             archive.write(example_clip_path(VOICES[name]), f"set/p/{name}.flac")
     reply = await booth.owner.post("lists", params={"name": "set.zip"}, content=buffer.getvalue())
-    return reply.raise_for_status().json()["upload"]
+    return reply.raise_for_status().json()["kept"]["name"]
 
 
 async def test_each_line_is_cloned_from_its_prompt_which_listeners_then_hear(start, engines):

@@ -74,12 +74,21 @@ def test_the_words_to_speak_are_found_however_a_list_is_laid_out(read, text, ids
         ["你好,世界。", "谢谢,再见。"],
         ["A4 paper is cheap.", "B12 is a vitamin."],
         ["It is late.", "Text", "More words."],
+        ["Open", "Save", "Text", "Image"],
+        ["Call, text, or email us", "We will answer."],
         ["Chapter one", "It was late,very late", "One\ttab strayed in."],
         ['"Go," he said, "now"'],
     ],
 )
 def test_sentences_that_look_a_little_like_a_table_are_kept_whole(read, lines):
     assert [line.text for line in read("\n".join(lines)).lines] == lines
+
+
+def test_a_line_that_says_text_is_no_header_and_phones_are_no_text(read):
+    assert len(read("a1|Good morning.\na2|Text\na3|Call me.").lines) == 3
+    assert (
+        read("a1|今天天气很好。|jin1 tian1 tian1 qi4 hen3 hao3").lines[0].text == "今天天气很好。"
+    )
 
 
 def test_a_speakers_name_is_not_taken_for_chinese_text(read):
@@ -136,6 +145,10 @@ def test_a_table_gives_each_line_its_own_voice_model_seed_and_settings(read, tmp
         ("Hello there.|p.wav|Said, or told.|u1", "does not look like ids"),
         ("1|Hello.\n01|Bye.", "both have the id"),
         ("id,text\n,Hello.", "has no id"),
+        ('id|text\na1|"Hello, he said.\na2|Second line.', "Row 2 of the list opens a quote"),
+        ("text,\nHello, world", "more cells"),
+        ("ann.wav|This is what Ann says in it.|Please close the window now.", "could be the text"),
+        ("id,reference,transcript,words\na,ann.wav,Her words.,Hello.", "no `text` column"),
         ("id,voice,words\na,Ann,Hello.", "no `text` column"),
         ("id,text,Text\na,Hi.,Ho.", "two `text` columns"),
         ('{"id": "a", "text": "Hello."}', "is JSON"),

@@ -56,6 +56,15 @@ async def test_a_recording_is_cloned_and_a_fault_is_raised_as_ours(engines, gepa
         voicebooth.say("Hello.", speed=2)
 
 
+def test_a_column_with_gaps_and_odd_text_fails_only_those_lines(tmp_path, gepard):
+    made = voicebooth.batch(
+        ["Hello there.", float("nan"), "x\ud800"], tmp_path, loudness=-23, **gepard
+    )
+    assert [row.id for row in made.failed][:1] == ["02"]
+    assert made.rows[0].file == "01.wav"
+    assert voicebooth.batch(["Hello there."], tmp_path, loudness=-23.0, **gepard).made == 0
+
+
 def test_an_interrupt_stops_the_work_and_leaves_the_folder_free(tmp_path, engines, gepard):
     def interrupt(stage, done, total):
         if (stage, done) == ("Speaking", 1):

@@ -32,7 +32,7 @@ def heavy(rig):
         yield from scene.beside("24 Opus exports of 11 minutes", Deed("GET", link["url"]), 24)
         brackets = Deed("POST", "/api/text/file?name=a.md", {"content": b"![" * 499_000}, 413)
         yield from scene.beside("six 1 MB Markdown files of `![`", brackets, 6)
-        wide = Deed("POST", _UPLOAD, {"content": _wide_recording()})
+        wide = Deed("POST", _UPLOAD, {"content": wide_recording()})
         yield from scene.beside("two 12 MB uploads of 8 channels at 384 kHz", wide, 2)
         ordinary = Deed("POST", _UPLOAD, {"content": recording(60, "FLAC")})
         yield from scene.beside("24 uploads of a minute", ordinary, 24)
@@ -140,7 +140,7 @@ def _memory_mb(pid):
     return total / MEGABYTE
 
 
-def _wide_recording():
+def wide_recording():
     samples, rate_hz = soundfile.read(VOICE_FILE, dtype="float32")
     second = np.tile(soxr.resample(samples[rate_hz : 2 * rate_hz], rate_hz, 384_000), (8, 1)).T
     file = io.BytesIO()

@@ -1,1 +1,1 @@
-"""Mixed visitors on loopback, while engines stall and are killed."""
+"""Mixed visitors on loopback, while engines are killed, files are damaged and the disk fills."""

@@ -4,6 +4,8 @@ import asyncio
 import io
 import json
 import secrets
+import time
+from collections import deque
 from contextlib import asynccontextmanager
 
 import soundfile
@@ -21,6 +23,8 @@ _SETTINGS = {
 _TROUBLE = ["REFUSE", "FAILNOW", "FAILMID", "DIEMID", "ENDMID", "STALLNOW", "STALLMID"]
 # Long enough to be still running at the next check, if nothing stops it.
 _LONG = 9000
+# So many of the latest takes are known to other visitors, who ask for them.
+REMEMBERED = 50
 
 
 class Refused(Exception):
@@ -34,114 +38,118 @@ class Visitor:
         http.headers["Authorization"] = f"Bearer {self.key}"
 
     async def speak(self):
-        heard = await self._listen(self._order(self.random.choice([60, 60, 200, 700])))
+        heard = await self.listen(self.order(self.random.choice([60, 60, 200, 700])))
         if not heard.ending:
             raise Wrong("a stream closed without saying how its take ended")
         self.crowd.takes.append((self.key, heard.id))
         return heard
 
     async def meet_trouble(self):
-        order = self._order(60)
+        order = self.order(60)
         order["text"] = f"{self.random.choice(_TROUBLE)} {order['text']}"
-        if (await self._listen(order)).ending["status"] == "finished":
+        if (await self.listen(order)).ending["status"] == "finished":
             raise Wrong("a take whose engine failed was called finished")
 
     async def stop(self):
-        heard = await self._listen(self._order(_LONG), events=self.random.randint(1, 12))
-        await self._call("POST", f"/api/takes/{heard.id}/stop", allow=404)
+        heard = await self.listen(self.order(_LONG), events=self.random.randint(1, 12))
+        await self.call("POST", f"/api/takes/{heard.id}/stop", allow=404)
 
     async def close_the_tab(self):
-        await self._listen(self._order(_LONG), events=self.random.randint(0, 12))
+        await self.listen(self.order(_LONG), events=self.random.randint(0, 12))
 
     async def reconnect(self):
-        heard = await self._listen(self._order(300), events=self.random.randint(3, 6))
+        heard = await self.listen(self.order(300), events=self.random.randint(3, 6))
         if not heard.ending:
             path = f"/api/takes/{heard.id}/stream?start={heard.samples}"
-            async with self._open("GET", path, allow=404) as reply:
-                await self._read(reply, heard)
+            async with self.open("GET", path, allow=404) as reply:
+                await self.read(reply, heard)
 
     async def read_slowly(self):
-        await self._listen(self._order(1500), events=25, pause_s=0.3)
+        await self.listen(self.order(1500), events=25, pause_s=0.3)
 
     async def never_read(self):
-        order = self._order(_LONG)
+        order = self.order(_LONG)
         path, body = self.random.choice([("/api/takes", order), _for_the_api(order)])
-        async with self._open("POST", path, json=body):
+        async with self.open("POST", path, json=body):
             await asyncio.sleep(self.random.uniform(1, 10))
 
     async def call_the_api(self):
-        order = self._order(60, "voxtral-tts")
+        order = self.order(60, "voxtral-tts")
         path, body = _for_the_api(order)
-        pcm = (await self._call("POST", path, json=body)).content
+        pcm = (await self.call("POST", path, json=body)).content
         self.crowd.compared += require_tone(order["model"], order["text"], order["seed"], pcm)
 
     async def give_up_on_a_file(self):
-        path, body = _for_the_api(self._order(_LONG), "wav")
-        request = self._call("POST", path, json=body)
+        path, body = _for_the_api(self.order(_LONG), "wav")
+        request = self.call("POST", path, json=body)
         await _at_most(self.random.uniform(0.01, 2), request)
 
     async def upload_and_clone(self):
-        clip = (await self._call("POST", "/api/clips?consent=true", content=_recording())).json()
-        order = self._order(60, "indextts-2.5") | {"settings": {"ref_audio": clip["id"]}}
-        await self._listen(order)
+        clip = (await self.call("POST", "/api/clips?consent=true", content=_recording())).json()
+        order = self.order(60, "indextts-2.5") | {"settings": {"ref_audio": clip["id"]}}
+        await self.listen(order)
 
     async def break_off_an_upload(self):
         async def half():
             yield _recording()[:100_000]
             await asyncio.Event().wait()
 
-        await _at_most(1, self._call("POST", "/api/clips?consent=true", content=half()))
+        await _at_most(1, self.call("POST", "/api/clips?consent=true", content=half()))
 
     async def export_and_delete(self):
         heard = await self.speak()
         if heard.ending["status"] != "finished":
             return
         path, kind = f"/api/takes/{heard.id}", self.random.choice(["wav", "wav", "mp3", "opus"])
-        link = (await self._call("POST", f"{path}/export", json={"format": kind})).json()["url"]
+        link = (await self.call("POST", f"{path}/export", json={"format": kind})).json()["url"]
         if kind == "wav":
-            file = io.BytesIO((await self._call("GET", link)).content)
+            file = io.BytesIO((await self.call("GET", link)).content)
             if not soundfile.read(file, dtype="int16")[0].tobytes().startswith(heard.pcm):
                 raise Wrong("an export was not the take that was heard")
         else:
-            await _at_most(self.random.uniform(0.01, 1), self._call("GET", link))
-        await self._call("DELETE", path)
+            await _at_most(self.random.uniform(0.01, 1), self.call("GET", link))
+        await self.call("DELETE", path)
 
     async def delete_midway(self):
-        heard = await self._listen(self._order(_LONG), events=self.random.randint(1, 8))
-        await self._call("DELETE", f"/api/takes/{heard.id}", allow=404)
+        heard = await self.listen(self.order(_LONG), events=self.random.randint(1, 8))
+        await self.call("DELETE", f"/api/takes/{heard.id}", allow=404)
 
     async def ask_for_anothers(self):
         others = [take for key, take in self.crowd.takes if key != self.key]
         for take in others[-1:]:
             for route in ("", "/stream", "/samples?start=0&count=99"):
-                reply = await self._call("GET", f"/api/takes/{take}{route}", allow=404)
+                reply = await self.call("GET", f"/api/takes/{take}{route}", allow=404)
                 if reply.status_code != 404:
                     raise Wrong("a visitor was given another's take")
 
     async def rate(self):
         listeners = f"/listen/{self.crowd.test_link}/listeners"
-        token = (await self._call("POST", listeners, json={"name": "Simulated"})).json()["token"]
-        progress = (await self._call("GET", f"{listeners}/{token}")).json()
+        token = (await self.call("POST", listeners, json={"name": "Simulated"})).json()["token"]
+        progress = (await self.call("GET", f"{listeners}/{token}")).json()
         while progress["trials"]:
             trial = progress["trials"][0]
             path = f"{listeners}/{token}/trials/{trial['position']}"
-            await self._call("GET", f"{path}/{trial['clips'][0]}")
+            await self.call("GET", f"{path}/{trial['clips'][0]}")
             answer = {"scores": [self.random.randint(1, 5)]}
-            progress = (await self._call("POST", path, json=answer)).json()
+            progress = (await self.call("POST", path, json=answer)).json()
 
-    def _order(self, characters, model=None):
+    async def delete_my_data(self):
+        self.crowd.takes = deque((t for t in self.crowd.takes if t[0] != self.key), REMEMBERED)
+        await self.call("DELETE", "/api/me")
+
+    def order(self, characters, model=None):
         model = model or self.random.choice(list(_SETTINGS))
         seed = self.random.randrange(10**9)
         text = story(characters)
         return {"model": model, "text": text, "settings": _SETTINGS[model], "seed": seed}
 
-    async def _listen(self, order, **how):
+    async def listen(self, order, **how):
         heard = Heard(order)
-        async with self._open("POST", "/api/takes", json=order) as reply:
-            await self._read(reply, heard, **how)
+        async with self.open("POST", "/api/takes", json=order) as reply:
+            await self.read(reply, heard, **how)
         return heard
 
-    async def _read(self, reply, heard, events=float("inf"), pause_s=0):
+    async def read(self, reply, heard, events=float("inf"), pause_s=0):
         lines = reply.aiter_lines()
         while events > 0 and (line := await anext(lines, None)) is not None:
             if line.startswith("data: "):
@@ -150,15 +158,19 @@ class Visitor:
                 await asyncio.sleep(pause_s)
         self.crowd.compared += heard.verify()
 
-    async def _call(self, method, path, **options):
-        async with self._open(method, path, **options) as reply:
+    async def call(self, method, path, **options):
+        async with self.open(method, path, **options) as reply:
             await reply.aread()
         return reply
 
     @asynccontextmanager
-    async def _open(self, method, path, allow=None, **options):
+    async def open(self, method, path, allow=None, **options):
+        began = time.monotonic()
         async with self.http.stream(method, path, **options) as reply:
             if reply.status_code in (429, 502, 503, 504):
+                raise Refused
+            may_lack_room = method != "DELETE" and self.crowd.disk.was_full_since(began)
+            if reply.status_code == 507 != allow and may_lack_room:
                 raise Refused
             if not reply.is_success and reply.status_code != allow:
                 raise Wrong(f"status {reply.status_code}: {(await reply.aread()).decode()[:200]}")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from core.limits import MEGABYTE
+from studio.storage.checkup import check_library
 from tests.support.waiting import wait_until
 
 # Caches with a fixed size go on filling after the first round, and an allocator keeps free pages.
@@ -26,6 +27,7 @@ class Vitals:
     temporary_files: int
     engine_requests: int
     stray_takes: int
+    library_faults: list[str]
     task_names: list[str] = field(repr=False)
 
     def excess_over(self, first):
@@ -39,7 +41,7 @@ class Vitals:
             "engine_requests": 0,
             "stray_takes": 0,
         }
-        return [
+        return self.library_faults + [
             f"{name} is {getattr(self, name)}, and began at {getattr(first, name)}"
             for name, limit in most.items()
             if getattr(self, name) > limit
@@ -50,6 +52,7 @@ def read_vitals(app, engines, temporary):
     process, inside = psutil.Process(app.process.pid), _ask(app)
     # SQLite sets a closed connection's file aside for the next one, so these follow the peak.
     spare = max(0, sum(file.path.endswith(".db") for file in process.open_files()) - 1)
+    checkup = check_library(app.data_dir)
     return Vitals(
         memory_mb=process.memory_info().rss // MEGABYTE,
         python_blocks=inside["blocks"],
@@ -59,6 +62,7 @@ def read_vitals(app, engines, temporary):
         temporary_files=sum(path.is_file() for path in temporary.rglob("*")),
         engine_requests=sum(engine.record()["in_flight"] for engine in engines),
         stray_takes=_stray_takes(app.data_dir),
+        library_faults=[*checkup.faults, *checkup.notes],
         task_names=inside["tasks"],
     )
 

@@ -69,6 +69,9 @@ def _soak(app, engines, temporary, disk, options):
     for number in range(1, options.rounds + 1):
         asyncio.run(crowd.round(options.visitors, 60 * options.minutes / options.rounds))
         time.sleep(_SETTLE_S)
+        with app.client(KEY) as owner:
+            # This stores any rows that a full disk put off, as the app would within a minute.
+            owner.get("/api/takes").raise_for_status()
         vitals = read_vitals(app, engines, temporary)
         first = first or vitals
         print(f"After round {number}: {vitals}", flush=True)

@@ -16,6 +16,8 @@ from benchmarks.soak.visitor import DEEDS, REMEMBERED, Refused, Visitor
 
 STALL_S = 4
 _LONGEST_DEED_S = 180
+# Heavy work waits for everything else, and Whisper has to load first.
+_LONGEST_HARDSHIP_S = 600
 _DEEDS_A_VISIT = 5
 _HARDSHIPS_AT_ONCE = 3
 _TRIES = 3
@@ -47,9 +49,12 @@ class Crowd:
 
     @asynccontextmanager
     async def visit(self, kind, leave_data=False):
-        async with httpx.AsyncClient(
-            base_url=self.url, timeout=_LONGEST_DEED_S, trust_env=False, verify=False
-        ) as http:
+        options = {"timeout": _LONGEST_DEED_S, "trust_env": False, "verify": False}
+        if kind is HardVisitor:
+            # A reader that lags would reuse a connection just as the app closes it for being idle.
+            options["limits"] = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+            options["timeout"] = _LONGEST_HARDSHIP_S
+        async with httpx.AsyncClient(base_url=self.url, **options) as http:
             visitor = kind(http, self)
             try:
                 yield visitor

@@ -1,7 +1,7 @@
 """Keeping a running take's record in the store, without delaying its first sound."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -87,10 +87,10 @@ class Ledger:
         """Store how the take ended. A new one that never made a sound is not kept."""
         take = self.take
         if self._is_new and not any(part.versions for part in take.parts):
-            await asyncio.to_thread(self._discard)
+            await asyncio.to_thread(self._now_or_later, self._discard)
         elif self._is_open or self._is_new:
             async with self._writing:
-                await asyncio.to_thread(self._save_or_put_off, status)
+                await asyncio.to_thread(self._now_or_later, lambda: self._save(status))
         take.status = "damaged" if take.damage else status
 
     def _discard(self) -> None:
@@ -99,11 +99,11 @@ class Ledger:
         else:
             self.store.delete_audio(self.take.id)
 
-    def _save_or_put_off(self, status: Status) -> None:
+    def _now_or_later(self, write: Callable[[], None]) -> None:
         try:
-            self._save(status)
+            write()
         except StorageFull:
-            self.store.save_later(self.take, lambda: self._save(status))
+            self.store.save_later(self.take, write)
             raise
 
     def _save(self, status: Status) -> None:

@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -15,7 +14,7 @@ import psutil
 from pydantic import TypeAdapter
 
 from core.audio import SAMPLE_BYTES, Audio
-from core.errors import Conflict, StorageFull
+from core.errors import Conflict, NotFound, StorageFull
 from core.people import Person
 from engines.reading.stage import Reading
 from studio.checks import Finding
@@ -76,7 +75,7 @@ class TakeStore:
         self.admit_audio = admit_audio
         # Takes that ended when the disk had no room for their rows, and how to store each.
         self._unsaved: dict[str, tuple[str, Callable[[], None]]] = {}
-        self._catching_up = threading.Lock()
+        self._catching_up = threading.RLock()
         self._unkept: dict[str, Take] = {}
         self._database = database
         self._folder = folder
@@ -185,11 +184,15 @@ class TakeStore:
     def catch_up(self) -> None:
         if not self._unsaved:
             return
-        with self._catching_up, suppress(StorageFull):
-            for take_id, (_, save) in list(self._unsaved.items()):
-                # Another process may have deleted it meanwhile.
-                with suppress(sqlite3.IntegrityError):
+        with self._catching_up:
+            for take_id, (person_id, save) in list(self._unsaved.items()):
+                try:
                     save()
+                except StorageFull:
+                    self._unsaved[take_id] = person_id, save
+                    return
+                except (sqlite3.IntegrityError, NotFound):
+                    pass  # Another process has deleted it meanwhile.
                 self._unsaved.pop(take_id, None)
 
     def get(self, person: Person, take_id: str) -> Take:

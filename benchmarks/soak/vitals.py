@@ -52,6 +52,9 @@ def read_vitals(app, engines, temporary):
     process, inside = psutil.Process(app.process.pid), _ask(app)
     # SQLite sets a closed connection's file aside for the next one, so these follow the peak.
     spare = max(0, sum(file.path.endswith(".db") for file in process.open_files()) - 1)
+    # Workers come and go, and the app holds a socket and a pipe to each.
+    commands = [" ".join(child.cmdline()) for child in process.children()]
+    spare += 2 * sum("popen_loky" in command for command in commands)
     checkup = check_library(app.data_dir)
     return Vitals(
         memory_mb=process.memory_info().rss // MEGABYTE,

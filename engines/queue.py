@@ -1,7 +1,7 @@
 """The line in front of one engine. `schedule` says who is served next."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, zip_longest
 
@@ -66,14 +66,22 @@ class FairQueue:
         finally:
             self._leave(ticket)
 
-    async def wait(self, ticket: Ticket) -> AsyncGenerator[Waiting]:
-        """Tell the ticket's place whenever it changes, until it is admitted."""
+    async def wait(
+        self, ticket: Ticket, is_closed: Callable[[], bool] = lambda: False
+    ) -> AsyncGenerator[Waiting]:
+        """Tell the ticket's place whenever it changes, until it is admitted.
+
+        A take that has yet to begin gives up once the engine `is_closed`. It is held back for the
+        takes that are playing, and those cannot go on.
+        """
         told = None
         while not ticket.admitted.is_set():
             if has_begun(ticket):
                 # Its turn comes by the audio that it has in hand, and not by a place.
                 yield Waiting(f"Waiting for {self._title} to go on")
                 await ticket.admitted.wait()
+                return
+            if ticket.need and is_closed():
                 return
             if (place := self.place(ticket)) != told:
                 told = place

@@ -176,6 +176,8 @@ class TakeStore:
         row = {name: getattr(take, name) for name in _OUTCOME} | _as_heard(take)
         row |= {"status": status, **_this_process()}
         self._database.change(lambda db: _update(db, take, row))
+        # Whoever followed the job may begin more work on this very object.
+        take.read_as = _standing(row)
 
     def save_later(self, take: Take, save: Callable[[], None]) -> None:
         """`save` has met a full disk. It is tried again whenever the library is read."""
@@ -324,7 +326,7 @@ def _file(folder: Path, take_id: str, position: int, number: int) -> Path:
     return folder / f"{take_id}/{position}-{number}.pcm"
 
 
-def _standing(row: sqlite3.Row) -> tuple[object, ...]:
+def _standing(row: sqlite3.Row | dict[str, object]) -> tuple[object, ...]:
     return tuple(row[name] for name in _STANDING)
 
 

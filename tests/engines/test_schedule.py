@@ -172,3 +172,26 @@ def test_a_visitors_take_outlasts_the_owners_use_of_another_model():
     assert starts == [BREEZE, VOXTRAL, BREEZE]
     assert len(take.chunks) == 400 * CHUNKS
     assert isinstance(newcomer.error, Busy)
+
+
+def test_a_model_makes_room_while_takes_are_held_back_and_they_are_made_afterwards():
+    async def story(world):
+        takes = [Take(world, one, 30, BREEZE, 0.32, weight=2) for one in visitors(12)]
+        owners = world.later(400, world.speak(VOXTRAL))
+        return await asyncio.wait_for(asyncio.gather(owners, *(one.run() for one in takes)), 6000)
+
+    owners, *takes = simulate(story)
+    assert owners.began_at < 400 + 200
+    assert max(take.first_sound_s for take in takes) > owners.began_at
+    assert [len(take.chunks) for take in takes] == [30 * CHUNKS] * 12
+
+
+def test_a_visitors_take_gets_its_model_back_though_the_other_stays_in_use():
+    async def story(world):
+        take = Take(world, Person("ann"), 400, BREEZE)
+        owners = world.later(400, world.take(VOXTRAL, segments=300))
+        return await asyncio.gather(take.run(), owners)
+
+    take, owners = simulate(story)
+    assert all(outcome.spoke for outcome in owners)
+    assert any(owners[0].began_at < at < owners[-1].began_at for _, at, _ in take.chunks)

@@ -200,6 +200,17 @@ async def test_a_remake_that_fails_leaves_the_take_as_it_was(studio, engines):
     assert np.array_equal(samples_of(studio, after), samples_of(studio, take))
 
 
+async def test_a_take_can_be_remade_the_moment_that_its_follower_sees_it_end(studio):
+    job = start(studio, "gepard", SENTENCE)
+    for versions in (2, 3):
+        async for _ in job.follow():
+            pass
+        job = studio.remake(OWNER, job.take.id, 0)
+        async for _ in job.waits():
+            pass
+        assert (job.error, len(job.take.parts[0].versions)) == (None, versions)
+
+
 async def test_a_running_take_cannot_be_remade(studio):
     job = start(studio, "gepard", "This one STALLMID and never ends by itself.")
     with pytest.raises(Conflict, match="still being made"):

@@ -7,7 +7,7 @@ from core.errors import Busy, EngineUnavailable, VoiceboothError
 from core.people import OWNER, Person
 from engines.playback import now
 from engines.sharing.policy.placement import Plan, Room, place
-from engines.sharing.policy.slot import RecentPeople, Slot
+from engines.sharing.policy.slot import Claim, RecentPeople, Slot
 
 # A model that has to make room first serves for this many times what it took to load.
 _TURN_IN_LOADS = 3
@@ -29,6 +29,11 @@ class Policy:
     def plan(self, slot: Slot, person: Person | None) -> Plan | None:
         rooms = self._rooms_for(slot)
         return place(slot, rooms, self._slots, lambda other: self._may_stop(other, person))
+
+    def rights_of(self, claim: Claim) -> Person | None:
+        """Whose rights it has. Others' use must not keep a take that is under way out for ever."""
+        is_overdue = now() - claim.since >= self._settings.visitor_swap_after_s
+        return OWNER if claim.under_way and is_overdue else claim.person
 
     def must_make_room(self, victim: Slot, wanted_since: float) -> bool:
         """Whether a model that is still in use has had its turn."""

@@ -103,7 +103,7 @@ class Planner:
 
     def _judge(self, slot: Slot) -> Plan | None:
         """One person's right to load a model is enough for all who wait for it."""
-        for person in dict.fromkeys(claim.person for claim in slot.waiting):
+        for person in dict.fromkeys(map(self.policy.rights_of, slot.waiting)):
             if plan := self.policy.plan(slot, person):
                 return plan
         # What keeps out only a visitor passes with time.

@@ -51,7 +51,7 @@ class Claim:
     error: VoiceboothError | None = None
     # The take that the request is a segment of.
     take_id: str | None = None
-    # That take has begun, so it waits for a model that has had to make room to come back.
+    # That take has begun or stood in line, so it waits for a model that made room to come back.
     under_way: bool = False
 
 

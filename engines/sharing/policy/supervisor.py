@@ -56,17 +56,23 @@ class Supervisor:
     ) -> AsyncGenerator[Waiting | Address]:
         """Tell of each wait, then give the address. Its place is held until this is closed."""
         slot = self._slot(name)
+        was_in_line = False
         while True:
-            with self._claim(slot, person, take_id, need) as claim:
+            under_way = bool(need and (need.playback.begun or was_in_line))
+            with self._claim(slot, person, take_id, under_way) as claim:
                 while not claim.settled.is_set():
                     yield Waiting(describe.progress(slot, now() - claim.since))
                     await wait_for(claim.settled, _NEWS_EVERY_S)
                 if claim.error:
                     raise claim.error.told_to(person)
                 with slot.queue.join(person, weight, of_a_take=bool(take_id), need=need) as ticket:
-                    async with aclosing(slot.queue.wait(ticket)) as waits:
+                    was_in_line = True
+                    waits = slot.queue.wait(ticket, lambda: not slot.admits(claim))
+                    async with aclosing(waits):
                         async for waiting in waits:
                             yield waiting
+                    if not ticket.admitted.is_set():
+                        continue
                     # If the engine crashed meanwhile, this request has lost nothing: claim anew.
                     if (engine := self._engine_at(slot, claim.address)) is not None:
                         yield engine
@@ -148,7 +154,7 @@ class Supervisor:
 
     @contextmanager
     def _claim(
-        self, slot: Slot, person: Person, take_id: str | None, need: Need | None
+        self, slot: Slot, person: Person, take_id: str | None, under_way: bool
     ) -> Iterator[Claim]:
         if self._closed:
             raise _shutting_down()
@@ -159,7 +165,7 @@ class Supervisor:
             theirs = people.count(person.counted_as)
             slot.queue.check_room(person, waiting=len(people), theirs=theirs)
         self._planner.policy.askers.note(person)
-        claim = Claim(person, take_id=take_id, under_way=bool(need and need.playback.begun))
+        claim = Claim(person, take_id=take_id, under_way=under_way)
         slot.waiting.append(claim)
         if slot.admits(claim):
             slot.grant_waiting()

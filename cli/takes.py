@@ -22,7 +22,7 @@ app = Typer(help="Find, finish, export and remove takes.", no_args_is_help=True)
 
 TakeId = Annotated[str, Argument(metavar="ID", help="As `voicebooth takes list` shows it.")]
 
-_UNITS_S = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_UNITS_S = {"min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 @app.command("list")
@@ -144,9 +144,9 @@ def _at_rest(studio: "Studio", take_id: str) -> str:
 
 
 def _age_s(age: str) -> float:
-    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) ?([mhdw])", age.strip())):
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) ?(min|[hdw])", age.strip())):
         raise InvalidInput(
-            f"{age!r} is not an age. Give minutes, hours, days or weeks: 90m, 12h, 30d or 2w."
+            f"{age!r} is not an age. Give minutes, hours, days or weeks: 90min, 12h, 30d or 2w."
         )
     return float(found[1]) * _UNITS_S[found[2]]
 

@@ -9,7 +9,13 @@ Pair = tuple[str, str]
 
 
 def read_pairs(
-    items: Iterable[str], where: str, form: str, *, marks: str = "=", may_be_blank: bool = False
+    items: Iterable[str],
+    where: str,
+    form: str,
+    *,
+    marks: str = "=",
+    may_be_blank: bool = False,
+    keep_case: bool = False,
 ) -> list[Pair]:
     """Each item split at the first of `marks`, without outer spaces, and its name in lower case.
 
@@ -21,7 +27,7 @@ def read_pairs(
         if not (name and rest and (rest[0] or may_be_blank)):
             fault = f"has nothing {'after' if name else 'before'} its" if rest else "has no"
             raise InvalidInput(f"{where} takes {form}, and entry {number} {fault} `=`.")
-        pairs.append((name.lower(), rest[0]))
+        pairs.append((name if keep_case else name.lower(), rest[0]))
     return pairs
 
 

@@ -62,9 +62,7 @@ class Aliases:
         key = (name or DEFAULT_VOICE).strip().lower()
         if not self.is_alias(key) or (kind.preset().outside and key in OPENAI_VOICES):
             return name
-        candidates = [voice for alias, voice in self._voices if alias == key]
-        if key != DEFAULT_VOICE:
-            candidates.insert(0, key)
+        candidates = self._candidates(key)
         for candidate in candidates:
             if self._can_use(person, kind, candidate):
                 return candidate
@@ -78,6 +76,16 @@ class Aliases:
     def is_alias(self, voice: str) -> bool:
         key = voice.strip().lower()
         return key in (*OPENAI_VOICES, DEFAULT_VOICE) or any(key == a for a, _ in self._voices)
+
+    def falls_short(self, person: Person, kind: type[SpeechRequest], voice: str) -> bool:
+        """Whether the owner gave this name to voices, none of which can be used here."""
+        key = voice.strip().lower()
+        is_given = any(key == alias for alias, _ in self._voices)
+        return is_given and not any(self._can_use(person, kind, v) for v in self._candidates(key))
+
+    def _candidates(self, key: str) -> list[str]:
+        given = [voice for alias, voice in self._voices if alias == key]
+        return given if key == DEFAULT_VOICE else [key, *given]
 
     def _can_use(self, person: Person, kind: type[SpeechRequest], voice: str) -> bool:
         if kind.preset_voice(voice):

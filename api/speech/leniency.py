@@ -57,6 +57,16 @@ class Leniency:
             self._note("voice", f"the voice “{voice}”")
         return not is_anothers
 
+    def concede_alias(self, alias: str) -> None:
+        """The voice that it stands for is not named, since it may be private."""
+        self._note("voice", f"the voice that “{alias}” stands for")
+
+    def seed(self, seed: int | None) -> int | None:
+        if seed is None or self._kind.accepts("seed"):
+            return seed
+        self._note("seed", "`seed`")
+        return None
+
     def start(self, order: Order, *, keep: bool) -> Job:
         """Begin a take of as much of the text as the model can say."""
         # Once for its tags and once for its writing, in either order.
@@ -94,7 +104,7 @@ class Leniency:
             self._leave_out(settings, "instructions")
             return
         words = settings.pop("instructions")
-        if (most := self._limit(name, "max_length")) and len(words) > most:
+        if (most := self._limit(name, "max_length")) and len(words.encode()) > most:
             # In bytes, which is how a prompt's room is counted.
             start = words.encode()[: int(most)].decode(errors="ignore")
             words = start.rpartition(" ")[0] or start

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from api.access import require_consent
-from api.speech.aliases import OPENAI_VOICES, Aliases
+from api.speech.aliases import DEFAULT_VOICE, OPENAI_VOICES, Aliases
 from api.speech.body import SpeechBody
 from api.speech.leniency import Leniency
 from core.errors import InvalidInput
@@ -53,13 +53,12 @@ class Ordering:
         settings = body.settings()
         if settings.get("speed") == 1:
             del settings["speed"]
-        voice = settings.pop("voice", None)
+        voice, seed = settings.pop("voice", None), body.seed
         # What an outside server can do is not known here, so it gets everything.
         if leniency and not kind.preset().outside:
-            settings = leniency.fit(settings)
-            if voice and not self.aliases.is_alias(voice) and not leniency.allows(voice):
-                # Not `default`, under which a model may invent a voice for each sentence.
-                voice = OPENAI_VOICES[0]
+            settings, seed = leniency.fit(settings), leniency.seed(seed)
+            if voice and not (self.aliases.is_alias(voice) and "ref_audio" in settings):
+                voice = self._usable_voice(person, kind, voice, leniency)
         if "ref_audio" not in settings:
             voice = self.aliases.voice(person, kind, voice)
         elif voice and self.aliases.is_alias(voice):
@@ -77,7 +76,17 @@ class Ordering:
             require_consent(person, body.consent)
             use = _Use(kind, field, pop_transcript(settings, kind, field))
             settings[field] = (await self._clip(person, encoded, use, until)).id
-        return Order(model=model, text=body.input, settings=settings, seed=body.seed)
+        return Order(model=model, text=body.input, settings=settings, seed=seed)
+
+    def _usable_voice(
+        self, person: Person, kind: type[SpeechRequest], voice: str, leniency: Leniency
+    ) -> str:
+        # Not `default`, under which a model may invent a voice for each sentence.
+        fallback = OPENAI_VOICES[0]
+        if self.aliases.falls_short(person, kind, voice):
+            leniency.concede_alias(voice)
+            return voice if voice.strip().lower() in (*OPENAI_VOICES, DEFAULT_VOICE) else fallback
+        return voice if self.aliases.is_alias(voice) or leniency.allows(voice) else fallback
 
     async def _clip(
         self, person: Person, encoded: bytes, use: _Use, until: AsyncExitStack | None

@@ -14,7 +14,7 @@ from core.errors import InvalidInput, TooLarge, explain_invalid
 from core.limits import MEGABYTE
 from core.pairs import read_pairs
 from core.people import OWNER
-from engines.models import REQUEST_TYPES
+from engines.models import REQUEST_TYPES, setting_name
 from studio.lines.line import Line
 from studio.order import Order, pop_transcript
 from studio.script.text_files import LARGEST_TEXT_FILE_BYTES, Document, read_document
@@ -124,9 +124,9 @@ def _report(clip: Clip, given: str) -> None:
 def _settings(entries: list[str], from_flags: dict[str, Any]) -> dict[str, Any]:
     settings = dict(from_flags)
     for typed, value in read_pairs(
-        entries, "--set", "KEY=VALUE, such as speed=1.2", may_be_blank=True
+        entries, "--set", "KEY=VALUE, such as speed=1.2", may_be_blank=True, keep_case=True
     ):
-        name = typed.replace("-", "_")
+        name = setting_name(typed).replace("-", "_")
         if name in settings:
             raise InvalidInput(f"`{name}` is given twice. Keep one.")
         settings[name] = value

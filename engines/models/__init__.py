@@ -54,6 +54,12 @@ class _RequestTypes(Mapping[str, Kind]):
 REQUEST_TYPES: Mapping[str, Kind] = _RequestTypes()
 
 
+def setting_name(typed: str) -> str:
+    """Ours are in lower case however they are typed. An outside server's may have capitals."""
+    ours = typed.lower().replace("-", "_")
+    return ours if any(kind.accepts(ours) for kind in REQUEST_TYPES.values()) else typed
+
+
 def models_that(can: Callable[[Kind], bool]) -> str:
     """Their titles for a piece of advice, as in "A, B or C"."""
     *others, last = [kind.preset().title for kind in REQUEST_TYPES.values() if can(kind)] or [

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import count
 
 from core.errors import Conflict
+from listening.methods import Method
 from listening.plans.items import Item, item_key
 from listening.plans.plan import Plan, Reference, System
-from listening.store import Clip, Store, StoredTest
+from listening.store import Clip, Store, StoredTest, left_out_items
 
 
 def require_draft(test: StoredTest) -> None:
@@ -47,13 +48,14 @@ def _carried_over(clips: list[Clip], old: Plan, new: Plan) -> list[Clip]:
     # Fresh numbers, so that no new clip is ever taken for the file of one that has gone.
     numbers = count(max(clip.number for clip in clips) + 1)
     former_names = _former_names(old, new)
+    gone = {_said(items[item]) for item in left_out_items(clips)}
     carried = []
     for name, origin in _origins(new).items():
         for item in new.sentences:
-            if kept := made.pop((former_names.get(name, ""), _asked(item, origin)), None):
-                carried.append(replace(kept, item=item.id, system=name))
-            else:
-                carried.append(Clip(next(numbers), item.id, name, None, None, [], []))
+            kept = made.pop((former_names.get(name, ""), _asked(item, origin)), None)
+            clip = kept or Clip(next(numbers), item.id, name, None, None, [], [])
+            left_out = kept.left_out if kept else _said(item) in gone
+            carried.append(replace(clip, item=item.id, system=name, left_out=left_out))
     return carried
 
 
@@ -64,7 +66,10 @@ def _origins(plan: Plan) -> dict[str, System | Reference]:
 
 def _former_names(old: Plan, new: Plan) -> dict[str, str]:
     """A system that was only renamed is the same system. Of two alike, each keeps its own clips."""
-    was, now = ({name: _recipe(o) for name, o in _origins(plan).items()} for plan in (old, new))
+    was, now = (
+        {name: _recipe(origin, plan) for name, origin in _origins(plan).items()}
+        for plan in (old, new)
+    )
     former = {name: name for name in now if was.get(name) == now[name]}
     for name, recipe in now.items():
         free = (other for other in was if was[other] == recipe and other not in former.values())
@@ -73,7 +78,7 @@ def _former_names(old: Plan, new: Plan) -> dict[str, str]:
     return former
 
 
-def _recipe(origin: System | Reference) -> dict[str, object]:
+def _recipe(origin: System | Reference, plan: Plan) -> dict[str, object]:
     """Settings as the form's box has them, in which 0.8 and "0.8" are one value."""
     recipe = origin.model_dump(exclude={"name"})
     recipe["settings"] = {
@@ -81,7 +86,14 @@ def _recipe(origin: System | Reference) -> dict[str, object]:
         for name, value in recipe.get("settings", {}).items()
         if value not in (None, "")
     }
+    if isinstance(origin, Reference):
+        # MUSHRA's is checked against the text, and other methods' is not.
+        recipe["is_rated"] = plan.method is Method.MUSHRA
     return recipe
+
+
+def _said(item: Item) -> str:
+    return item.model_dump_json(exclude={"id"}) if item.text else item_key(item.id)
 
 
 def _asked(item: Item, origin: System | Reference) -> Hashable:

@@ -2,7 +2,6 @@
 
 import zlib
 
-from engines.request import MAX_SEED
 from listening.plans.plan import System
 from studio.lines.line import REFERENCE, Line
 from studio.synthesis.base import ModelFacts
@@ -26,14 +25,19 @@ def line_for(
     warnings += [f"{facts.title} does not use the list's `{name}`." for name in sorted(unusable)]
     line = _without(line, unusable)
     seed = system.seed
-    if seed is None and facts.draws_seed:
+    if seed is None and (facts.draws_seed or "seed" in facts.settings):
         seed = item.seed
-    if seed is not None:
-        seed = (seed + attempt) % (MAX_SEED + 1)
-    elif facts.draws_seed:
-        seed = zlib.crc32(repr((plan_seed, item.id, attempt)).encode()) % _DRAWN_SEEDS
+    if seed is None and facts.draws_seed:
+        seed = _drawn(plan_seed, item.id, attempt)
+    elif seed is not None and attempt:
+        # Not the next number, which in a sweep of seeds is another system's.
+        seed = _drawn(seed, attempt)
     filled = {"model": facts.name, "seed": seed, "settings": line.settings | system.settings}
     return line.model_copy(update=filled), warnings
+
+
+def _drawn(*sources: object) -> int:
+    return zlib.crc32(repr(sources).encode()) % _DRAWN_SEEDS
 
 
 def _without(line: Line, names: set[str]) -> Line:

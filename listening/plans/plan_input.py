@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from core.errors import InvalidInput, TooLarge, explain_invalid
 from core.pairs import read_pairs
+from engines.models import setting_name
 from listening.limits import MAX_NAME_CHARS, MAX_PLAN_DEPTH, MAX_PLAN_VALUES, MAX_TEXT_FILE_MB
 from listening.plans.folders import Folder
 from listening.plans.items import (
@@ -101,9 +102,11 @@ def _with_lines_read(system: object) -> object:
         return system
     lines = filter(str.strip, system.pop("setting_lines").split("\n"))
     where = f"The settings box of “{str(system.get('name', ''))[:MAX_NAME_CHARS]}”"
-    pairs = read_pairs(lines, where, "one name=value a line", marks="=:", may_be_blank=True)
+    pairs = read_pairs(
+        lines, where, "one name=value a line", marks="=:", may_be_blank=True, keep_case=True
+    )
     if isinstance(settings := system.setdefault("settings", {}), dict):
-        settings.update((name, _typed_value(value)) for name, value in pairs)
+        settings.update((setting_name(name), _typed_value(value)) for name, value in pairs)
     return system
 
 

@@ -106,7 +106,8 @@ def test_a_text_with_nothing_to_say_gets_silence_in_every_format(app, engines):
 
 
 async def test_under_openais_names_a_model_does_what_it_can(engines):
-    async with in_process(engines, model_aliases=ALIASES) as (client, _):
+    voices = "echo=casual_male,host=casual_male"
+    async with in_process(engines, model_aliases=ALIASES, voice_aliases=voices) as (client, _):
 
         async def ask(model, text="Hello there.", **fields):
             response = await speak(client, text, **{"model": model, "voice": "nova"} | fields)
@@ -119,6 +120,11 @@ async def test_under_openais_names_a_model_does_what_it_can(engines):
         assert left_out == "instructions, speed, ref_text, top_k, voice"
         sent, left_out, _ = await ask("tts-1-hd", instructions="Glad.")
         assert (sent["instructions"], left_out) == ("Glad.", None)
+        for alias in ("echo", "Host"):
+            _, left_out, warnings = await ask("tts-1", voice=alias)
+            assert (left_out, "casual_male" in warnings) == ("voice", False)
+        sent, _, warnings = await ask("tts-1-hd", instructions="温柔地说。" * 100)
+        assert (len(sent["instructions"]), "first 200" in warnings) == (200, True)
 
         dated = "gpt-4o-mini-tts-2025-12-15"
         sent, _, warnings = await ask(dated, speed=4, instructions="Be warm. " * 400)
@@ -150,6 +156,13 @@ async def test_under_openais_names_a_model_does_what_it_can(engines):
             refused = await speak(client, **{"model": "tts-1"} | fields)
             assert refusal(refused, 400)["param"] == param
         refusal(await speak(client, model="gepard-1106"), 404)
+
+
+async def test_a_seed_is_left_out_for_piper_only_under_openais_names(engines):
+    async with in_process(engines) as (client, _):
+        lenient = await speak(client, model="tts-1", voice="nova", seed=7)
+        assert (lenient.status_code, lenient.headers["x-voicebooth-left-out"]) == (200, "seed")
+        refusal(await speak(client, model="piper", seed=7), 400)
 
 
 def test_a_whole_file_tells_of_its_faults_in_headers_that_stay_short(app):

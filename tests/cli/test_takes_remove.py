@@ -30,6 +30,7 @@ async def test_takes_are_removed_by_id_or_by_age(studio):
     for arguments, reason in (
         ((named, theirs), "none was removed"),
         (("--older-than", "30"), "is not an age"),
+        (("--older-than", "6m", "--yes"), "is not an age"),
         ((), "either"),
     ):
         refused = await remove(*arguments)

@@ -121,6 +121,16 @@ async def test_an_edit_makes_only_the_clips_that_changed(start):
     assert (await booth.owner.put(f"tests/{test['id']}", json={})).status_code == 409
 
 
+async def test_a_sentence_stays_left_out_when_all_its_clips_are_made_again(booth):
+    async def systems():
+        return [{"name": n, "folder": await booth.upload(n, 4)} for n in ("Walrus", "Quokka")]
+
+    test = await booth.draft(systems=await systems(), sentences=SENTENCES)
+    await booth.do(test, "leave-out?item=s2")
+    (await edited(booth, test, systems=await systems())).raise_for_status()
+    assert [row["item"] for row in (await booth.settled(test["id"]))["left_out"]] == ["s2"]
+
+
 async def test_an_edit_keeps_the_commands_folder_but_cannot_name_another(booth, tmp_path):
     for name in ("ours", "other"):
         (tmp_path / f"{name}.zip").write_bytes(rig.zip_of("Walrus", 4))

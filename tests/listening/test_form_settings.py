@@ -20,6 +20,7 @@ def settings_from(lines):
         ("\n speed = 1.2 \r\n\nlang: en", {"speed": "1.2", "lang": "en"}),
         ("instructions: Slow = good", {"instructions": "Slow = good"}),
         ("instructions=[sighs] Say: no", {"instructions": "[sighs] Say: no"}),
+        ("Speed=2\ntopP=0.5", {"speed": "2", "topP": "0.5"}),
         ("emo_vector=[0.8, 0]", {"emo_vector": [0.8, 0]}),
         ("speed=1\nspeed=\nvoice=b", {"speed": "", "voice": "b"}),
     ],

@@ -156,6 +156,12 @@ def writing_to_disk() -> Iterator[None]:
     except sqlite3.OperationalError as error:
         if sqlite_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
             raise full from error
+        # SQLite does not tell a quota from any other write that the system refuses.
+        if sqlite_code(error) in (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC):
+            raise StorageFull(
+                "The disk is full, or cannot be written to. Delete some takes, or check the disk "
+                "and its quota, then try again."
+            ) from error
         raise
 
 

@@ -21,8 +21,9 @@ async def forget(studio: Studio, person: Person) -> None:
     for job in jobs:
         job.stop()
     await asyncio.gather(*(asyncio.shield(job.task) for job in jobs))
-    await asyncio.to_thread(_delete, studio, "person = :id", {"id": person.id})
+    # First, or a take that has no rows could get them in the room that the others leave.
     await asyncio.to_thread(studio.takes.delete_unkept, person)
+    await asyncio.to_thread(_delete, studio, "person = :id", {"id": person.id})
     await asyncio.to_thread(studio.voices.store.delete_held, person)
     await asyncio.to_thread(studio.scratch.sweep, studio.database)
     studio.allowance.settle(person)

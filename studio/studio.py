@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, BinaryIO
 
 from core.errors import Conflict, Damaged, InvalidInput, NotFound, TooLarge, VoiceboothError
@@ -304,6 +304,9 @@ class Studio:
         for job in jobs:
             job.stop("interrupted")
         await asyncio.gather(*(job.task for job in jobs))
+        # The next start would sweep away the audio of a take that still has no rows.
+        with suppress(Damaged):
+            await asyncio.to_thread(self.takes.catch_up)
         self.transcriber.close()
         self.workers.close()
         self.scratch.close()
@@ -358,7 +361,10 @@ class Studio:
         self.pool.check_room(take.engine, person)
         for part, _ in work:
             part.set_fragment_aside()
-        return self._run(Ledger(take, self.takes), work, cast, person, unattended_s)
+        job = self._run(Ledger(take, self.takes), work, cast, person, unattended_s)
+        # From here on its audio counts as the job's, and no longer as what is stored.
+        self.allowance.settle(person)
+        return job
 
     def _run(
         self,

@@ -64,11 +64,10 @@ def is_upload(store: Store, path: Path) -> bool:
 def sweep_uploads(store: Store) -> None:
     drafts = [test.plan for test in store.all() if test.status == "draft"]
     plans = [*drafts, *Evaluations(store.database).plans().values()]
-    needed = {path for plan in plans for path in plan.files}
+    # By name, since a plan may spell the data folder in another way.
+    needed = {Path(path).name for plan in plans for path in plan.files}
     for path in (store.root / "uploads").glob("*.zip"):
-        # A list's recordings are named by their absolute paths, though the data folder may not be.
-        is_needed = not needed.isdisjoint((str(path), str(path.absolute())))
-        if not is_needed and path.stat().st_mtime < time.time() - _KEPT_S:
+        if path.name not in needed and path.stat().st_mtime < time.time() - _KEPT_S:
             path.unlink(missing_ok=True)
 
 

@@ -51,6 +51,7 @@ class Job:
         self._ahead = min(pool.parallel(self.take.engine), _MOST_AHEAD)
         self._places = asyncio.Semaphore(self._ahead)
         self._in_hand: dict[int, Part] = {}
+        self._taken_up: set[int] = set()
         self._reference: tuple[int, Audio, str] | None = None
         self._began = self._working_since = time.monotonic()
         self._last_audio_at: float | None = None
@@ -129,7 +130,7 @@ class Job:
         for part in self.take.parts:
             part.restore_fragment()
         status: Status = "finished"
-        if not all(part.is_made for part in self.take.parts):
+        if not all(part.is_made or part.is_damaged for part in self.take.parts):
             status = self._stopped_as
         if not self._making.cancelled() and (error := self._making.exception()):
             self._fail(error)
@@ -182,6 +183,7 @@ class Job:
 
     async def _make(self, part: Part, seed: int | None) -> None:
         self._in_hand[part.position] = part
+        self._taken_up.add(part.position)
         try:
             async with self._places:
                 request = await self._in_one_voice(part, self._cast.request(part.wanted, seed))
@@ -199,7 +201,9 @@ class Job:
 
         def is_settled() -> bool:
             awaited = opening(self.take)[1]
-            return awaited is None or awaited.position >= part.position
+            if awaited is None or awaited.position not in self._taken_up:
+                return True
+            return awaited.position >= part.position
 
         await self._audience.until(is_settled)
         if not (parts := opening(self.take)[0]):

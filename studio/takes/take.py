@@ -209,6 +209,17 @@ class Take:
         return end / self.rate_hz + (last.segment.pause_after_ms / 1000 if last.is_made else 0)
 
     @property
+    def undamaged_duration_s(self) -> float:
+        """What is stored, since a good copy of a file mends the take at once."""
+        if not self.damage:
+            return self.duration_s
+        parts = [
+            replace(part, versions=[replace(each, damaged=False) for each in part.versions])
+            for part in self.parts
+        ]
+        return replace(self, parts=parts).duration_s
+
+    @property
     def audio_bytes(self) -> int:
         """On the disk, counting every version."""
         return SAMPLE_BYTES * sum(version.samples for p in self.parts for version in p.versions)

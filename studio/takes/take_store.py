@@ -332,7 +332,8 @@ def _standing(row: sqlite3.Row | dict[str, object]) -> tuple[object, ...]:
 
 def _as_heard(take: Take) -> dict[str, object]:
     heard = text_as_heard(take)
-    return {"duration_s": take.duration_s, "edited_text": None if heard == take.text else heard}
+    edited_text = None if heard == take.text else heard
+    return {"duration_s": take.undamaged_duration_s, "edited_text": edited_text}
 
 
 def _update(db: sqlite3.Connection, take: Take, row: dict[str, object]) -> None:

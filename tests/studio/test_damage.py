@@ -112,6 +112,30 @@ async def test_a_designed_voice_is_mended_when_its_whole_folder_has_gone(studio)
     assert studio.take(OWNER, take.id).status == "finished"
 
 
+async def test_a_designed_voices_remake_waits_for_no_segment_that_is_not_being_made(studio):
+    text = f"{story(150)} [pause 1s] Here is another. [pause 1s] And here is the last."
+    take = await make(studio, "breeze-tts-2", text, instructions="A calm narrator.")
+    unfinished = take.parts[-2]
+    unfinished.versions, unfinished.chosen = [], None
+    studio.takes.save_part(take, unfinished)
+    for part in take.parts[:-2]:
+        file_of(studio, take, part.position).unlink()
+    job = studio.remake(OWNER, take.id, len(take.parts) - 1)
+    assert len((await asyncio.wait_for(job.wait(), 20)).parts[-1].versions) == 2
+
+
+async def test_work_on_a_damaged_take_stores_nothing_about_the_damage(studio):
+    take = await make(studio, "gepard", THREE)
+    path = file_of(studio, take, 0)
+    good = path.read_bytes()
+    path.unlink()
+    await studio.remake(OWNER, take.id, 2).wait()
+    await studio.choose(OWNER, take.id, 2, 0)
+    path.write_bytes(good)
+    [row] = studio.takes.find(OWNER)
+    assert (row.status, row.duration_s) == ("finished", take.duration_s)
+
+
 async def test_of_two_that_resume_one_take_at_once_only_one_writes(studio, engines):
     whole = samples_of(studio, await make(studio, "gepard", THREE, seed=1))
     engines["gepard"].next_faults.append(Fault.FAIL_MIDWAY)
@@ -131,7 +155,7 @@ async def test_of_two_that_resume_one_take_at_once_only_one_writes(studio, engin
     assert np.array_equal(samples_of(studio, take), whole)
 
 
-async def test_a_take_that_had_no_room_for_its_rows_is_found_once_there_is(studio, monkeypatch):
+async def made_on_a_full_disk(studio, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -140,6 +164,18 @@ async def test_a_take_that_had_no_room_for_its_rows_is_found_once_there_is(studi
         disk.setattr(studio.database, "_connect", full)
         with pytest.raises(StorageFull):
             await job.wait()
+    return job
+
+
+async def test_a_take_that_had_no_room_for_its_rows_gets_them_at_closing(engines, monkeypatch):
+    async with open_studio(settings_for(engines)) as studio:
+        job = await made_on_a_full_disk(studio, monkeypatch)
+    async with open_studio(settings_for(engines)) as studio:
+        assert len(samples_of(studio, studio.take(OWNER, job.take.id)))
+
+
+async def test_a_take_that_had_no_room_for_its_rows_is_found_once_there_is(studio, monkeypatch):
+    job = await made_on_a_full_disk(studio, monkeypatch)
     heard = samples_of(studio, job.take)
     assert len(heard)
     assert [found.id for found in studio.takes.find(OWNER)] == [job.take.id]
@@ -155,6 +191,14 @@ async def test_a_visitors_take_stops_when_it_passes_their_cap(engines, keep):
         stored = sum(path.stat().st_size for path in studio.settings.data_dir.rglob("*.pcm"))
         assert 1_000_000 <= stored < 1_500_000
         assert (await studio.start(OWNER, order).wait()).duration_s > 60
+
+
+async def test_a_take_that_is_reworked_counts_once_against_the_cap(engines):
+    async with open_studio(settings_for(engines)) as studio:
+        take = await studio.start(VISITOR, Order(model="gepard", text=story(1200))).wait()
+    most_mb = 1.8 * take.audio_bytes / 1e6
+    async with open_studio(settings_for(engines, visitor_disk_mb=most_mb)) as studio:
+        assert len((await studio.remake(VISITOR, take.id, 1).wait()).parts[1].versions) == 2
 
 
 # It stops where a kill does most harm: with a take, a clip and an export that have no rows.

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from core.errors import VoiceboothError
+from core.errors import DatabaseDamaged, StorageFull, VoiceboothError
 from core.settings import Settings
 from studio.storage.bucket.mirror import Mirror
 from studio.storage.bucket.mounts import is_on_a_volume
+from studio.storage.bucket.repair import follow_uploads, former_folders
 from studio.storage.bucket.restore import restore
 from studio.storage.database import Database
 
@@ -36,11 +37,22 @@ def open_library(settings: Settings) -> Iterator[Database]:
             )
         restore(bucket, data_dir)
     with closing(Database(data_dir)) as database:
+        _follow_move(database, data_dir)
         if not bucket:
             yield database
             return
         with closing(_Keeper(data_dir, bucket, settings.bucket_sync_s)):
             yield database
+
+
+def _follow_move(database: Database, data_dir: Path) -> None:
+    """A restored backup's plans name the backup. The library must open even if this fails."""
+    with suppress(DatabaseDamaged, StorageFull):
+        with database.reading() as db:
+            folders = former_folders(db, data_dir)
+        for folder in folders:
+            with database.writing() as db:
+                follow_uploads(db, folder, data_dir)
 
 
 class _Keeper:

@@ -5,6 +5,7 @@ A bucket stores files late and in any order, so after a sudden stop a row may ha
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,6 +21,9 @@ from studio.storage.bucket.contents import (
 
 _SEGMENT = "take_id = :take_id AND position = :position"
 _CLIPS_LOST = "Some of its clips were lost. Make a new test to go on."
+_WITH_PLANS = ("listening_tests", "evaluations")
+# In a plan's JSON: a string that begins with a data folder, and goes on to an upload in it.
+_UPLOAD = re.compile(rf'(?<!\\)("(?:[^"\\]|\\.)*)/{UPLOADS}/([0-9a-f]{{20}}\.zip)')
 
 
 def repair(db: sqlite3.Connection, folder: Path, sizes: Mapping[str, int]) -> int:
@@ -32,8 +36,22 @@ def follow_uploads(db: sqlite3.Connection, old: Path, new: Path) -> None:
     paths = [
         json.dumps(f"{folder / UPLOADS}{os.sep}", ensure_ascii=False)[:-1] for folder in (old, new)
     ]
-    for table in ("listening_tests", "evaluations"):
+    for table in _WITH_PLANS:
         db.execute(f"UPDATE {table} SET plan = replace(plan, ?, ?)", paths)
+
+
+def former_folders(db: sqlite3.Connection, folder: Path) -> set[Path]:
+    """The other data folders in which plans look for uploads that `folder` has."""
+    if not (names := {path.name for path in (folder / UPLOADS).glob("*.zip")}):
+        return set()
+    found = {
+        start
+        for table in _WITH_PLANS
+        for (plan,) in db.execute(f"SELECT plan FROM {table} WHERE instr(plan, ?)", (UPLOADS,))
+        for start, name in _UPLOAD.findall(plan)
+        if name in names
+    }
+    return {Path(json.loads(f'{start}"')) for start in found} - {folder, folder.absolute()}
 
 
 def _takes(db: sqlite3.Connection, folder: Path, sizes: Mapping[str, int]) -> int:

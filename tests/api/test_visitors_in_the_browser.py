@@ -73,7 +73,7 @@ def try_every_route(ask, theirs):
     body = {"starred": {"starred": True}, "export": {"format": "wav"}, "chosen": {"version": 0}}
     body |= {"stretch": {"start_s": 0}, "{name}": {"action": "unload"}}
     blanks = {"position": 0, "name": "gepard", "model": "gepard", "test_id": "x", "number": 0}
-    blanks |= {"token": "x", "link": "x", "clip": 0}
+    blanks |= {"token": "x", "link": "x", "clip": 0, "evaluation_id": "x"}
     for method, route in every_route():
         if (method, route) == ("DELETE", "/api/me"):
             continue

@@ -5,6 +5,7 @@ import asyncio
 from cli.progress import showing_progress
 from cli.say.recording import Destination
 from cli.terminal import tell
+from core.errors import VoiceboothError
 from core.settings import Settings
 from studio.lines.line import Line
 from studio.synthesis.base import Care
@@ -27,3 +28,5 @@ async def say_remotely(
                 tell(f"It is still doubtful, so listen to it. {finding.message}")
             await asyncio.to_thread(destination.write_sound, sound)
     destination.tell_written(facts.duration_s, facts.model, facts.seed)
+    if facts.unchecked:
+        raise VoiceboothError(facts.unchecked)

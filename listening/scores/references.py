@@ -33,10 +33,12 @@ class References:
     async def of(self, system: System, item: Item) -> bytes | None:
         if item.reference:
             return await asyncio.to_thread(self._orders.files.read, item.reference)
+        if (own := item.settings.get("voice")) and (clip := await self._voice(str(own))):
+            return clip
         if self._folder and self._folder.has(item.id):
             return await asyncio.to_thread(self._folder.read, item.id)
-        names = [item.settings.get("voice"), self._plan.reference and self._plan.reference.voice]
-        for name in (*names, system.settings.get("voice"), system.settings.get(REFERENCE)):
+        plans = self._plan.reference and self._plan.reference.voice
+        for name in (plans, system.settings.get("voice"), system.settings.get(REFERENCE)):
             if name and (clip := await self._voice(str(name))):
                 return clip
         return await asyncio.to_thread(self._orders.files.read, item.truth) if item.truth else None

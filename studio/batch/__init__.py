@@ -126,8 +126,10 @@ class Batch:
             line, warnings = await self.fill(line)
             written = float(options.finish.loudness_lufs or 0), options.finish.rate_hz
             asked = f"{await self.orders.stamp(line)} {written} {options.care.mend}"
-            stamp = hashlib.sha256(asked.encode()).hexdigest()[:32]
-            row = await asyncio.to_thread(self._manifest.current, line.id, name, stamp)
+            # A file that Whisper has judged also serves a run that does not ask for that.
+            checked, plain = _digest(f"{asked} checked"), _digest(asked)
+            stamp = checked if options.care.proofread else plain
+            row = await asyncio.to_thread(self._manifest.current, line.id, name, {stamp, checked})
             if row and not (options.again and row.status == "doubtful"):
                 self._rows[line.id] = row
             else:
@@ -160,6 +162,8 @@ class Batch:
         async with self.orders.synthesizer.speak(task.order, self.options.care) as sound:
             if self.options.care.mend and sound.facts.is_cut_off:
                 raise InvalidInput("It was cut off on every try. Reword it.")
+            if sound.facts.unchecked:
+                raise EngineUnavailable(sound.facts.unchecked)
             return await asyncio.to_thread(self._keep, task, sound, failures)
 
     def _keep(self, task: _Task, sound: Sound, failures: int) -> Row:
@@ -190,6 +194,10 @@ class Batch:
 
     def _tell(self) -> None:
         self.on_progress("Speaking", len(self._rows), self._total)
+
+
+def _digest(asked: str) -> str:
+    return hashlib.sha256(asked.encode()).hexdigest()[:32]
 
 
 def _given(line: Line) -> dict[str, Any]:

@@ -71,12 +71,12 @@ class Manifest:
         self._rows = {row.id: row for row in self._journal.read()}
         self.tidy([])
 
-    def current(self, line_id: str, name: str, stamp: str) -> Row | None:
+    def current(self, line_id: str, name: str, stamps: set[str]) -> Row | None:
         """The line's row, if its file is whole and was made from just what is asked for now."""
         row, path = self._last_made(line_id), self._folder / name
         if not path.exists():
             return None
-        if row and (row.file, row.stamp, row.sha256) == (name, stamp, digest_of(path)):
+        if row and row.stamp in stamps and (row.file, row.sha256) == (name, digest_of(path)):
             self._rows[line_id] = row
             return row
         if not _is_ours(path):

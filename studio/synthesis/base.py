@@ -59,6 +59,8 @@ class Spoken(BaseModel):
     findings: list[Finding]
     warnings: list[str]
     cues: list[Cue]
+    # Why Whisper, which was asked to judge it, could not.
+    unchecked: str | None = None
 
     @property
     def is_cut_off(self) -> bool:

@@ -24,6 +24,8 @@ from studio.takes.timeline import Timeline
 from studio.voices import longest_reference_s
 from studio.voices.clip_store import Clip
 
+_WAITS_FOR_AN_OUTSIDE_SERVER = 20
+
 
 class Interrupted(EngineUnavailable):
     """The studio closed before the take's end."""
@@ -104,6 +106,10 @@ class LocalSynthesizer:
             await self._discard(take)
 
     async def _made(self, order: Order) -> Job:
+        is_outside = self.studio.pool.preset(
+            self.studio.pool.resolve(order.model, self.person)
+        ).outside
+        waits = 0
         while True:
             try:
                 return await self._followed(self.studio.start(self.person, order, keep=False))
@@ -111,6 +117,11 @@ class LocalSynthesizer:
                 if not self.person.is_owner:
                     # A visitor's limits must reach their client, which does the waiting.
                     raise
+                # Each try may be paid for, and its limit may last for a day.
+                if is_outside and (waits := waits + 1) > _WAITS_FOR_AN_OUTSIDE_SERVER:
+                    raise EngineUnavailable(
+                        f"{order.model} refused one line {waits} times, as past its limit."
+                    ) from busy
                 self.on_wait(busy.message)
                 await asyncio.sleep(busy.retry_after_s or 1)
 
@@ -125,16 +136,17 @@ class LocalSynthesizer:
             raise
         return job
 
-    async def _mend(self, take: Take, care: Care) -> list[str]:
+    async def _mend(self, take: Take, care: Care) -> str | None:
+        """Gives the reason, if its words could not all be checked."""
         if not care.mend:
-            return []
+            return None
         retries = Retries(self.studio, self.person, take.id, care.proofread)
         for part in take.parts:
             async for _ in retries.mend(part):
                 pass
         if retries.whisper_problem:
-            return [f"Its words were not all checked. {retries.whisper_problem}"]
-        return []
+            return f"Its words were not all checked. {retries.whisper_problem}"
+        return None
 
     async def _discard(self, take: Take) -> None:
         with suppress(NotFound):
@@ -163,7 +175,7 @@ def recording_of(clip: Clip, given_transcript: str) -> Recording:
     return Recording(clip_id=clip.id, notes=notes)
 
 
-def _facts(take: Take, problems: list[str]) -> Spoken:
+def _facts(take: Take, unchecked: str | None) -> Spoken:
     heard = [part.heard for part in take.parts if part.heard]
     timings = [version.timing for version in heard if version.timing]
     speech_s = sum(version.samples for version in heard) / take.rate_hz
@@ -180,6 +192,7 @@ def _facts(take: Take, problems: list[str]) -> Spoken:
         else None,
         retries=sum(len(part.versions) - 1 for part in take.parts),
         findings=[finding for part in take.parts for finding in part.findings],
-        warnings=take.warnings + problems,
+        warnings=take.warnings,
+        unchecked=unchecked,
         cues=cues_of(take),
     )

@@ -24,10 +24,10 @@ def manifest(folder):
 
 @pytest.fixture
 def batch(tmp_path, engines):
-    def run(text, *flags):
+    def run(text, *flags, **settings):
         (tmp_path / "list.csv").write_text(text, encoding="utf-8")
         arguments = ["batch", "list.csv", "-o", "out", *attached(engines), *flags]
-        return run_command(tmp_path / "data", *arguments, cwd=tmp_path)
+        return run_command(tmp_path / "data", *arguments, cwd=tmp_path, **settings)
 
     return run
 
@@ -156,3 +156,19 @@ def test_a_second_voicebooth_speaks_a_batch_as_an_outside_server(batch, tmp_path
     assert (done.returncode, row["model"], row["seed"]) == (0, "rival", None), done.stderr
     assert row["duration_s"] > 0.8
     assert b"rival (" in (tmp_path / "out" / "a1.wav").read_bytes()
+
+
+@pytest.mark.transcribe
+def test_a_check_never_passes_a_line_that_whisper_has_not_heard(batch, tmp_path):
+    lines, piper = "a|Please close the window before you leave.", "--model=piper"
+    batch(lines, piper)
+    plain = manifest(tmp_path / "out")["a"]
+
+    without = batch(lines, piper, "--check", whisper_model=tmp_path)
+    assert (without.returncode, "not all checked" in without.stderr) == (1, True)
+
+    assert batch(lines, piper, "--check", whisper_model="openai/whisper-tiny").returncode == 0
+    checked = manifest(tmp_path / "out")["a"]
+    assert checked["sha256"] != plain["sha256"]
+    batch(lines, piper)
+    assert manifest(tmp_path / "out")["a"] == checked

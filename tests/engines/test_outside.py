@@ -22,6 +22,8 @@ from engines.pool import open_pool
 from presets import example_clip_path, example_voices
 from studio.order import Order
 from studio.studio import open_studio
+from studio.synthesis.base import Care
+from studio.synthesis.local import LocalSynthesizer
 from studio.takes.export import tags_of
 from tests.support.outside_server import OutsideServer, encoded, tone
 from tests.support.takes import make, samples_of, sent_clip
@@ -268,3 +270,12 @@ async def test_a_name_has_another_identity_once_something_else_speaks_under_it(t
     ):
         found.append(await identity("a", **settings))
     assert len(set(found)) == 6
+
+
+async def test_a_server_that_stays_at_its_limit_is_given_up_on(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("studio.synthesis.local._WAITS_FOR_AN_OUTSIDE_SERVER", 1)
+    server.answer(b"", 429, retry_after="1")
+    async with open_studio(attaching(server, data_dir=tmp_path)) as studio:
+        with pytest.raises(errors.EngineUnavailable, match="refused one line 2 times"):
+            async with LocalSynthesizer(studio).speak(Order(model="qwen", text="Hi."), Care()):
+                pass

@@ -132,6 +132,18 @@ def test_a_segment_is_remade_or_edited_without_the_list_moving(booth, app, engin
     booth.wait_for_sound()
     assert np.array_equal(booth.played()[1000:2000], gepard.requests[-1].samples[1000:2000])
 
+    # A segment that is clicked while the changed take is still on its way.
+    held = []
+    booth.page.route("**/stream?*", lambda route: held.append(route), times=1)
+    with booth.page.expect_request("**/stream?*"):
+        versions.select_option("Version 4")
+    booth.button("Line 2 of teh poem.").click()
+    booth.page.evaluate("tapped.length = 0")
+    held[0].continue_()
+    booth.wait_for_sound()
+    [second] = [request for request in gepard.requests if request.text == "Line 2 of teh poem."]
+    assert np.array_equal(booth.played()[1000:2000], second.samples[1000:2000])
+
 
 def test_recent_takes_tell_what_differed_and_only_one_thing_sounds(booth, engines):
     booth.tab("IndexTTS")

@@ -42,7 +42,7 @@ export class Player extends Widget {
   build() {
     this.actions = new TakeActions(this);
     this.segments = new SegmentList({
-      seek: (position) => this.track && position in this.track.starts && this.playFrom(this.track.starts[position]),
+      seek: (position) => this.playSegment(position),
       remake: (...what) => this.actions.remake(...what),
       choose: (position, version) => this.actions.choose(position, version),
     }, this);
@@ -151,6 +151,17 @@ export class Player extends Widget {
     Object.assign(this, { held: false, seekTo: null });
     if (sample !== undefined) this.playback.seek(sample);
     this.playback.play();
+  }
+
+  /** While a stored take is still opening, the segment plays once it has come. */
+  playSegment(position) {
+    if (position in (this.track?.starts ?? [])) {
+      this.startAt = null;
+      return this.playFrom(this.track.starts[position]);
+    }
+    if (this.making || this.live || this.track?.complete) return;
+    takeFloor(this);
+    Object.assign(this, { held: false, startAt: position });
   }
 
   async follow(feed, what, quietly) {

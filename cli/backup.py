@@ -14,6 +14,7 @@ def backup(
     from core.limits import MEGABYTE
     from core.settings import load_settings
     from studio.storage.backup import back_up
+    from studio.storage.checkup import check_library
 
     made = back_up(load_settings().data_dir, destination)
     tell(f"Copied the library to {destination}: {made.size / MEGABYTE:,.1f} MB.")
@@ -22,3 +23,7 @@ def backup(
             f"The copy lacks {made.lacking:,} of the library's audio files, which are damaged or "
             "were deleted meanwhile. `voicebooth doctor --library` names any that are damaged."
         )
+    if faults := check_library(destination).faults:
+        tell("Some files were damaged before they were copied, so keep your older backups.")
+        for fault in faults:
+            tell(fault)

@@ -45,6 +45,8 @@ async def test_a_lost_segment_or_voice_is_named_by_the_routes_and_by_doctor(engi
             assert "segment 2" in refusal(response, 409)["message"]
         compared = await client.post("/api/compare/clips", json={"takes": [take.id]})
         assert "segment 2" in compared.json()[0]["error"]
+        backup = await asyncio.to_thread(run_command, data, "backup", data.with_name("copy"))
+        assert f"Voice {voice}: clips/{voice}.flac is missing or damaged" in backup.stderr
         for _ in ("cut short", "gone"):
             for response in (
                 await client.get(f"/api/clips/{voice}/audio"),

@@ -143,5 +143,9 @@ export const CHINESE = new Map([
   ["Give {} whole numbers from {} to {}.", "请给出 {} 个 {} 至 {} 之间的整数。"],
   ["A listener's request may hold {} bytes.", "每次请求最多 {} 字节。"],
   ["The disk is full. Delete some takes or free some space, then try again.", "服务器的磁盘已满。请告知测试组织者。"],
+  [
+    "The disk is full, or cannot be written to. Delete some takes, or check the disk and its quota, then try again.",
+    "服务器的磁盘已满或无法写入。请告知测试组织者。",
+  ],
   ["Voicebooth itself failed. Its log has the details, under {}.", "服务器出错了。详情见其日志，编号为 {}。"],
 ]);

@@ -161,14 +161,11 @@ def test_a_second_voicebooth_speaks_a_batch_as_an_outside_server(batch, tmp_path
 @pytest.mark.transcribe
 def test_a_check_never_passes_a_line_that_whisper_has_not_heard(batch, tmp_path):
     lines, piper = "a|Please close the window before you leave.", "--model=piper"
-    batch(lines, piper)
-    plain = manifest(tmp_path / "out")["a"]
+    assert "1 made" in batch(lines, piper).stderr
 
     without = batch(lines, piper, "--check", whisper_model=tmp_path)
     assert (without.returncode, "not all checked" in without.stderr) == (1, True)
 
-    assert batch(lines, piper, "--check", whisper_model="openai/whisper-tiny").returncode == 0
-    checked = manifest(tmp_path / "out")["a"]
-    assert checked["sha256"] != plain["sha256"]
-    batch(lines, piper)
-    assert manifest(tmp_path / "out")["a"] == checked
+    checked = batch(lines, piper, "--check", whisper_model="openai/whisper-tiny")
+    assert (checked.returncode, "1 made" in checked.stderr) == (0, True), checked.stderr
+    assert "0 made, 1 already there" in batch(lines, piper).stderr

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from listening.methods import HIDDEN_REFERENCE, counted
+from listening.methods import HIDDEN_REFERENCE, counted, listed
 from listening.store import Clip, StoredTest
 
 _MOST_NAMED = 5
@@ -21,7 +21,7 @@ def same_sound_warnings(test: StoredTest, clips: Sequence[Clip]) -> list[str]:
         if len(names) > 1:
             shared[tuple(sorted(names, key=test.plan.sources.index))].append(item)
     return [
-        f"{_listed([*map(_quoted, names)], len(names))} have exactly the same sound on "
+        f"{listed([*map(_quoted, names)])} have exactly the same sound on "
         f"{_sentences(found, len(items))}, so nobody can tell them apart there. "
         "Check their seeds, settings and files."
         for names, found in shared.items()
@@ -98,9 +98,4 @@ def _quoted(name: str) -> str:
 def _sentences(items: Sequence[str], total: int) -> str:
     if len(items) == total:
         return "every sentence"
-    return f"{counted(len(items), 'sentence')} ({_listed(items, _MOST_NAMED)})"
-
-
-def _listed(words: Sequence[str], most: int) -> str:
-    *first, last = words if len(words) <= most else [*words[:most], f"{len(words) - most} more"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{counted(len(items), 'sentence')} ({listed(items, _MOST_NAMED)})"

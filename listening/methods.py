@@ -1,6 +1,7 @@
 """The three methods: their scales, their words, and the names that mark a role."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -111,3 +112,11 @@ def is_mid_anchor(name: str) -> bool:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: Sequence[str], most: int | None = None) -> str:
+    """As in "a, b and c". Past the `most`, as in "a, b and 3 more"."""
+    if most and len(words) > most:
+        words = [*words[:most], f"{len(words) - most} more"]
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last

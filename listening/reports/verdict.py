@@ -7,6 +7,7 @@ from listening.methods import (
     MIN_ITEMS,
     MIN_LISTENERS,
     counted,
+    listed,
 )
 from listening.reports.report import PairResult, SystemResult
 
@@ -64,7 +65,3 @@ def _hint(pairs: list[PairResult]) -> list[str]:
         return []
     differing = sum(pair.p_holm is not None and pair.p_holm < ALPHA for pair in pairs)
     return [f"Pairs that differ at {ALPHA} so far: {differing} of {len(pairs)}. Take it as a hint."]
-
-
-def listed(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

@@ -6,10 +6,9 @@ from itertools import combinations
 import numpy as np
 from statsmodels.stats.proportion import proportion_confint
 
-from listening.methods import ALPHA
+from listening.methods import ALPHA, listed
 from listening.reports import statistics
 from listening.reports.statistics import Estimate, Sample
-from listening.reports.verdict import listed
 from listening.score_sheet import (
     FEWEST_LINES,
     SCALES,

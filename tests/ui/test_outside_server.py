@@ -1,5 +1,7 @@
 """A second, real Voicebooth as an outside server, for the owner and for visitors."""
 
+import re
+
 import pytest
 import soundfile
 from gradio_client import Client
@@ -106,6 +108,7 @@ def test_the_owner_compares_it_and_makes_that_a_listening_test(front, paid, brow
         expect(tab.names).to_have_text([f"team (Outside server) · {JOHN}", "Piper · LJ"])
 
         tab.button("Make it a listening test").click()
+        expect(booth.box("Sentences")).to_have_value(re.compile(re.escape(TEXT)))
         booth.box("Sentences").fill(TEXT)
         tab.button("Make the clips").click()
         expect(booth.panel.get_by_role("button", name="Freeze and open")).to_be_enabled()

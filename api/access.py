@@ -18,6 +18,7 @@ KEY_HEADER = "X-Voicebooth-Key"
 _VISITOR_KEY = regex.compile(r"visitor-[\w-]{20,100}", regex.ASCII)
 # What clients that insist on a key are given when there is none, and the hub's own tokens.
 _NO_KEY = regex.compile(r"|empty|none|visitor|not-needed|hf_\w+", regex.IGNORECASE)
+_PORT = regex.compile(r":\d+$")
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
 
 
@@ -76,7 +77,7 @@ def _why_foreign(connection: HTTPConnection) -> str | None:
     host = headers.get("host", "")
     if any(name in headers for name in _FORWARDING):
         return "was forwarded"
-    if not is_loopback(regex.sub(r":\d+$", "", host)):
+    if not is_loopback(_PORT.sub("", host)):
         return "names another host"
     if headers.get("origin", f"http://{host}").partition("://")[2] != host:
         return "comes from another site"

@@ -326,7 +326,9 @@ class OmniRequest(SpeechRequest):
 
     @property
     def _budgeted_text(self) -> str:
-        return max(self.text, self._sent.text if self._sent else "", key=spoken_length)
+        if not self._sent or self._sent.text == self.text:
+            return self.text
+        return max(self.text, self._sent.text, key=spoken_length)
 
     def _own_fields(self) -> dict[str, Any]:
         return {}

@@ -33,11 +33,8 @@ class PronunciationStore:
         self._limits = limits
 
     def of(self, person: Person) -> list[Pronunciation]:
-        with self._database.reading() as db:
-            rows = db.execute(
-                "SELECT word, say FROM pronunciations WHERE person = ? ORDER BY word", (person.id,)
-            )
-            return [Pronunciation(word, say) for word, say in rows]
+        query = "SELECT word, say FROM pronunciations WHERE person = ? ORDER BY word"
+        return [Pronunciation(*row) for row in self._database.glance(query, person.id)]
 
     def find(self, person: Person, search: str = "") -> list[Pronunciation]:
         """The entries that hold `search` on either side, in alphabetical order."""

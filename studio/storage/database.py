@@ -2,10 +2,11 @@
 
 import secrets
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock
 
@@ -19,6 +20,7 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR)
 # A file that was emptied, and one with other bytes where text should be.
 _DAMAGE_WORDS = ("no such table", "Could not decode")
+_GONE = "its file has gone"
 
 
 def new_id() -> str:
@@ -52,7 +54,7 @@ def naming_damage(path: Path) -> Iterator[None]:
             yield
     except sqlite3.DatabaseError as error:
         if not path.exists():
-            raise database_damaged(path, "its file has gone") from error
+            raise database_damaged(path, _GONE) from error
         if sqlite_code(error) & 0xFF in _DAMAGE_CODES or str(error).startswith(_DAMAGE_WORDS):
             # Python quotes the text that it could not decode, and that is somebody's.
             raise database_damaged(path, str(error).partition(" with text")[0]) from error
@@ -68,11 +70,12 @@ def connect_to(path: Path, mode: str = "rw") -> sqlite3.Connection:
 
 
 class Database:
-    """Safe from any thread or process: each use has a connection of its own. Uses block."""
+    """Safe from any thread or process: no two uses share a connection at once. Uses block."""
 
     def __init__(self, data_dir: Path) -> None:
         self.path = data_dir / DATABASE_FILE
         self.reserve = Reserve(data_dir)
+        self._keeper_in_use = threading.Lock()
         try:
             self.reserve.cover(self._open)
         except (OSError, sqlite3.DatabaseError) as error:
@@ -85,6 +88,13 @@ class Database:
     def reading(self) -> Iterator[sqlite3.Connection]:
         with naming_damage(self.path), closing(self._connect()) as connection:
             yield connection
+
+    def glance(self, query: str, *values: object) -> list[Any]:
+        """A few rows for every take's start, where a new connection costs more than the query."""
+        if not self.path.exists():
+            raise database_damaged(self.path, _GONE)
+        with self._keeper_in_use, naming_damage(self.path):
+            return self._keeper.execute(query, values).fetchall()
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -103,7 +113,8 @@ class Database:
         return self.reserve.cover(attempt)
 
     def close(self) -> None:
-        self._keeper.close()
+        with self._keeper_in_use:
+            self._keeper.close()
 
     def _open(self) -> None:
         with writing_to_disk(), ExitStack() as on_failure:

@@ -86,6 +86,8 @@ async def test_a_damaged_database_is_named_everywhere_without_a_traceback(
         assert not list(tmp_path.glob("b*"))
         database.unlink()
         assert "has gone" in refusal(await client.get("/api/voices"), 500)["message"]
+        speech = await client.post(SPEECH, json={"model": "gepard", "input": "Hello."})
+        assert "has gone" in refusal(speech, 500)["message"]
         assert not database.exists()
     assert "Traceback" not in caplog.text
 

@@ -10,6 +10,7 @@ import socket
 import sqlite3
 import sys
 
+import psutil
 import uvicorn
 from fastapi import FastAPI
 
@@ -28,6 +29,11 @@ _SAFE_KEY_CHARS = 16
 _SWEEP_EVERY_S = 60
 # The event loop can wait this long for a busy thread after each read or write. Python's is 5 ms.
 _THREAD_TURN_S = 0.0002
+# Longer than most clients and proxies keep an idle connection, or a request may meet its closing.
+# Uvicorn's own 5 s is just what httpx, and so OpenAI's library, allows.
+_KEEP_ALIVE_S = 75
+# A browser keeps up to six connections, and a service usually starts with room for 1,024.
+_OPEN_FILES = 65_536
 
 
 class _Server(uvicorn.Server):
@@ -41,6 +47,7 @@ class _Server(uvicorn.Server):
             access_log=False,
             proxy_headers=False,
             ws="none",
+            timeout_keep_alive=_KEEP_ALIVE_S,
             timeout_graceful_shutdown=math.ceil(studio.settings.drain_s + _LAST_WORDS_S),
         )
         super().__init__(config)
@@ -57,6 +64,7 @@ class _Server(uvicorn.Server):
 async def run_server(settings: Settings) -> None:
     start_logging()
     sys.setswitchinterval(_THREAD_TURN_S)
+    _make_room_for_connections()
     with _listen(settings) as listener:
         async with open_studio(settings, serving=True) as studio:
             app = _build_app(studio)
@@ -82,6 +90,13 @@ def _build_app(studio: Studio) -> FastAPI:
     gc.freeze()
     gc.enable()
     return app
+
+
+def _make_room_for_connections() -> None:
+    if sys.platform == "linux":
+        process = psutil.Process()
+        allowed, most = process.rlimit(psutil.RLIMIT_NOFILE)
+        process.rlimit(psutil.RLIMIT_NOFILE, (max(allowed, min(most, _OPEN_FILES)), most))
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -18,7 +18,7 @@ from tests.listening.rig import KEY, open_test
 from tests.support.app import App, attached
 
 _UNATTENDED_S = 2
-# Past the wait for a lost tab, and then the keep-alive of idle connections.
+# Past the wait for a lost tab, and then the app's keep-alive of idle connections to engines.
 _SETTLE_S = _UNATTENDED_S + 8
 
 

@@ -51,8 +51,6 @@ class Crowd:
     async def visit(self, kind, leave_data=False):
         options = {"timeout": _LONGEST_DEED_S, "trust_env": False, "verify": False}
         if kind is HardVisitor:
-            # A reader that lags would reuse a connection just as the app closes it for being idle.
-            options["limits"] = httpx.Limits(max_connections=None, max_keepalive_connections=0)
             options["timeout"] = _LONGEST_HARDSHIP_S
         async with httpx.AsyncClient(base_url=self.url, **options) as http:
             visitor = kind(http, self)

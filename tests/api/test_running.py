@@ -1,10 +1,12 @@
-"""Metrics, logs, SIGTERM and a full disk."""
+"""Metrics, logs, idle connections, SIGTERM and a full disk."""
 
 import base64
 import re
 import sqlite3
 import subprocess
-from contextlib import closing, suppress
+import time
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import httpx
@@ -66,6 +68,22 @@ def test_logs_carry_the_requests_id_and_no_text_audio_or_key(public):
     assert f"[{ids[0]}] POST {SPEECH} 200" in public.log
     for private in ("Xyzzy", key, audio[200:240], "Traceback", "ERROR"):
         assert private not in public.log
+
+
+def test_a_crowds_idle_connections_outlast_a_clients_patience(tmp_path):
+    def status(connection):
+        connection.request("GET", "/health")
+        with connection.getresponse() as response:
+            response.read()
+            return response.status
+
+    app = App(tmp_path)
+    app.command = ["sh", "-c", 'ulimit -Sn 128 && exec "$@"', "sh", *app.command]
+    with app, ExitStack() as stack:
+        crowd = [HTTPConnection("127.0.0.1", app.port, timeout=30) for _ in range(150)]
+        assert {status(stack.enter_context(closing(each))) for each in crowd} == {200}
+        time.sleep(httpx.Limits().keepalive_expiry + 1)
+        assert {status(each) for each in crowd} == {200}
 
 
 def test_sigterm_lets_a_stream_finish_but_does_not_wait_for_ever(engines, tmp_path):

@@ -29,7 +29,7 @@ def say(
     server: flag.Server = None,
     consent: flag.Consent = False,
 ) -> None:
-    """Speak a text into a file. The take is also kept in the library."""
+    """Speak a text into a file. Without --server, the take is also kept in the library."""
     from cli.say.ordering import Wish, order_for, read_text
     from cli.say.recording import Destination, record
     from cli.say.remotely import say_remotely

@@ -55,12 +55,13 @@ def read_vitals(app, engines, temporary):
     # Workers come and go, and the app holds a socket and a pipe to each.
     commands = [" ".join(child.cmdline()) for child in process.children()]
     spare += 2 * sum("popen_loky" in command for command in commands)
+    open_files = process.num_fds() - spare
     checkup = check_library(app.data_dir)
     return Vitals(
         memory_mb=process.memory_info().rss // MEGABYTE,
         python_blocks=inside["blocks"],
         threads=process.num_threads(),
-        open_files=process.num_fds() - spare,
+        open_files=open_files,
         tasks=len(inside["tasks"]),
         temporary_files=sum(path.is_file() for path in temporary.rglob("*")),
         engine_requests=sum(engine.record()["in_flight"] for engine in engines),

@@ -79,20 +79,24 @@ class WorkerProcess:
 
     def _start(self) -> None:
         try:
-            from loky.backend import get_context
-
-            context = get_context("loky")
-            self._pipe, theirs = context.Pipe()
-            with theirs:
-                given = (theirs, self._niceness)
-                child = context.Process(target=serve, args=given, env=_ENVIRONMENT, daemon=True)
-                child.start()
-            self._child, self._process = child, psutil.Process(child.pid)
+            self._child = self._launch()
+            self._process = psutil.Process(self._child.pid)
             if self._is_killed:
                 self._signal()
             self._pipe.recv_bytes()
         except Exception as error:
             raise (Died if self._is_killed else NotStarted)(repr(error)) from error
+
+    def _launch(self) -> Any:
+        from loky.backend import get_context
+
+        context = get_context("loky")
+        self._pipe, theirs = context.Pipe()
+        with theirs:
+            given = (theirs, self._niceness)
+            child = context.Process(target=serve, args=given, env=_ENVIRONMENT, daemon=True)
+            child.start()
+        return child
 
     def _signal(self) -> None:
         with suppress(psutil.Error):
@@ -104,3 +108,5 @@ class WorkerProcess:
             self._pipe.close()
         if self._child:
             self._child.join()
+        # loky closes its pipe only when this is dropped, and an error's traceback may hold `self`.
+        self._child = None

@@ -1,11 +1,14 @@
 """The one mechanism for heavy work, with real processes."""
 
 import asyncio
+import gc
 import os
 import subprocess
 import sys
 from contextlib import closing, suppress
 from dataclasses import replace
+from os.path import realpath
+from pathlib import Path
 
 import psutil
 import pytest
@@ -113,6 +116,25 @@ async def test_a_worker_that_has_swollen_or_is_idle_leaves():
         idle = await workers.run(ANN, os.getpid)
         assert idle != swollen
         await eventually(lambda: has_gone(swollen) and has_gone(idle))
+
+
+async def test_a_job_whose_client_left_leaves_no_pipe_open(tmp_path):
+    def pipes():
+        gc.collect()
+        return {
+            link for path in Path("/proc/self/fd").iterdir() if "pipe:" in (link := realpath(path))
+        }
+
+    with one_place(idle_s=0.1) as workers:
+        # The first worker opens pipes that every later one shares.
+        first = await workers.run(ANN, os.getpid)
+        await eventually(lambda: not psutil.pid_exists(first))
+        before = pipes()
+        task, _ = await holding(workers, ANN, tmp_path / "mark")
+        assert pipes() - before
+        task.cancel()
+        await asyncio.wait([task])
+        await eventually(lambda: pipes() <= before)
 
 
 async def test_a_loaded_model_outlasts_a_client_who_leaves_but_only_for_a_while(tmp_path):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 from statistics import fmean
 
 import regex
@@ -19,23 +19,29 @@ _ADD_A_HEADER = (
     "Put a header above the columns, with `text` over the words to speak and `id` over the ids."
 )
 _QUOTED = r' *+"(?P<quoted>(?:[^"]|"")*+)" *+'
+# Web pages and word processors leave no-break spaces, and Chinese keyboards wide ones.
+_SPACE = "[ \xa0\u2007\u202f\u3000]"
 _CELLS = {
     # A bar between angle brackets is pronunciation markup.
     "|": r"(?:<[^<>]{1,170}>|[^|])*+",
     "\t": r"[^\t]*+",
     # Prose has a space after its commas, or digits on both sides.
-    ",": r"(?:[^,]|,(?= )|(?<=\d),(?=\d{3}\b))*+",
-    ";": r"(?:[^;]|;(?= ))*+",
+    ",": rf"(?:[^,]|,(?={_SPACE})|(?<=\d),(?=\d{{3}}\b))*+",
+    ";": rf"(?:[^;]|;(?={_SPACE}))*+",
 }
 _PATTERNS = {
     mark: re.compile(rf"(?:{_QUOTED}(?=[{mark}]|$)|(?P<bare>{bare}))(?P<more>[{mark}])?")
     for mark, bare in _CELLS.items()
 }
-_ID_FIRST = re.compile(r'("?)(?P<id>[\w./\\:-]{1,255})\1 *(?P<mark>[,;])(?P<space> ?)(?=.*\w)')
+_ID_FIRST = re.compile(
+    rf'("?)(?P<id>[\w./\\:-]{{1,255}})\1 *(?P<mark>[,;])(?P<space>{_SPACE}?)(?=.*\w)'
+)
 _ID_LAST = re.compile(r'\D(?P<mark>[,;])"?[\w./-]{1,255}"?$', re.ASCII)
 # As in Kaldi's lists: p225_001, 1089-134686-0000.
-_ID_THEN_SPACE = re.compile(r"((?=\S*[A-Za-z_]|\d+-\d+-\d{4})[\w-]+\d) +(.+)", re.ASCII)
-_PROSE = regex.compile(r"[.,!?;…。，！？、][\p{Pe}\p{Pf}\"']*(?: |$)|[，。]|(?:\S+ ){3}")
+_ID_THEN_SPACE = re.compile(
+    rf"((?=[\w-]*[A-Za-z_]|\d+-\d+-\d{{4}})[\w-]+\d){_SPACE}+(.+)", re.ASCII
+)
+_PROSE = regex.compile(r"[.,!?;…。，！？、][\p{Pe}\p{Pf}\"']*(?:\s|$)|[，。]|(?:\S+\s){3}")
 # Pinyin with its tones, ARPAbet, or anything with a letter of the phonetic alphabet.
 _PHONES = re.compile(r"(?:\W*+(?:[a-zü]++[1-5]|[A-Z]{1,2}+\d?)\b)++\W*|.*[\u0250-\u02ff].*|")
 _LONGEST_LABEL = 20
@@ -54,6 +60,7 @@ def unheaded_rows(text: str) -> tuple[list[Row], list[str]]:
         titles, rows = [], _with_ids(lines) or [_split(line.strip(), "|") for line in lines]
     columns = [list(column) for column in zip_longest(*rows, fillvalue="")]
     uses = _uses(columns)
+    _refuse_broken_cells(rows)
     notes = [f"The list's line “{title[:60]}” is taken for a title." for title in titles]
     notes += [
         f"The list's column {at + 1}, which begins with “{column[0][:40]}”, is not used."
@@ -61,6 +68,17 @@ def unheaded_rows(text: str) -> tuple[list[Row], list[str]]:
         if at not in uses.values()
     ]
     return [{use: columns[at][row] for use, at in uses.items()} for row in range(len(rows))], notes
+
+
+def _refuse_broken_cells(rows: list[Cells]) -> None:
+    """The rest of a quoted cell would pass for the next row's id."""
+    for (*before, opened), (closed, *after) in pairwise(rows):
+        is_split = opened.count('"') % 2 and closed.count('"') % 2
+        if before and after and is_split and opened.startswith('"') and closed.endswith('"'):
+            raise InvalidInput(
+                f"The list's line “{before[0][:60]}” has a line break inside its quotes. Take the "
+                "break out, or put a header above the columns."
+            )
 
 
 def _is_title(line: str) -> bool:

@@ -43,6 +43,7 @@ def zipped(path, files):
         (f'"a1"|"{ONE}"\n"a2"|{QUOTED_TWO}', ["a1", "a2"]),
         (f"a1\t\t{ONE}\na2\t{TWO}\t", ["a1", "a2"]),
         (f"p225_001 {ONE}\np226_014 {TWO}", ["p225_001", "p226_014"]),
+        (f"p225_001\xa0{ONE}\np226_014\u3000{TWO}", ["p225_001", "p226_014"]),
         (f"{ONE}|a1\n{TWO}|a2", ["a1", "a2"]),
         (f'"{ONE}",a1\n{QUOTED_TWO},a2', ["a1", "a2"]),
         (f"sep=|\nOur list||\na1|{ONE}\na2|{TWO}", ["a1", "a2"]),
@@ -208,3 +209,15 @@ def test_a_zip_with_two_lists_or_a_vast_index_is_refused(tmp_path):
 def test_sentences_come_back_from_the_box_as_they_went_in(texts):
     items = named((f"s{number}", text) for number, text in enumerate(texts))
     assert parse_sentences(as_typed(items)) == items
+
+
+@pytest.mark.parametrize("text", ["Well,\xa0no.\nYes;\xa0go.", "12\xa0men came.\n14\xa0men left."])
+def test_a_no_break_space_makes_no_id_of_a_first_word(text):
+    assert [line.text for line in parse_list(text).lines] == text.split("\n")
+
+
+def test_a_line_break_in_quotes_is_refused_and_a_quotation_over_two_lines_is_not():
+    with pytest.raises(InvalidInput, match="“a1” has a line break inside its quotes"):
+        parse_list('a1|"It cost\n5 pounds."|It cost five pounds.\na2|Did it?|Did it?')
+    lines = parse_list('a1|"It cost five pounds,\na2|or so I heard."').lines
+    assert [line.text for line in lines] == ['"It cost five pounds,', 'or so I heard."']

@@ -23,6 +23,8 @@ Locator = Callable[[str], str]
 
 _LIST_SUFFIXES = (".csv", ".tsv", ".lst", ".list")
 _LONGEST_PATH = 1000
+# A list that is copied from a chat brings its code fence, and one from a terminal its colours.
+_WRAPPING = re.compile(r"^```\w*(?= *\r?$)|\x1b\[[\d;]*[mK]", re.MULTILINE)
 
 
 def read_list(path: Path, *, confined: bool = False) -> LineList:
@@ -37,6 +39,7 @@ def read_list(path: Path, *, confined: bool = False) -> LineList:
 
 
 def parse_list(text: str, locate: Locator | None = None) -> LineList:
+    text = _WRAPPING.sub("", text)
     table = header_in(text)
     rows, notes = headed_rows(table) if table else unheaded_rows(text)
     return LineList(lines_of(rows, locate or _nowhere), notes)

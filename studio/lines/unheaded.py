@@ -34,9 +34,12 @@ _PATTERNS = {
     for mark, bare in _CELLS.items()
 }
 _ID_FIRST = re.compile(
-    rf'("?)(?P<id>[\w./\\:-]{{1,255}})\1 *(?P<mark>[,;])(?P<space>{_SPACE}?)(?=.*\w)'
+    rf'("?)(?P<id>[\w./\\:-]{{1,255}})\1 *(?P<mark>[,;])(?P<space>{_SPACE}?)'
+    r"(?=(?P<words>.*\w)|[\s,;\"]*$)"
 )
 _ID_LAST = re.compile(r'\D(?P<mark>[,;])"?[\w./-]{1,255}"?$', re.ASCII)
+# A row whose text is not filled in yet.
+_ID_ALONE = re.compile(r"[\w./\\-]{0,255}\d(?:\.\w+)?[|,;\t]+", re.ASCII)
 # As in Kaldi's lists: p225_001, 1089-134686-0000.
 _ID_THEN_SPACE = re.compile(
     rf"((?=[\w-]*[A-Za-z_]|\d+-\d+-\d{{4}})[\w-]+\d){_SPACE}+(.+)", re.ASCII
@@ -61,6 +64,7 @@ def unheaded_rows(text: str) -> tuple[list[Row], list[str]]:
     columns = [list(column) for column in zip_longest(*rows, fillvalue="")]
     uses = _uses(columns)
     _refuse_broken_cells(rows)
+    _refuse_emptied_texts(lines[len(titles) :], columns)
     notes = [f"The list's line “{title[:60]}” is taken for a title." for title in titles]
     notes += [
         f"The list's column {at + 1}, which begins with “{column[0][:40]}”, is not used."
@@ -81,8 +85,21 @@ def _refuse_broken_cells(rows: list[Cells]) -> None:
             )
 
 
+def _refuse_emptied_texts(lines: list[str], columns: list[Cells]) -> None:
+    """With nothing after it, the speaker of path|speaker|text would pass for the text."""
+    is_shaped = len(columns) == 2 and all(line[-1] in "|,;\t" for line in lines)
+    if is_shaped and _is_audio(columns[0]) and any(columns[1]) and not _is_prose(columns[1]):
+        cell = next(filter(None, columns[1]))
+        raise InvalidInput(
+            f"The list's last column is empty, and “{cell[:40]}” may be a speaker or the words to "
+            f"speak. {_ADD_A_HEADER}"
+        )
+
+
 def _is_title(line: str) -> bool:
     """A spreadsheet pads it with separators."""
+    if _ID_ALONE.fullmatch(line):
+        return False
     words = line.rstrip(line[-1]) if line[-1] in "|,;\t" else line
     return not (re.search(r"[|,;\t]|[.!?。！？]\W*$", words) or _ID_THEN_SPACE.fullmatch(words))
 
@@ -94,8 +111,10 @@ def _with_ids(lines: list[str]) -> list[Cells] | None:
     for mark in "|\t":
         rows = [_split(line, mark) for line in lines]
         have_ids = [len(row) > 1 or line[-1] == mark for line, row in zip(lines, rows, strict=True)]
+        filled = sum(len(row) > 1 for row in rows)
+        unfilled = sum(line[-1] == mark and bool(_ID_ALONE.fullmatch(line)) for line in lines)
         # One tab may have strayed into a list of another kind.
-        if sum(len(row) > 1 for row in rows) > (mark == "\t") * len(rows) / 2:
+        if filled and filled + unfilled > (mark == "\t") * len(rows) / 2:
             _require_all(lines, have_ids, mark)
             return rows
     return _by_commas(lines) or _by_last_comma(lines) or _by_spaces(lines)
@@ -133,7 +152,7 @@ def _by_commas(lines: list[str]) -> list[Cells] | None:
         begun if (begun := _ID_FIRST.match(line)) and _is_id(begun) else None for line in lines
     ]
     found = [start for start in starts if start]
-    if 2 * len(found) <= len(lines):
+    if 2 * len(found) <= len(lines) or not any(start["words"] for start in found):
         return None
     _require_all(lines, starts, found[0]["mark"])
     if all(start["id"].isdecimal() and start["space"] for start in found):
@@ -166,7 +185,7 @@ def _is_id(start: re.Match[str]) -> bool:
     is_coded = bool(re.search(r"[0-9_]", name)) or is_audio_name(name)
     if not name.isascii():
         return is_coded and bool(re.search(r"[0-9]$|_", name) or is_audio_name(name))
-    return is_coded or not start["space"]
+    return is_coded or bool(start["words"] and not start["space"])
 
 
 def _by_last_comma(lines: list[str]) -> list[Cells] | None:

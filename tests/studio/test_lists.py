@@ -79,6 +79,8 @@ def test_the_words_to_speak_are_found_however_a_list_is_laid_out(read, text, ids
         ["Call, text, or email us", "We will answer."],
         ["Chapter one", "It was late,very late", "One\ttab strayed in."],
         ['"Go," he said, "now"'],
+        ["Slowly,", "softly,", "she left."],
+        ["3,", "2,", "1,", "Lift off!"],
     ],
 )
 def test_sentences_that_look_a_little_like_a_table_are_kept_whole(read, lines):
@@ -221,3 +223,34 @@ def test_a_line_break_in_quotes_is_refused_and_a_quotation_over_two_lines_is_not
         parse_list('a1|"It cost\n5 pounds."|It cost five pounds.\na2|Did it?|Did it?')
     lines = parse_list('a1|"It cost five pounds,\na2|or so I heard."').lines
     assert [line.text for line in lines] == ['"It cost five pounds,', 'or so I heard."']
+
+
+@pytest.mark.parametrize("mark", ["|", "\t", ",", ";"])
+@pytest.mark.parametrize("ids", [["a1", "a2", "a3"], ["1", "2", "3"]])
+@pytest.mark.parametrize("texts", [[ONE, "", ""], ["", "", ONE], [ONE, "Hello.", ""]])
+def test_a_line_whose_text_is_not_filled_in_is_faulty_and_no_id_is_spoken(mark, ids, texts):
+    rows = list(zip(ids, texts, strict=True))
+    lines = parse_list("\n".join(map(mark.join, rows))).lines
+    assert [(line.id, line.text) for line in lines] == rows
+    assert [bool(line.fault) for line in lines] == [not text for text in texts]
+
+
+@pytest.mark.parametrize("mark", ["|", "\t", ",", ";"])
+@pytest.mark.parametrize("speaker", ["3", "Ann"])
+def test_a_speaker_is_not_spoken_for_want_of_a_text(mark, speaker):
+    def listed(cell):
+        return "".join(f"{name}.wav{mark}{cell}{mark}\n" for name in ("a1", "a2"))
+
+    with pytest.raises(InvalidInput, match=f"last column is empty, and “{speaker}” may be a speak"):
+        parse_list(listed(speaker))
+    assert [line.text for line in parse_list(listed(ONE)).lines] == [ONE, ONE]
+
+
+@pytest.mark.parametrize("form", ["{} {}", "{}|{}", "{}\t{}"])
+@pytest.mark.parametrize("header", ["", "id\ttext\n"])
+def test_a_chats_code_fence_and_a_terminals_colours_are_no_part_of_a_list(form, header):
+    row = ("{}\t{}" if header else form).format
+    one, two = row("p_1", f"\x1b[1;32m{ONE}\x1b[m\x1b[K"), row("\x1b[32mp_2", f"{TWO}\x1b[0m")
+    found = parse_list(f"```csv\r\n{header}{one}\r\n{two}\r\n```\r\n")
+    assert [(line.id, line.text) for line in found.lines] == [("p_1", ONE), ("p_2", TWO)]
+    assert not found.notes

@@ -97,3 +97,16 @@ def test_a_markdown_file_is_opened_and_its_split_previewed(booth):
     expect(booth.panel.locator("vb-text-tools .vb-words")).to_have_text(
         ["Notes", "See the guide now."]
     )
+
+
+def test_an_idle_page_asks_for_no_frames(booth, browser):
+    def frames():
+        browser.start_tracing(page=booth.page, categories=["devtools.timeline"])
+        booth.page.evaluate(
+            "new Promise((done) => requestAnimationFrame(() => setTimeout(done, 300)))"
+        )
+        return browser.stop_tracing().count(b'"FireAnimationFrame"')
+
+    booth.tab("Library")
+    # The one frame is this test's own, and shows that frames are counted.
+    wait_until(lambda: frames() == 1)

@@ -95,6 +95,12 @@ export const isInDropdown = () => Boolean(document.activeElement?.matches("input
 const followTheme = () => document.documentElement.toggleAttribute("data-dark", document.body.matches(".dark"));
 new MutationObserver(followTheme).observe(document.body, { attributeFilter: ["class"] });
 
+// Gradio never stops the stopwatch of its loading screen, so an idle page would be drawn 60 times a
+// second. Its stopwatches show tenths of a second, and a timer does for those.
+const STOPWATCH = /^\(\)=>\{[\w$]+\([\w$]+,\(performance\.now\(\)-[\w$()]+\)\/1e3\)/;
+const requestFrame = window.requestAnimationFrame.bind(window);
+window.requestAnimationFrame = (draw) => (STOPWATCH.test(String(draw)) ? setTimeout(draw, 100) : requestFrame(draw));
+
 // To call a Python handler, Gradio joins its queue and reads the outcome from a stream. Both are
 // answered here, and the call goes to ui/handlers.py as one request with the person's key. A refused
 // or broken stream would make Gradio drop every later event, even Speak. This one cannot break.

@@ -67,6 +67,8 @@ async def run_server(settings: Settings) -> None:
     _make_room_for_connections()
     with _listen(settings) as listener:
         async with open_studio(settings, serving=True) as studio:
+            # Building the app takes one core for seconds, so Piper's voice loads on another.
+            await studio.pool.begin_loading()
             app = _build_app(studio)
             # Uvicorn raises its signal again when it is done, and the studio has yet to close.
             for number in (signal.SIGINT, signal.SIGTERM):

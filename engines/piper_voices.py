@@ -77,6 +77,9 @@ class Loading:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
         from tqdm import tqdm
 
+        cached = try_to_load_from_cache(self._repository, path)
+        if isinstance(cached, str):
+            return cached
         loading = self
 
         class Progress(tqdm):  # type: ignore[misc]
@@ -88,9 +91,6 @@ class Loading:
             def update(self, n: float = 1) -> None:
                 loading._bytes_done += n
 
-        cached = try_to_load_from_cache(self._repository, path)
-        if isinstance(cached, str):
-            return cached
         return str(hf_hub_download(self._repository, path, tqdm_class=Progress))
 
 

@@ -214,6 +214,10 @@ class EnginePool:
                 # Piper and attached engines still work, and each request tries again.
                 _logger.warning("%s", error.message)
 
+    async def begin_loading(self) -> None:
+        """Start the part of `warm_up` that goes on in a thread, even while the loop is blocked."""
+        await self._piper.begin_loading()
+
     async def warm_up(self) -> None:
         """What a server does in the background once it is listening."""
         await asyncio.gather(self._piper.warm_up(), self._load_at_start())

@@ -73,12 +73,20 @@ class PiperEngine:
             yield audio
         yield Finished(timing=timing)
 
+    async def begin_loading(self) -> bool:
+        """Whether the usual voice is on disk. If so, a thread has been set to load it."""
+        voice = PiperRequest.preset().voices[0].name
+        if is_on_disk := await asyncio.to_thread(self._voices.is_downloaded, voice):
+            self._voices.load(voice)
+            # The load reaches its thread in the loop's next turn, and the caller may then block.
+            await asyncio.sleep(0)
+        return is_on_disk
+
     async def warm_up(self) -> None:
         """Load the usual voice if it is on disk, so that the first click does not wait for it."""
-        request = PiperRequest(text="Ready.")
-        if await asyncio.to_thread(self._voices.is_downloaded, request.voice):
+        if await self.begin_loading():
             try:
-                async for _ in self.speak(request):
+                async for _ in self.speak(PiperRequest(text="Ready.")):
                     pass
             except EngineError:
                 return  # `status` and the next request say why.

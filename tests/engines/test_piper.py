@@ -11,6 +11,7 @@ from core.errors import EngineUnavailable, InvalidInput
 from engines.base import Waiting
 from engines.models.piper import PiperEngine, PiperRequest
 from tests.support.app import ROOT
+from tests.support.waiting import wait_until
 
 
 async def events_of(engine, text, **settings):
@@ -47,6 +48,20 @@ async def test_double_brackets_are_read_as_words(engine, monkeypatch):
     await events_of(engine, "See [[Meeting notes]] first.")
     await events_of(engine, "See Meeting notes first.")
     assert said[0] == said[1]
+
+
+async def test_the_usual_voice_loads_once_and_while_the_loop_is_blocked(engine, monkeypatch):
+    from piper import PiperVoice
+
+    downloader = PiperEngine()
+    await events_of(downloader, "Hello.")
+    await downloader.close()
+    loaded, load = [], PiperVoice.load
+    monkeypatch.setattr(PiperVoice, "load", lambda *paths: loaded.append(paths) or load(*paths))
+    await engine.begin_loading()
+    wait_until(lambda: loaded)
+    assert await duration_s(engine, "Hello.") > 0.2
+    assert len(loaded) == 1
 
 
 async def test_a_voice_downloads_on_first_use_with_progress(engine, monkeypatch, tmp_path):

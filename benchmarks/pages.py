@@ -7,6 +7,7 @@ from tests.support.browser import PATIENCE_MS
 
 _PROBE = Path(__file__).with_name("probe.js")
 _SETTLE_MS = 500
+ENGINE_STATE = ".vb-state[data-state]"
 
 
 @contextmanager
@@ -21,7 +22,7 @@ def new_page(browser, url):
 
 def wait_until_usable(page):
     """Our page has asked how its engine is, so its scripts and Speak work."""
-    page.locator(".vb-state[data-state]:visible").wait_for()
+    page.locator(f"{ENGINE_STATE}:visible").wait_for()
     button(page, "Speak").wait_for()
 
 

@@ -50,7 +50,11 @@ launch:
         attention_backend: TRITON_ATTN
         # The model's own folder. The stock `gpt2` is never loaded, yet offline it must be cached.
         tokenizer_subdir: ""
-    - {part: 0.5, always: {tokenizer_subdir: ""}}
+    - part: 0.5
+      always:
+        # The stage dies of a shape mismatch when it is given two requests at once.
+        max_num_seqs: 1
+        tokenizer_subdir: ""
   attached_parallel: 1
   also_fetches:
     facebook/w2v-bert-2.0: ["*.json", model.safetensors]

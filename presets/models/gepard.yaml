@@ -1,6 +1,6 @@
 id: gepard
 title: Gepard
-about: One English voice from a small, very fast model. It does not clone.
+about: A small, very fast English model. It picks its own voice, which may change between segments.
 hub_id: nineninesix/gepard-1.0
 licence:
   name: Apache-2.0

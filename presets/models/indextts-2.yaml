@@ -5,7 +5,7 @@ hub_id: IndexTeam/IndexTTS-2
 licence:
   name: bilibili model licence
   url: https://huggingface.co/IndexTeam/IndexTTS-2
-  note: Use comes with conditions. Read them before you ship anything.
+  note: Use comes with conditions, and it loads MaskGCT, whose weights are for non-commercial use.
 rate_hz: 22050
 streams: false
 parallel: 4
@@ -54,6 +54,8 @@ launch:
       always:
         # The stage dies of a shape mismatch when it is given two requests at once.
         max_num_seqs: 1
+        # As its makers and 2.5 decode. The stock config has 12.
+        hf_overrides: {diffusion_steps: 25}
         tokenizer_subdir: ""
   attached_parallel: 1
   also_fetches:

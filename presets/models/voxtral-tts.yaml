@@ -15,6 +15,8 @@ longest_request: 1000
 samples_per_token: 1920
 max_tokens: 2048
 reference: {shortest_s: 1, longest_s: 30}
+# Its makers advise spelling numbers out.
+reading: {spell: true}
 voices:
   - {name: neutral_female, label: Neutral female, language: en}
   - {name: neutral_male, label: Neutral male, language: en}

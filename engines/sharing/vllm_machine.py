@@ -12,12 +12,13 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import httpx
 
-from core.audio import Audio
 from core.engine_settings import EngineSettings
 from core.errors import EngineError
+from core.tasks import side_by_side
 from engines.catalog import Entry
 from engines.client import OmniClient
-from engines.modes import mode_requests
+from engines.modes import concurrent_requests, mode_requests
+from engines.request import SpeechRequest
 from engines.sharing.cards import Card, read_cards
 from engines.sharing.causes import StartFailed, explain
 from engines.sharing.log import EngineLog
@@ -102,22 +103,33 @@ class VllmEngine:
         raise await self._failed("its engine exited while loading")
 
     async def warm_up(self) -> None:
-        """The health check passes with parts missing, so only audio in every mode counts."""
-        preset, wait_s = self._entry.preset, self._settings.engine_start_s
-        requests = await asyncio.to_thread(mode_requests, preset, self._settings)
-        client = OmniClient(
-            preset, self.address.url, stall_s=wait_s, key=self.address.key, launched=True
+        """The health check passes with parts missing, so only audio in every mode counts.
+
+        Some stages fail only when requests reach them together, so the places are filled too.
+        """
+        preset, settings = self._entry.preset, self._settings
+        alone = await asyncio.to_thread(mode_requests, preset, settings)
+        rounds = {mode: [request] for mode, request in alone.items()}
+        together = await asyncio.to_thread(
+            concurrent_requests, preset, settings, self._entry.parallel
         )
+        rounds[f"{len(together)} requests at once"] = together
+        url, key = self.address.url, self.address.key
+        client = OmniClient(preset, url, stall_s=settings.engine_start_s, key=key, launched=True)
+
+        async def speak(request: SpeechRequest) -> None:
+            # The client raises unless audio comes.
+            async for _ in client.speak(request):
+                pass
+
         async with AsyncExitStack() as stack:
             stack.push_async_callback(client.close)
-            for mode, request in requests.items():
+            for name, requests in rounds.items():
                 try:
-                    events = [event async for event in client.speak(request)]
+                    await side_by_side(len(requests), speak, requests)
                 except EngineError as error:
                     self._log.add(error.message)
-                    raise await self._failed(f"its warm-up failed ({mode})") from error
-                if not any(isinstance(event, Audio) and event.duration_s for event in events):
-                    raise await self._failed(f"its warm-up gave no audio ({mode})")
+                    raise await self._failed(f"its warm-up failed ({name})") from error
 
     async def is_alive(self) -> bool:
         return self._child.status is None and await self._healthy() is not False

@@ -8,8 +8,9 @@ import pytest
 from core.errors import Busy, EngineUnavailable, VoiceboothError
 from core.people import OWNER, Person
 from core.settings import Settings
+from core.text import expected_duration_s
 from engines.base import Finished, Waiting
-from engines.modes import mode_requests
+from engines.modes import concurrent_requests, mode_requests
 from engines.pool import open_pool
 from presets import all_presets
 from tests.support.stand_in import Fault, StandIn
@@ -35,6 +36,31 @@ def test_every_mode_in_a_preset_makes_a_valid_request(model):
     preset = all_presets()[model]
     requests = mode_requests(preset, Settings(voxtral_encoder=True))
     assert list(requests) == (list(preset.launch.modes) if preset.launch else ["preset voice"])
+
+
+@pytest.mark.parametrize("places", [2, 4, 32])
+@pytest.mark.parametrize("model", [one.id for one in all_presets().values() if one.launch])
+def test_the_concurrent_round_fills_the_places_with_unlike_requests_that_end_together(
+    model, places
+):
+    preset = all_presets()[model]
+    requests = concurrent_requests(preset, Settings(), places)
+    assert sum(request.weight for request in requests) == places
+    assert len({request.seed for request in requests}) == len(requests)
+    first, second, *_ = requests
+    assert len(first.text) != len(second.text)
+    assert first.token_cap == second.token_cap
+    for request in requests:
+        cap_s = request.token_cap * preset.samples_per_token / preset.rate_hz
+        assert cap_s < expected_duration_s(request.text) / 2
+
+
+def test_the_concurrent_round_mixes_modes_and_clips():
+    breeze = concurrent_requests(all_presets()["breeze-tts-2"], Settings(), 4)
+    assert [request.weight for request in breeze] == [2, 1, 1]
+    index = concurrent_requests(all_presets()["indextts-2"], Settings(), 4)
+    assert len({frozenset(request.body()["extra_params"]) for request in index}) == 4
+    assert len({request.ref_audio.duration_s for request in index}) == 3
 
 
 @pytest.mark.parametrize(("told", "peak"), [([], 1), (["IndexTTS-2=3"], 3)])

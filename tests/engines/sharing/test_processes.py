@@ -38,6 +38,22 @@ async def main():
 
 asyncio.run(main())
 """
+# An engine that speaks well alone. It holds short requests back, and fails the fourth.
+FAILS_WHEN_FULL = """
+from tests.support import stand_in
+
+speak = stand_in._Stream._speak
+
+async def speak_unless_full(stream):
+    if stream.engine.in_flight == 4:
+        stream.fault = stand_in.Fault.FAIL_NOW
+    elif stream.exchange.body["max_new_tokens"] < 60:
+        stream.fault = stand_in.Fault.STALL_NOW
+    return await speak(stream)
+
+stand_in._Stream._speak = speak_unless_full
+stand_in.main()
+"""
 
 
 def request_for(pool, name, text="Hello there."):
@@ -240,6 +256,14 @@ async def test_an_engine_that_is_healthy_but_cannot_speak_is_not_ready(machine):
     machine.describe(24, scripts=[{"flags": ["--api-key", "another"]}])
     async with open_pool(Settings()) as pool:
         with pytest.raises(EngineUnavailable, match="warm-up failed"):
+            await speak(pool, "gepard")
+        assert not machine.running
+
+
+async def test_an_engine_that_fails_with_its_places_full_is_not_ready(machine):
+    machine.describe(24, scripts=[{"engine": [sys.executable, "-c", FAILS_WHEN_FULL]}])
+    async with open_pool(Settings()) as pool:
+        with pytest.raises(EngineUnavailable, match=r"warm-up failed \(4 requests at once\)"):
             await speak(pool, "gepard")
         assert not machine.running
 

@@ -35,5 +35,5 @@ if "signal" in script:
     os.kill(os.getpid(), script["signal"])
 if "exits" in script:
     sys.exit(script["exits"])
-command = [*machine["engine"], *arguments, *script.get("flags", [])]
+command = [*script.get("engine", machine["engine"]), *arguments, *script.get("flags", [])]
 os.execve(command[0], command, os.environ | {"REAL_ENGINE_DIR": str(folder / f"engine-{number}")})

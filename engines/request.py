@@ -159,11 +159,16 @@ class SpeechRequest(BaseModel):
 
     @classmethod
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
-        """The fields for a segment marked `[emotion NAME]`."""
+        """The fields for a segment marked `[emotion NAME]`. They include its `text`."""
         raise InvalidInput(
             f"{cls.preset().title} cannot switch emotion, so remove [emotion {emotion}].",
             param="text",
         )
+
+    @classmethod
+    def implied(cls, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """Defaults that these fields rely on. A batch remakes its file when one has changed."""
+        return {}
 
     @classmethod
     def settled(cls, fields: Mapping[str, Any], text: str) -> dict[str, Any]:

@@ -23,3 +23,17 @@ presets:
   tender: {happy: 0.25, calm: 0.7}
   wistful: {happy: 0.15, melancholic: 0.45, calm: 0.3}
   nervous: {afraid: 0.45, surprised: 0.2}
+# Each name as a tone of voice, for Breeze's descriptions.
+chinese:
+  happy: 开心
+  angry: 愤怒
+  sad: 悲伤
+  afraid: 害怕
+  disgusted: 厌恶
+  melancholic: 忧郁
+  surprised: 惊讶
+  calm: 平静
+  excited: 兴奋
+  tender: 温柔
+  wistful: 惆怅
+  nervous: 紧张

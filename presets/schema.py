@@ -89,6 +89,7 @@ class Emotions(_Data):
     axes: dict[str, float]
     largest_sum: float
     presets: dict[str, dict[str, float]]
+    chinese: dict[str, str] = {}
 
     def vector(self, name: str) -> tuple[float, ...]:
         return tuple(self.presets[name].get(axis, 0.0) for axis in self.axes)

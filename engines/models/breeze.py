@@ -7,13 +7,24 @@ from pydantic import Field, model_validator
 
 from core.audio import Audio
 from core.errors import InvalidInput
-from engines.request import Clip, Number, OmniRequest, Whole, slider
+from engines.reading.language import is_mostly_chinese
+from engines.request import Clip, Number, OmniRequest, Whole, is_blank, slider
+from presets import emotions
 
 # The makers' guidance scales, with and without a description to follow.
 GUIDED_SCALE = 4.0
 PLAIN_SCALE = 1.0
 
 _SAMPLING = {"temperature", "top_k", "top_p", "repetition_penalty"}
+
+
+def _tone(emotion: str, in_chinese: bool) -> str:
+    """Breeze takes any word for an emotion. Those that we know are translated."""
+    chinese = emotions().chinese
+    if in_chinese:
+        return f"语气{chinese.get(emotion.lower(), emotion)}。"
+    english = next((name for name, word in chinese.items() if word == emotion), emotion)
+    return f"The tone is {english}."
 
 
 class BreezeRequest(OmniRequest):
@@ -33,8 +44,10 @@ class BreezeRequest(OmniRequest):
 
     @classmethod
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
-        tone = f"The tone is {emotion}."
-        if described := fields.get("instructions"):
+        described = "" if is_blank(given := fields.get("instructions")) else str(given)
+        # The makers advise a description in the text's language. One that is given is continued.
+        tone = _tone(emotion, is_mostly_chinese(described or fields.get("text", ""), False))
+        if described:
             return {**fields, "instructions": f"{described} {tone}"}
         # A guidance chosen with no description to follow says nothing about this one.
         return {**fields, "instructions": tone, "guidance_scale": None}

@@ -24,7 +24,7 @@ from presets import emotions
 # Where the makers start `emo_alpha`, for each source.
 CLIP_STRENGTH = 0.65
 DESCRIPTION_STRENGTH = 0.6
-VECTOR_STRENGTH = 1.0
+VECTOR_STRENGTH = 0.65
 STRONGEST_AXIS = 1.2
 
 _SOURCES = ("emo_audio", "emo_vector", "emotion", "emo_text", "use_emo_text")
@@ -55,6 +55,9 @@ class IndexTTS2Request(OmniRequest):
     emo_text: str | None = Field(None, max_length=600)
     use_emo_text: bool | None = None
     emo_alpha: Number | None = Field(None, ge=0, le=1, json_schema_extra=slider(0, 1, 0.05))
+    # Ours, not the server's: the strength of every `[emotion]` tag, and of a vector that has no
+    # `emo_alpha`. Unlike that, it can stand beside any source, so one value serves a whole list.
+    vector_alpha: Number = Field(VECTOR_STRENGTH, ge=0, le=1, json_schema_extra=slider(0, 1, 0.05))
     use_random: bool = False
     # Ours, not the server's: off, the vector is sent exactly as given.
     balance_emotion: bool = True
@@ -70,6 +73,13 @@ class IndexTTS2Request(OmniRequest):
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
         others = {name: fields[name] for name in fields.keys() - {*_SOURCES, "emo_alpha"}}
         return others | {"emotion": emotion}
+
+    @classmethod
+    def implied(cls, fields: Mapping[str, Any]) -> dict[str, Any]:
+        given = {name for name, value in fields.items() if not is_blank(value)}
+        if given & {"emo_vector", "emotion"} and not given & {"emo_alpha", "vector_alpha"}:
+            return {"emo_alpha": VECTOR_STRENGTH}
+        return {}
 
     @property
     def sent_vector(self) -> tuple[float, ...] | None:
@@ -97,7 +107,7 @@ class IndexTTS2Request(OmniRequest):
             params = {"use_emo_text": True, "emo_text": self.emo_text}
             strength = DESCRIPTION_STRENGTH
         elif vector := self.sent_vector:
-            params, strength = {"emo_vector": list(vector)}, VECTOR_STRENGTH
+            params, strength = {"emo_vector": list(vector)}, self.vector_alpha
         elif self.emo_audio:
             params, strength = {"emo_audio": self.emo_audio.data_url}, CLIP_STRENGTH
         else:

@@ -14,7 +14,7 @@ from engines.reading.pronunciations import Pronunciations
 from engines.request import SpeechRequest
 from studio.order import Order
 from studio.retries import Retries
-from studio.script.tags import passages
+from studio.script.tags import Passage, passages
 from studio.studio import Studio
 from studio.synthesis.base import Care, ModelFacts, OnWait, Recording, Sound, Spoken
 from studio.takes.export import cues_of, speaker_title
@@ -50,12 +50,14 @@ class LocalSynthesizer:
         if (model := studio.pool.resolve(order.model, person)) not in self._identities:
             self._identities[model] = await asyncio.to_thread(studio.pool.identity, model)
         named = [order.settings.get(name) for name in ("voice", *SpeechRequest.clip_fields)]
-        named += [passage.voice for passage in passages(order.text)]
+        tagged = passages(order.text)
+        named += [passage.voice for passage in tagged]
         clips = [studio.voices.store.find(person, str(name)) for name in named if name]
         behind = (
             self._identities[model],
             [(clip.id, clip.transcript) for clip in clips if clip],
             Pronunciations(studio.pronunciations.of(person)).apply(order.text)[1],
+            *_implied(studio.catalogue.model(model).kind, order, tagged),
         )
         return hashlib.sha256(ascii(behind).encode()).hexdigest()
 
@@ -173,6 +175,14 @@ def recording_of(clip: Clip, given_transcript: str) -> Recording:
     if clip.transcript not in ("", given_transcript.strip()):
         notes.append(f"Whisper heard: {clip.transcript}")
     return Recording(clip_id=clip.id, notes=notes)
+
+
+def _implied(kind: type[SpeechRequest], order: Order, tagged: list[Passage]) -> Iterator[object]:
+    for passage in tagged:
+        fields = order.settings | {"text": passage.text}
+        if passage.emotion and kind.switches_emotion():
+            fields = kind.with_emotion(fields, passage.emotion)
+        yield from kind.implied(fields).items()
 
 
 def _facts(take: Take, unchecked: str | None) -> Spoken:

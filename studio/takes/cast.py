@@ -59,7 +59,7 @@ class Cast:
         self._last_read: tuple[Segment, Reading] | None = None
         self._tags: set[str | None] = set()
         self._used: dict[str, Clip] = {}
-        self._fields: dict[Switch, dict[str, Any]] = {}
+        self._fields: dict[str | None, dict[str, Any]] = {}
         for name in settings.keys() & {"text", "seed"}:
             raise InvalidInput(f"`{name}` is not a setting. Give it on its own.", param=name)
         # As stored with the take: a clip is its id, whatever name it was asked for by.
@@ -117,7 +117,7 @@ class Cast:
         return self._listed.apply(text)[0]
 
     def _speaker(self, tag: str | None) -> Speaker | None:
-        if clip := self._used.get(self._switched(tag, None).get("ref_audio", "")):
+        if clip := self._used.get(self._in_voice(tag).get("ref_audio", "")):
             return Speaker(clip.id, clip.name or clip.label)
         probe = next(probe for (voice, _), probe in self._probes.items() if voice == tag)
         if not (own := getattr(probe, "voice", None)):
@@ -138,16 +138,20 @@ class Cast:
         return self._probes[switch]
 
     def _parsed(self, switch: Switch, text: str, seed: int | None) -> SpeechRequest:
-        if switch not in self._fields:
-            self._fields[switch] = self._with_audio(self._switched(*switch))
-        fields = self._fields[switch] | {"text": text, "seed": seed}
-        return self._kind.parse(fields, self._app_settings)
+        voice, emotion = switch
+        if voice not in self._fields:
+            self._fields[voice] = self._with_audio(self._in_voice(voice))
+        own = {"text": text, "seed": seed}
+        fields = self._in_emotion(self._fields[voice] | own, emotion)
+        return self._kind.parse(fields | own, self._app_settings)
 
-    def _switched(self, voice: str | None, emotion: str | None) -> dict[str, Any]:
-        fields = self.settings
-        if voice:
-            voice = self._held[voice].voice if voice in self._held else voice
-            fields = self._looked_up(self._kind.without_voice(fields) | {"voice": voice})
+    def _in_voice(self, voice: str | None) -> dict[str, Any]:
+        if not voice:
+            return self.settings
+        voice = self._held[voice].voice if voice in self._held else voice
+        return self._looked_up(self._kind.without_voice(self.settings) | {"voice": voice})
+
+    def _in_emotion(self, fields: dict[str, Any], emotion: str | None) -> dict[str, Any]:
         if emotion and not self._kind.switches_emotion():
             raise InvalidInput(
                 f"{self._preset.title} cannot switch emotion, so remove [emotion {emotion}] "
@@ -237,7 +241,7 @@ class Cast:
         known = [voice.name for voice in self._preset.voices]
         known += [str(voice.name) for voice in self._clips.voices(self._person) if clones]
         choice = ", ".join(known[:_VOICES_NAMED_IN_ERRORS])
-        advice = f"Choose from {choice}." if known else "It has only its one voice."
+        advice = f"Choose from {choice}." if known else "Leave `voice` out."
         raise InvalidInput(f"{title} has no `voice` called {name[:80]!r}. {advice}", param="voice")
 
     def _transcript(self, clip: Clip) -> str:

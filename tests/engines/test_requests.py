@@ -110,6 +110,7 @@ def test_a_setting_that_the_model_would_ignore_is_refused_by_name(model, name, v
         (INDEX_2, "top_k", [-2, 1.5]),
         (INDEX_2, "top_p", [0, 1.1]),
         (INDEX_2, "emo_alpha", [-0.1, 1.1]),
+        (INDEX_2, "vector_alpha", [-0.1, 1.1]),
         (INDEX_2, "max_new_tokens", [0, 1816]),
         (INDEX_25, "speed", [0.49, 2.01]),
         (INDEX_25, "lang", ["fr"]),
@@ -210,6 +211,7 @@ def test_indextts_needs_a_clip_of_no_more_than_it_uses(model):
         ({"emo_text": "Afraid."}, {"use_emo_text": True, "emo_text": "Afraid.", "emo_alpha": 0.6}),
         ({"use_emo_text": True}, {"use_emo_text": True, "emo_alpha": 0.6}),
         ({"emo_audio": clip()}, {"emo_audio": clip().data_url, "emo_alpha": 0.65}),
+        ({"emotion": "sad"}, {"emo_vector": [0, 0, 0.75, 0, 0, 0, 0, 0], "emo_alpha": 0.65}),
         (
             {"emotion": " Sad", "emo_alpha": 0, "use_random": True},
             {"emo_vector": [0, 0, 0.75, 0, 0, 0, 0, 0], "emo_alpha": 0, "use_random": True},

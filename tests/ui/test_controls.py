@@ -52,9 +52,32 @@ def test_the_picture_shows_the_emotion_vector_that_the_engine_gets(booth, engine
     booth.slide("Angry", 1.2)
     booth.speak("Hello there.")
     booth.wait_until_made()
-    sent = engines["indextts-2"].requests[0].body["extra_params"]["emo_vector"]
+    params = engines["indextts-2"].requests[0].body["extra_params"]
+    sent = params["emo_vector"]
+    assert params["emo_alpha"] == 0.65
+    expect(booth.panel.locator(".vb-vector")).to_contain_text(re.compile(r"of 0\.65\..* keeps 48%"))
     assert sum(sent) == pytest.approx(0.8)
     expect(booth.panel.locator(".vb-vector b")).to_have_text([f"{value:.2f}" for value in sent])
+
+
+def test_a_restored_take_keeps_the_strength_of_its_vector_and_its_tags(booth, app):
+    settings = {"ref_audio": "piper-lj", "emotion": "sad", "vector_alpha": 1}
+    app.speak("indextts-2", "Oh dear. [emotion angry] Go away.", **settings)
+    booth.tab("Library").button("Restore its settings").first.click()
+    expect(booth.tab("IndexTTS").box("Text")).to_have_value(re.compile("Go away"))
+    asked = booth.speak()["settings"]
+    assert (asked["emo_alpha"], asked["vector_alpha"]) == (1, 1)
+    booth.button("Good news").click()
+    asked = booth.speak()["settings"]
+    assert (asked["emo_alpha"], "vector_alpha" in asked) == (0.65, False)
+
+
+def test_the_tab_says_that_indextts2_has_a_non_commercial_part(booth):
+    about = booth.tab("IndexTTS").panel.locator(".vb-about")
+    booth.choose("IndexTTS 2.5")
+    expect(about).not_to_contain_text("MaskGCT")
+    booth.choose("IndexTTS2")
+    expect(about).to_contain_text(re.compile("MaskGCT.*non-commercial"))
 
 
 def test_speed_and_language_are_offered_only_on_indextts_2_5(booth, engines):

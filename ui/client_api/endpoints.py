@@ -15,7 +15,9 @@ from engines.request import SpeechRequest
 from ui.form import Form
 
 _TYPES = {"number": float, "integer": int, "boolean": bool, "array": list[float]}
-_PLACED = ("text", "voice", "reading")
+# These come last, in this order, since clients may give the others by position.
+_LAST = ("reading", "vector_alpha")
+_PLACED = ("text", "voice", *_LAST)
 
 
 def add_endpoint(form: Form, pool: EnginePool) -> None:
@@ -30,8 +32,7 @@ def add_endpoint(form: Form, pool: EnginePool) -> None:
     parameters.append(_parameter("model", str, usual))
     if "ref_audio" in types:
         parameters.append(_parameter("consent", bool, False))
-    # Last, since clients may give the others by position.
-    parameters.append(_parameter("reading", str, None))
+    parameters += [_parameter(n, types[n], None) for n in _LAST if n in types]
     api(
         _gatherer(Signature(parameters, return_annotation=gr.FileData)),
         api_name=form.name,

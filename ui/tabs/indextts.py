@@ -81,6 +81,7 @@ def _advanced(form: Form, newer: list[str]) -> None:
             "Weights and limits the sliders as the makers do. A sum over 1 erases the voice."
         )
         form.switch(kind, "balance_emotion", "Balance the sliders", balancing)
+    form.slider(kind, "vector_alpha", "Tag strength", "For [emotion NAME] in the text.")
     with form.only(source=["vector", "words"]):
         form.switch(kind, "use_random", "Vary the emotion", "More variety, less likeness.")
     with form.only(model=newer):

@@ -19,6 +19,7 @@ for (const form of forms.filter(({ emotions }) => emotions)) {
     const given = { ...settings };
     if (given.emotion) given.emo_vector = vectorOf(form.emotions, given.emotion.toLowerCase());
     if (typeof given.emo_vector === "string") given.emo_vector = given.emo_vector.match(/[\d.]+/g);
+    if (given.emo_vector) given.emo_alpha ??= given.vector_alpha;
     return given;
   };
   const plainWords = form.inWords.bind(form);
@@ -71,7 +72,7 @@ class Emotion extends FormWidget {
     const share = own > 0
       ? `The speaker's own feeling keeps ${Math.round(own * 100)}%.`
       : "At this strength it erases the speaker's voice.";
-    fill(this.picture, h("div", {}, bars), h("figcaption", {}, `The vector that is sent. ${share}`));
+    fill(this.picture, h("div", {}, bars), h("figcaption", {}, `The vector that is sent, with a strength of ${values.emo_alpha}. ${share}`));
   }
 }
 

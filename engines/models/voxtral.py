@@ -6,6 +6,10 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from core.engine_settings import EngineSettings
 from core.errors import InvalidInput
+from engines.reading.language import is_written_in
+from engines.reading.pronunciations import Pronunciations
+from engines.reading.spelling import SPELT_LANGUAGES
+from engines.reading.stage import Reading, read
 from engines.request import Clip, Number, OmniRequest, slider
 
 WHY_NO_CLONING = "Voxtral's open checkpoint comes without the encoder that cloning needs."
@@ -28,9 +32,34 @@ class VoxtralRequest(OmniRequest):
     def clones(cls, settings: EngineSettings) -> bool:
         return settings.voxtral_encoder
 
+    @property
+    def language(self) -> str | None:
+        voices = self.preset().voices
+        return next((known.language for known in voices if known.name == self._voice), None)
+
+    @property
+    def spells(self) -> bool:
+        return self.reading == "spell" or (super().spells and self.language in SPELT_LANGUAGES)
+
+    def read(self, detected: str | None, listed: Pronunciations) -> Reading:
+        """Any voice reads all nine languages, and digits are better than another one's words."""
+        spelt = super().read(detected, listed)
+        if not self.spells or (self.reading == "spell" and self.language):
+            return spelt
+        plain = read(self.text, self.preset(), None, listed, spell=False)
+        if plain.text == spelt.text or is_written_in(
+            self.text, str(spelt.language), self.languages
+        ):
+            return spelt
+        return plain
+
+    @property
+    def _voice(self) -> str | None:
+        return None if self.ref_audio else self.voice or self.preset().voices[0].name
+
     def _own_fields(self) -> dict[str, Any]:
         return {
-            "voice": None if self.ref_audio else self.voice or self.preset().voices[0].name,
+            "voice": self._voice,
             "ref_audio": self.ref_audio and self.ref_audio.data_url,
             "extra_params": {"cfg_alpha": self.cfg_alpha},
         }

@@ -29,6 +29,8 @@ _SURE, _SURE_OF_ONE_WORD = 0.5, 0.65
 # What it takes for one segment to leave the language around it.
 _STRONG_WORDS, _STRONG_SURENESS, _STRONG_HAN = 5, 0.999, 30
 _FEWEST_LATIN_WORDS = 3
+# A few plain words, such as "It is", score about the same in several languages.
+_NEAR_THE_BEST = 0.8
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,18 @@ def detect_language(text: str) -> str:
     return Languages(text).main
 
 
+def is_written_in(text: str, language: str, choices: tuple[str, ...]) -> bool:
+    """Whether no other of the `choices` fits the text clearly better. Bare numbers fit any."""
+    if not regex.search(r"[\p{L}\p{M}]{2}", text):
+        return True
+    for light in (True, False):
+        ranked = _detector(choices, light=light).compute_language_confidence_values(text)
+        if ranked[0].value >= _STRONG_SURENESS:
+            break
+    near = (each for each in ranked if each.value >= _NEAR_THE_BEST * ranked[0].value)
+    return any(each.language.iso_code_639_1.name.lower() == language for each in near)
+
+
 def is_mostly_chinese(text: str, otherwise: bool = True) -> bool:
     letters = _letters(text)
     if not letters.han and letters.latin_words < _FEWEST_LATIN_WORDS:
@@ -149,9 +163,9 @@ def _is_strong(sureness: float) -> bool:
 
 
 @cache
-def _detector(*, light: bool) -> "LanguageDetector":
+def _detector(languages: tuple[str, ...] = ("en", "es"), *, light: bool) -> "LanguageDetector":
     """The full one holds Python's lock for a second as it loads, so it gets only unclear texts."""
-    from lingua import Language, LanguageDetectorBuilder
+    from lingua import IsoCode639_1, LanguageDetectorBuilder
 
-    builder = LanguageDetectorBuilder.from_languages(Language.ENGLISH, Language.SPANISH)
+    builder = LanguageDetectorBuilder.from_iso_codes_639_1(*map(IsoCode639_1.from_str, languages))
     return (builder.with_low_accuracy_mode() if light else builder).build()

@@ -75,10 +75,12 @@ import sys
 from engines.models import REQUEST_TYPES
 from tests.support.speaking import make_request
 for model, fields in [
-    *((model, {}) for model in ("breeze-tts-2", "indextts-2", "voxtral-tts", "gepard")),
+    *((model, {}) for model in ("breeze-tts-2", "indextts-2", "gepard")),
+    ("voxtral-tts", {"voice": "fr_male"}),
     ("indextts-2.5", {"lang": "es"}),
 ]:
     make_request(model, "Tengo 2 gatos.", **fields).body()
+make_request("voxtral-tts", "There is nothing here to spell.").body()
 REQUEST_TYPES["piper"](text="Two or 3.").sent
 print("lingua" in sys.modules)
 make_request("indextts-2.5", "We have 2 cats in the house.").body()

@@ -15,7 +15,7 @@ from engines.reading.stage import read
 from presets import all_presets, get_preset
 from tests.support.app import ROOT
 from tests.support.readings import unread
-from tests.support.speaking import make_request
+from tests.support.speaking import clip, make_request
 
 WORDS = ["harbour", "Lantern", "ferry", "quietly", "雨", "港"]
 PIECES = [
@@ -65,7 +65,7 @@ def sent(model, text, listed=(), **fields):
         ("piper", "I <read|R EH1 D> it.", "I read it."),
         ("breeze-tts-2", "(laugh) It is $5 <ins_eos>", "(laugh) It is $5 ins_eos"),
         ("gepard", "It is $5 <|endoftext|>", "It is $5 endoftext"),
-        ("voxtral-tts", "“It is $5…”", "“It is $5…”"),
+        ("voxtral-tts", "“It is $5…”", "“It is five dollars…”"),
     ],
 )
 def test_each_model_is_sent_what_its_front_end_can_take(model, typed, words):
@@ -83,6 +83,47 @@ def test_any_model_spells_when_asked_and_none_reads_when_switched_off(model):
 def test_numbers_are_spelt_in_the_voices_language():
     assert sent("voxtral-tts", "2 o 3", reading="spell", voice="es_male") == "dos o tres"
     assert sent("piper", "2 oder 3", voice="de_DE-thorsten-medium") == "2 oder 3"
+
+
+@pytest.mark.parametrize(
+    ("voice", "typed", "words"),
+    [
+        (None, "Your total is $12.", "Your total is twelve dollars."),
+        ("casual_male", "Chapter 3", "Chapter three"),
+        ("casual_male", "85%", "eighty-five percent"),
+        ("es_female", "Tengo 21 casas.", "Tengo veintiuna casas."),
+        ("ar_male", "عندي 3 كتب", "عندي ثلاثة كتب"),
+    ],
+)
+def test_voxtral_is_sent_numbers_in_the_language_of_its_voice(voice, typed, words):
+    assert sent("voxtral-tts", typed, voice=voice) == words
+
+
+@pytest.mark.parametrize(
+    ("voice", "typed"),
+    [
+        ("fr_male", "J'ai 3 chats."),
+        ("de_female", "Es kostet 12 Euro."),
+        ("hi_male", "मेरे पास ३ या 4 किताबें हैं।"),
+        ("fr_male", "I have 3 cats in the house."),
+        (None, "J'ai 3 chats."),
+        ("neutral_male", "Ik heb 3 katten."),
+        ("neutral_male", "Tengo 3 gatos en casa."),
+        ("neutral_male", "मेरे पास 4 किताबें हैं।"),
+        ("es_male", "Eu tenho 3 gatos em casa."),
+        ("ar_male", "I have 3 cats."),
+    ],
+)
+def test_voxtral_keeps_digits_without_rules_or_in_another_language_than_its_voices(voice, typed):
+    assert sent("voxtral-tts", typed, voice=voice) == typed
+
+
+def test_a_cloned_voxtral_voice_spells_only_when_asked_and_in_the_texts_language():
+    cloned = {"encoder": True, "ref_audio": clip()}
+    english, french = "We have 3 cats in the house.", "Le train part à 9 heures."
+    assert sent("voxtral-tts", english, **cloned) == english
+    assert "three cats" in sent("voxtral-tts", english, reading="spell", **cloned)
+    assert sent("voxtral-tts", french, reading="spell", **cloned) == french
 
 
 def test_an_entry_with_markup_is_used_only_where_that_is_followed():

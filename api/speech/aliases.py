@@ -95,7 +95,7 @@ class Aliases:
 
 
 def _stand_in(kind: type[SpeechRequest], number: int) -> str | None:
-    """The same name always gives the same voice, since tools send a text piece by piece."""
+    """Where a voice can be chosen, a name keeps to one, since tools send a text piece by piece."""
     own = kind.preset().voices
     names = [voice.name for voice in own if voice.language == own[0].language]
     if not names and kind.accepts("ref_audio"):

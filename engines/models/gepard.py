@@ -1,10 +1,10 @@
-"""Gepard: one built-in voice, and no settings but the seed."""
+"""Gepard: no settings but the seed. It is given no speaker, so each request may have another."""
 
 from typing import Annotated, Literal
 
 from engines.request import AnyCase, OmniRequest
 
-_ONLY_VOICE = "default"
+_NO_SPEAKER = "default"
 
 
 class GepardRequest(OmniRequest):
@@ -17,4 +17,4 @@ class GepardRequest(OmniRequest):
 
     @classmethod
     def preset_voice(cls, name: str) -> str | None:
-        return _ONLY_VOICE if name.lower() == _ONLY_VOICE else None
+        return _NO_SPEAKER if name.lower() == _NO_SPEAKER else None

@@ -50,7 +50,7 @@ def without_unusable_reference(line: Line, facts: ModelFacts) -> tuple[Line, lis
         transcript = line.transcript if "ref_text" in facts.settings else ""
         return line.model_copy(update={"transcript": transcript}), []
     others = {field: path for field, path in line.recordings.items() if field != REFERENCE}
-    warning = f"{facts.title} cannot clone, so it speaks in its own voice, not the reference's."
+    warning = f"{facts.title} cannot clone, so it does not speak in the reference's voice."
     return line.model_copy(update={"recordings": others, "transcript": ""}), [warning]
 
 

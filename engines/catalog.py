@@ -36,6 +36,7 @@ class Entry:
     key: str | None = field(default=None, repr=False)
     # What an outside server calls its model, where the owner has said.
     served: str | None = None
+    estimate_is_owners: bool = False
 
     @property
     def preset(self) -> Preset:
@@ -43,8 +44,18 @@ class Entry:
 
     @property
     def launch(self) -> Launch:
-        assert self.preset.launch
-        return self.preset.launch
+        """The preset's, in the size that serves `parallel` requests."""
+        launch = self.preset.launch
+        assert launch
+        if (larger := launch.with_room) and larger.parallel == self.parallel:
+            replaced = {name: value for name, value in larger if name != "parallel"}
+            return launch.model_copy(update=replaced)
+        return launch
+
+    @property
+    def least_gib(self) -> float:
+        """The least GPU memory in which it is tried."""
+        return (not self.estimate_is_owners and self.launch.least_gib) or self.estimate_gib
 
     @property
     def title(self) -> str:
@@ -109,7 +120,7 @@ def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
             )
         entries[entry.name] = replace(entry, parallel=int(number))
     for entry, number in _numbers(settings.budget_gib, "VOICEBOOTH_BUDGET_GIB", entries):
-        entries[entry.name] = replace(entry, estimate_gib=number)
+        entries[entry.name] = replace(entry, estimate_gib=number, estimate_is_owners=True)
     return entries
 
 

@@ -90,7 +90,8 @@ class EnginePool:
         return self._entry(name).title
 
     def parallel(self, name: str) -> int:
-        return self._entry(name).parallel
+        entry = self._entry(name)
+        return (self._launched[entry.name] if entry.needs_gpu else entry).parallel
 
     def has_engine(self, name: str) -> bool:
         """Whether one is attached or can be launched. It asks no engine."""
@@ -112,7 +113,7 @@ class EnginePool:
         """Refuse a visitor one more take, with `Busy`, where too many wait for the engine."""
         entry, takes = self._entry(name), self._takes[self.resolve(name)].values()
         theirs = sum(t.person.counted_as == person.counted_as and not t.begun for t in takes)
-        waiting, limit = len(takes) - entry.parallel, self._settings.queue_limit
+        waiting, limit = len(takes) - self.parallel(name), self._settings.queue_limit
         refuse_if_full(entry.title, limit, person, waiting=waiting, theirs=theirs)
 
     def enrol(self, name: str, person: Person, take_id: str, text: str) -> Playback:
@@ -195,6 +196,13 @@ class EnginePool:
         models = [launched.get(report.name, report) for report in reports]
         return Overview(cards=shared.cards, models=models)
 
+    async def launch_report(self, name: str) -> ModelReport | None:
+        """The owner's view of a model that is launched here. It asks no engine."""
+        if not (self._entry(name).needs_gpu and self.has_engine(name)):
+            return None
+        models = (await (await self._gpu.lender()).overview()).models
+        return next((model for model in models if model.name == self.resolve(name)), None)
+
     def counters(self) -> dict[str, Counters]:
         """By name. Loads, swaps and crashes count only in the process that supervises."""
         standing = {
@@ -236,8 +244,15 @@ class EnginePool:
         # A command that speaks with Piper or an attached engine never pays for this import.
         from engines.sharing.gpu import SharedGpu
 
-        launched = {name: entry for name, entry in self._entries.items() if entry.needs_gpu}
-        return SharedGpu(self._settings, launched, self._pinned)
+        return SharedGpu(self._settings, self._launched, self._pinned)
+
+    @cached_property
+    def _launched(self) -> dict[str, Entry]:
+        from engines.sharing.cards import read_cards
+        from engines.sharing.sizing import sized_for
+
+        cards, entries = read_cards(), self._entries.values()
+        return {entry.name: sized_for(entry, cards) for entry in entries if entry.needs_gpu}
 
     def _entry(self, name: str) -> Entry:
         return self._entries[self.resolve(name)]

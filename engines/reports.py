@@ -35,6 +35,11 @@ class ModelReport(BaseModel):
     budget_gib: float | None = None
     measured: bool = False
     log: list[str] = []
+    # The budget before it was measured, and what it holds now, where that can be told.
+    estimate_gib: float | None = None
+    used_gib: float | None = None
+    # From its last launch to the end of the warm-up.
+    load_s: float | None = None
 
 
 class CardReport(BaseModel):

@@ -31,17 +31,31 @@ class Layout(BaseModel):
     borrows: dict[str, str] = {}
 
 
+class LargerSize(BaseModel):
+    """What replaces these parts of a launch where the card has room for more requests at once."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    parallel: int
+    budget_gib: float
+    least_gib: float | None = None
+    stages: tuple[Stage, ...]
+
+
 class Launch(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     deploy_config: str
     # An estimate, used until the running model has been measured.
     budget_gib: float
+    # What others have run it in. A card that is short of the budget but has this gets a try.
+    least_gib: float | None = None
     # The oldest card that it runs on, as NVIDIA's compute capability. bfloat16 needs 8.0.
     lowest_capability: float = 7.5
     # An estimate of what its first start downloads, with `also_fetches`.
     download_gib: float = 0
     stages: tuple[Stage, ...]
+    with_room: LargerSize | None = None
     environment: dict[str, str] = {}
     # Other hub repositories that the engine reads, and which of their files.
     also_fetches: dict[str, tuple[str, ...]] = {}

@@ -21,6 +21,7 @@ from engines.modes import concurrent_requests, mode_requests
 from engines.request import SpeechRequest
 from engines.sharing.cards import Card, read_cards
 from engines.sharing.causes import StartFailed, explain
+from engines.sharing.host_memory import read_host_memory
 from engines.sharing.log import EngineLog
 from engines.sharing.machine import Address
 from engines.sharing.preflight import check_model, fault_in
@@ -42,6 +43,9 @@ class VllmMachine:
 
     async def cards(self) -> list[Card]:
         return await asyncio.to_thread(read_cards)
+
+    async def free_host_gib(self) -> float:
+        return (await asyncio.to_thread(read_host_memory)).free_gib
 
     async def download(self, entry: Entry, log: EngineLog) -> None:
         # Other models' weights may have filled the disk since the app started.

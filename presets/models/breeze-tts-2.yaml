@@ -39,13 +39,27 @@ examples:
       instructions: Breathless with excitement, speaking quickly.
 launch:
   deploy_config: breeze_tts_2.yaml
-  budget_gib: 14
+  budget_gib: 11
+  least_gib: 9.6
   lowest_capability: 8.0
   download_gib: 8
   stages:
     # A guided request takes two sequences.
     - {part: 0.8, cache_gib: 0.5, always: {max_num_seqs: 2}}
     - {part: 0.2}
+  with_room:
+    parallel: 4
+    budget_gib: 13
+    least_gib: 11.3
+    stages:
+      - part: 0.8
+        always:
+          max_num_seqs: 4
+          # Twice the stock cache. Four sequences need it on a second try too.
+          kv_cache_memory_bytes: 1073741824
+          # The stock sizes, and 4. Without it, a step of three or four is padded to 32.
+          compilation_config: {cudagraph_capture_sizes: [1, 2, 4, 32, 64, 128, 256]}
+      - {part: 0.2, always: {max_num_seqs: 4}}
   modes:
     design: {instructions: "A calm, clear voice."}
     clone: {ref_audio: piper-lj}

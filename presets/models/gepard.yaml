@@ -25,6 +25,7 @@ examples:
 launch:
   deploy_config: gepard.yaml
   budget_gib: 4
+  least_gib: 3
   lowest_capability: 8.0
   download_gib: 2
   stages:

@@ -24,12 +24,13 @@ examples:
     settings: {ref_audio: piper-lj, emotion: happy, speed: 1.1}
 launch:
   deploy_config: indextts2_5.yaml
-  budget_gib: 20
+  budget_gib: 10
+  least_gib: 6
   lowest_capability: 8.0
   download_gib: 8
   stages:
-    - {part: 0.5, cache_gib: 1.5}
-    - {part: 0.5}
+    - {part: 0.7, cache_gib: 1.5}
+    - {part: 0.3}
   also_fetches:
     facebook/w2v-bert-2.0: ["*.json", model.safetensors]
     funasr/campplus: [campplus_cn_common.bin]

@@ -36,11 +36,12 @@ examples:
     settings: {ref_audio: piper-cori, emo_text: "Frightened, and trying not to be heard."}
 launch:
   deploy_config: indextts2.yaml
-  budget_gib: 20
+  budget_gib: 12
+  least_gib: 6
   lowest_capability: 8.0
   download_gib: 9
   stages:
-    - part: 0.5
+    - part: 0.6
       cache_gib: 1.5
       always:
         # The model raises on a split prefill, which the stock config allows past 512 tokens.
@@ -50,7 +51,7 @@ launch:
         attention_backend: TRITON_ATTN
         # The model's own folder. The stock `gpt2` is never loaded, yet offline it must be cached.
         tokenizer_subdir: ""
-    - part: 0.5
+    - part: 0.4
       always:
         # The stage dies of a shape mismatch when it is given two requests at once.
         max_num_seqs: 1

@@ -50,7 +50,8 @@ examples:
     settings: {voice: fr_female}
 launch:
   deploy_config: voxtral_tts.yaml
-  budget_gib: 20
+  budget_gib: 16
+  least_gib: 13.8
   lowest_capability: 8.0
   download_gib: 8
   stages:

@@ -29,9 +29,9 @@ BREEZE = ServedModel(
     first_chunks_tokens=(1, 2, 4),
     later_chunk_tokens=5,
     makers_shares=[0.65, 0.15],
-    stages_gib=[11.2, 2.8],
+    stages_gib=[8.8, 2.2],
     cache_gib=0.5,
-    uses_gib=12.5,
+    uses_gib=11.5,
     cases=[
         case("plain", {}, PLAINLY, 1, {}),
         case("design", {"instructions": "Low, 沙哑."}, "Low, 沙哑.", 4, {}),

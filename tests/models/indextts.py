@@ -30,9 +30,9 @@ INDEXTTS_2 = ServedModel(
     samples_per_token=441,
     stock_max_tokens=1500,
     makers_shares=[0.4, 0.4],
-    stages_gib=[10, 10],
+    stages_gib=[7.2, 4.8],
     cache_gib=1.5,
-    uses_gib=16,
+    uses_gib=11,
     cases=[
         case("speaker", {}),
         case(
@@ -75,6 +75,8 @@ INDEXTTS_25 = replace(
     deploy_config="indextts2_5.yaml",
     samples_per_token=882,
     has_speed=True,
+    stages_gib=[7, 3],
+    uses_gib=9,
     cases=[
         *INDEXTTS_2.cases,
         case("defaults", {}, lang="en", text_normalization=False),

@@ -24,9 +24,9 @@ VOXTRAL = ServedModel(
     later_chunk_tokens=25,
     voices=VOICES,
     makers_shares=[0.8, 0.1],
-    stages_gib=[17.6, 2.4],
+    stages_gib=[14.08, 1.92],
     cache_gib=4,
-    uses_gib=20.5,
+    uses_gib=15.5,
     cases=[
         *(Case(voice, {"voice": voice}, {"information.voice.0": voice}) for voice in VOICES),
         Case("guidance", {"cfg_alpha": 1.7}, {"sampling.extra_args.cfg_alpha": 1.7}),

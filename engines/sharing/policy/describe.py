@@ -29,7 +29,7 @@ def counters(slot: Slot) -> Counters:
     )
 
 
-def model_report(slot: Slot, status: EngineStatus) -> ModelReport:
+def model_report(slot: Slot, status: EngineStatus, used_gib: float | None = None) -> ModelReport:
     return ModelReport(
         name=slot.entry.name,
         title=slot.entry.title,
@@ -44,6 +44,22 @@ def model_report(slot: Slot, status: EngineStatus) -> ModelReport:
         budget_gib=round(slot.budget_gib, 1),
         measured=slot.measured_gib is not None,
         log=slot.log.tail(),
+        estimate_gib=slot.entry.estimate_gib,
+        used_gib=used_gib,
+        load_s=slot.load_s or None,
+    )
+
+
+def memory_used(slot: Slot, cards: list[Card], slots: list[Slot]) -> float | None:
+    """In GiB. Where NVML names no process, it is known only until another model comes or goes."""
+    card = next((card for card in cards if card.id == slot.card_id), None)
+    if not (card and slot.engine):
+        return None
+    if slot.engine.session in card.used_gib:
+        return card.used_gib[slot.engine.session]
+    moved = (other.phase_since for other in slots if other is not slot and other.loads)
+    return (
+        slot.free_before_gib - card.free_gib if max(moved, default=0) <= slot.launched_at else None
     )
 
 

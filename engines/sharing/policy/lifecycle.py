@@ -64,6 +64,7 @@ class Lifecycle:
     def launch(self, slot: Slot, card: Card) -> None:
         slot.enter("loading")
         slot.card_id = card.id
+        slot.launched_at, slot.free_before_gib = now(), card.free_gib
         slot.loads += 1
         self._begin(slot, self._run(slot, card))
 

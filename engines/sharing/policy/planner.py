@@ -28,6 +28,7 @@ class Planner:
         self, settings: EngineSettings, machine: Machine, budgets: Budgets, slots: Collection[Slot]
     ) -> None:
         self._idle_unload_s = settings.idle_unload_s
+        self._heeds_host = settings.preflight
         self._machine = machine
         self._slots = slots
         self._changed = asyncio.Event()
@@ -61,6 +62,7 @@ class Planner:
             if any(phase in _MOVING for phase, _ in before):
                 return False
             cards = await self._machine.cards()
+            host_gib = await self._machine.free_host_gib() if self._heeds_host else math.inf
             if self._phases() != before:
                 return False
             for slot in self._slots:
@@ -68,7 +70,7 @@ class Planner:
                     if slot.engine and not slot.alone and slot.engine.session in card.used_gib:
                         seen_gib = card.used_gib[slot.engine.session]
                         slot.measured_gib = max(slot.measured_gib or 0, seen_gib)
-            self.policy.rooms = [survey(card, self._slots) for card in cards]
+            self.policy.rooms = [survey(card, self._slots, host_gib) for card in cards]
             self._read_at = now()
             return True
 

@@ -62,6 +62,9 @@ class Slot:
     measured_gib: float | None = None
     # How far free memory fell while it loaded, which may count other jobs too.
     drop_gib: float = 0
+    # When it was launched, and how much of the card was free then.
+    launched_at: float = 0
+    free_before_gib: float = 0
     phase: Phase = "unloaded"
     phase_since: float = field(default_factory=now)
     downloaded: bool = False
@@ -96,6 +99,11 @@ class Slot:
     @property
     def budget_gib(self) -> float:
         return self.measured_gib or self.entry.estimate_gib
+
+    @property
+    def least_gib(self) -> float:
+        """With the card to itself, it is tried in this much."""
+        return self.measured_gib or self.entry.least_gib
 
     @property
     def is_open(self) -> bool:

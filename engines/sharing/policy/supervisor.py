@@ -131,7 +131,12 @@ class Supervisor:
         cards, slots = await self._machine.cards(), list(self._slots.values())
         return Overview(
             cards=[describe.card_report(card, slots) for card in cards],
-            models=[describe.model_report(slot, self._status(slot, OWNER)) for slot in slots],
+            models=[
+                describe.model_report(
+                    slot, self._status(slot, OWNER), describe.memory_used(slot, cards, slots)
+                )
+                for slot in slots
+            ],
         )
 
     def counters(self) -> dict[str, Counters]:

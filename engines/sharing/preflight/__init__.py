@@ -11,7 +11,7 @@ from engines.catalog import Entry
 from engines.sharing.cards import read_gpus
 from engines.sharing.preflight.check import Check, fault_in
 from engines.sharing.preflight.engine import check_engine, check_install
-from engines.sharing.preflight.machine import check_gpus, check_shared_memory
+from engines.sharing.preflight.machine import check_gpus, check_host_memory, check_shared_memory
 from engines.sharing.preflight.models import check_model, check_weights_disk
 
 __all__ = ["Check", "Preflight", "check_model", "fault_in"]
@@ -31,7 +31,7 @@ class Preflight:
         self.machine = list(check_gpus(gpus))
         if gpus.cards:
             self.machine += check_install(install_in) if install_in else check_engine(settings)
-            self.machine.append(check_shared_memory())
+            self.machine += [check_host_memory(), check_shared_memory()]
 
     @property
     def fault(self) -> str | None:

@@ -1,5 +1,6 @@
-"""Checks of the GPUs, their driver, and the memory that a model's stages talk through."""
+"""Checks of the GPUs, their driver, the machine's memory, and what stages talk through."""
 
+import math
 import os
 import shutil
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from engines.sharing.cards import GIB, Gpus
 from engines.sharing.causes import GET_DRIVER, GET_SHARED_MEMORY
+from engines.sharing.host_memory import read_host_memory
 from engines.sharing.preflight.check import Check
 
 # What the pinned torch and vLLM are built for.
@@ -53,6 +55,13 @@ def _check_driver(gpus: Gpus) -> Check:
 def _has_forward_compatibility() -> bool:
     asked = os.environ.get("VLLM_ENABLE_CUDA_COMPATIBILITY", "").lower() in ("1", "true")
     return asked or "compat" in os.environ.get("LD_LIBRARY_PATH", "")
+
+
+def check_host_memory() -> Check:
+    host = read_host_memory()
+    if host.total_gib == math.inf:
+        return Check("Memory", "The system does not say how much it has.", "warning")
+    return Check("Memory", f"{host.free_gib:.1f} of {host.total_gib:.1f} GiB free")
 
 
 def check_shared_memory() -> Check:

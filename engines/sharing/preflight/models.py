@@ -1,5 +1,6 @@
-"""Checks of one model: its card, its folder, and room for its weights."""
+"""Checks of one model: its card, its memory, its folder, and room for its weights."""
 
+import math
 import shutil
 from collections.abc import Collection
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from engines.catalog import Entry
 from engines.sharing.cards import GIB, Card
 from engines.sharing.causes import GET_DISK
+from engines.sharing.host_memory import host_estimate_gib, least_host_gib, read_host_memory
 from engines.sharing.preflight.check import Check
 from engines.sharing.process.checkpoint_folder import missing_files
 from engines.sharing.process.download import cached
@@ -47,11 +49,27 @@ def _check_model(entry: Entry, cards: Collection[Card]) -> Check:
             f"{free_gib:.1f} free. {GET_DISK}"
         )
         return Check(entry.name, found, "fault")
+    found = f"About {needed_gib:.1f} GiB to download" if needed_gib else "On disk"
+    return _memory_shortage(entry, cards) or Check(entry.name, found)
+
+
+def _memory_shortage(entry: Entry, cards: Collection[Card]) -> Check | None:
+    host_gib, wanted_gib = read_host_memory().total_gib, host_estimate_gib(entry)
+    on_host = (
+        f"Its processes need about {wanted_gib:g} GiB of the machine's memory, and can have "
+        f"{host_gib:.1f}. Add memory, or raise the container's limit."
+    )
+    if host_gib < least_host_gib(entry):
+        return Check(entry.name, on_host, "fault")
+    warnings = [on_host] if host_gib < wanted_gib else []
     # Only a warning: what the model was measured to use may be less, and the planner knows that.
-    if cards and all(card.total_gib < entry.estimate_gib for card in cards):
-        found = f"It needs about {entry.estimate_gib:g} GiB of GPU memory, which no card here has."
-        return Check(entry.name, found, "warning")
-    return Check(entry.name, f"About {needed_gib:.1f} GiB to download" if needed_gib else "On disk")
+    if (most_gib := max((card.total_gib for card in cards), default=math.inf)) < entry.estimate_gib:
+        warnings.append(
+            f"It needs about {entry.estimate_gib:g} GiB of GPU memory, which no card here has."
+        )
+        if most_gib >= entry.least_gib:
+            warnings.append(f"It is tried all the same, since it may fit in {entry.least_gib:g}.")
+    return Check(entry.name, " ".join(warnings), "warning") if warnings else None
 
 
 def check_weights_disk(entries: Collection[Entry]) -> Check:

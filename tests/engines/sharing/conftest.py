@@ -3,11 +3,12 @@ import shutil
 import sys
 import threading
 from http.server import ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
 
-from tests.engines.sharing.described import disks
+from tests.engines.sharing.described import disks, host
 from tests.engines.sharing.described_machine import DESCRIBED, DescribedMachine
 from tests.engines.sharing.hub import Hub
 from tests.support.waiting import wait_until
@@ -26,6 +27,7 @@ def machine(tmp_path, monkeypatch):
     spec.loader.exec_module(nvml)
     monkeypatch.setitem(sys.modules, "pynvml", nvml)
     monkeypatch.setattr(shutil, "disk_usage", disks.disk_usage)
+    monkeypatch.setattr(Path, "read_text", host.read_text)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     yield described

@@ -20,7 +20,15 @@ from tests.support.served_models import MODELS
 ROOT = Path(__file__).parents[3]
 DESCRIBED = Path(__file__).with_name("described")
 T4 = {"gib": 16, "name": "Tesla T4", "capability": (7, 5)}
-USUAL = {"driver": ("580.95", 13000), "complaint": None, "disk_gib": 500, "shm_gib": 8}
+USUAL = {
+    "driver": ("580.95", 13000),
+    "complaint": None,
+    "disk_gib": 500,
+    "shm_gib": 8,
+    "host_gib": 64,
+    # The files about control groups, by their paths.
+    "cgroups": {},
+}
 # What the described `vllm` and the real serving code run.
 _BASIC_PROGRAMS = ("sh", "sleep", "dirname")
 _REAL_PATH = os.environ["PATH"]
@@ -80,6 +88,7 @@ class DescribedMachine:
 
         `others_gib` is on the first card. `scripts` steer the first launches, one each.
         `vllm` is the command that a launch becomes, in place of the light stand-in.
+        With `peak_gib`, a launch holds that much for a moment.
         """
         stand_in = [sys.executable, "-m", "tests.support.stand_in"]
         cards = [card if isinstance(card, dict) else {"gib": card} for card in cards]

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import selectors
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
@@ -13,9 +14,11 @@ from engines.base import Waiting
 from engines.catalog import read_catalog
 from engines.sharing.cards import Card
 from engines.sharing.causes import StartFailed
+from engines.sharing.host_memory import host_estimate_gib
 from engines.sharing.machine import Address
 from engines.sharing.policy.budgets import Budgets
 from engines.sharing.policy.supervisor import Supervisor
+from engines.sharing.sizing import sized_for
 
 BREEZE, INDEX2, INDEX25, VOXTRAL, GEPARD = MODELS = (
     "breeze-tts-2",
@@ -25,6 +28,8 @@ BREEZE, INDEX2, INDEX25, VOXTRAL, GEPARD = MODELS = (
     "gepard",
 )
 LONGEST_RUN_S = 40_000
+# For stories about the rules, which need models that do not fit together on 24 GiB.
+LARGE_BUDGETS_GIB = dict(zip(MODELS, (14, 20, 20, 20, 4), strict=True))
 
 
 class _SkippingSelector(selectors.DefaultSelector):
@@ -58,6 +63,7 @@ class Engine:
     uses_gib: float
     stock_settings: bool
     session: int
+    host_gib: float
     speaking: int = 0
     dead: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -98,6 +104,7 @@ class Machine:
     download_s: float = 0
     stop_s: float = 3
     in_container: bool = False
+    host_gib: float = math.inf
     others_gib: dict = field(default_factory=dict)
     uses_gib: dict = field(default_factory=dict)
     failures: list = field(default_factory=list)
@@ -127,6 +134,9 @@ class Machine:
         await asyncio.sleep(0.01)
         return [self._card(str(index)) for index in range(len(self.cards_gib))]
 
+    async def free_host_gib(self):
+        return self.host_gib - sum(engine.host_gib for engine in self.engines)
+
     async def download(self, entry, log):
         await asyncio.sleep(self.download_s)
         self.history.append((now(), "downloaded", entry.name))
@@ -134,9 +144,16 @@ class Machine:
     @asynccontextmanager
     async def run(self, entry, card, budget_gib, log):
         uses_gib = self.uses_gib.get(entry.name, entry.estimate_gib)
-        if uses_gib > self._card(card.id).free_gib:
+        host_gib = host_estimate_gib(entry)
+        if self.engines and host_gib > await self.free_host_gib():
+            self.violations.append(f"{entry.name} was started on a full machine at {now()}")
+        if uses_gib > (free_gib := self._card(card.id).free_gib):
+            if entry.least_gib <= free_gib and all(one.card_id != card.id for one in self.engines):
+                self.history.append((now(), "ran out", entry.name))
+                raise StartFailed("Too little memory.", out_of_memory=True)
             self.violations.append(f"{entry.name} was started without room at {now()}")
-        engine = Engine(self, entry.name, card.id, uses_gib, not budget_gib, next(self.sessions))
+        session = next(self.sessions)
+        engine = Engine(self, entry.name, card.id, uses_gib, not budget_gib, session, host_gib)
         self.engines.append(engine)
         self.history.append((now(), "start", entry.name))
         try:
@@ -218,14 +235,21 @@ class World:
         assert outcome.crashed
 
 
-def simulate(story, machine=None, **settings):
-    """Run `story(world)`, and fail on anything that the machine must never see."""
+def simulate(story, machine=None, *, as_shipped=False, **settings):
+    """Run `story(world)`, and fail on anything that the machine must never see.
+
+    Only `as_shipped` do the models have their presets' budgets, and the size that the cards allow.
+    """
+    if not as_shipped:
+        settings.setdefault("budget_gib", [f"{n}={gib}" for n, gib in LARGE_BUDGETS_GIB.items()])
     machine, settings = machine or Machine(), EngineSettings(**settings)
 
     async def main():
         supervisor = Supervisor(settings, machine, Budgets())
         entries = read_catalog(settings)
+        cards = [machine._card(str(index)) for index in range(len(machine.cards_gib))]
         for name in MODELS:
+            entries[name] = sized_for(entries[name], cards if as_shipped else [])
             supervisor.add(entries[name])
         result = await story(World(machine, supervisor, entries))
         await supervisor.close()

@@ -71,7 +71,7 @@ def test_all_five_start_with_no_nvcc_swap_on_a_small_card_and_stay_together_on_a
 def test_the_owner_steers_the_engines_and_a_visitor_only_sees_their_state(
     described, browser, tmp_path
 ):
-    described.describe(24, others_gib=2, scripts=[{"prints": "<b>from the log</b>"}])
+    described.describe(20, others_gib=2, scripts=[{"prints": "<b>from the log</b>"}])
     with (
         App(tmp_path, "--public", api_key="the-owners-key", **described.environment) as app,
         Booth(browser, f"{app.url}/#key=the-owners-key") as owner,
@@ -79,7 +79,7 @@ def test_the_owner_steers_the_engines_and_a_visitor_only_sees_their_state(
         row = owner.tab("Engines").panel.locator("[data-engine=gepard]")
         owner.button("Pin Gepard").click()
         expect(row).to_contain_text("3.5 GiB, measured")
-        expect(owner.panel.get_by_role("img", name="18.5 GiB of 24.0 GiB free")).to_be_visible()
+        expect(owner.panel.get_by_role("img", name="14.5 GiB of 20.0 GiB free")).to_be_visible()
         expect(owner.panel).to_contain_text("Other programs 2.0 GiB")
         row.get_by_text("Recent log").click()
         expect(row.get_by_role("region")).to_contain_text("<b>from the log</b>")
@@ -89,7 +89,7 @@ def test_the_owner_steers_the_engines_and_a_visitor_only_sees_their_state(
         with Booth(browser, app.url) as visitor:
             expect(visitor.tab("Voxtral").panel).to_contain_text("Try Gepard, which is ready")
             rows = visitor.tab("Engines").panel.locator("[data-engine]")
-            expect(rows.filter(has_text="GPU busy")).to_have_count(3)
+            expect(rows.filter(has_text="GPU busy")).to_have_count(1)
             expect(visitor.panel.get_by_role("button")).to_have_count(0)
         seen = app.http.get("/api/engines")
         assert seen.json()["cards"] == []
@@ -107,13 +107,13 @@ def test_the_owner_steers_the_engines_and_a_visitor_only_sees_their_state(
 
 
 def test_the_engines_tab_says_only_what_is_so(described, browser, tmp_path):
-    described.describe(24, scripts=[{}, {}, {"flags": ["--real-time-factor", "0.15"]}])
+    described.describe(19, scripts=[{}, {}, {"flags": ["--real-time-factor", "0.15"]}])
     with App(tmp_path, **described.environment) as app, Booth(browser, app.url) as booth:
         rows = booth.tab("Engines").panel.locator("[data-engine]")
         gepard, voxtral = (rows.filter(has_text=re.compile(f"^{n}")) for n in ("Gepard", "Voxtral"))
         booth.button("Pin Gepard").click()
         expect(gepard.locator(".vb-state")).to_have_text("Ready")
-        expect(rows.locator(".vb-state", has_text="No room")).to_have_count(3)
+        expect(rows.locator(".vb-state", has_text="No room")).to_have_count(1)
         expect(booth.panel).not_to_contain_text("Not working")
 
         # Breeze comes first and could load, but Gepard is the one that is ready.

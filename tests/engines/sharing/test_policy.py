@@ -22,6 +22,8 @@ from tests.engines.sharing.simulation import (
 
 ANN, BOB, CAT = Person("ann"), Person("bob"), Person("cat")
 
+AS_SHIPPED = {"as_shipped": True}
+
 
 def simulated(*cards_gib, settings=None, **facts):
     """Make a test of a story that takes the simulated world."""
@@ -116,6 +118,50 @@ async def test_a_model_that_grew_unseen_is_not_taken_for_another_job(world):
 @simulated(16, uses_gib={VOXTRAL: 15}, settings={"budget_gib": ["Voxtral-TTS=15.5"]})
 async def test_the_owner_can_lower_an_estimate(world):
     assert (await world.speak(VOXTRAL)).spoke
+
+
+@simulated(22.5, settings=AS_SHIPPED)
+async def test_a_24_gb_card_holds_gepard_beside_any_other_model(world):
+    await world.speak(GEPARD)
+    for name in (INDEX25, INDEX2, BREEZE, VOXTRAL):
+        await world.speak(name)
+        assert world.machine.loaded == {GEPARD, name}
+
+
+@simulated(15.6, uses_gib={VOXTRAL: 15}, settings=AS_SHIPPED)
+async def test_a_card_short_of_the_estimate_gets_a_try_with_nothing_beside_it(world):
+    await world.speak(GEPARD)
+    assert (await world.speak(VOXTRAL)).spoke
+    assert world.machine.loaded == {VOXTRAL}
+
+
+@simulated(15.6, settings=AS_SHIPPED)
+async def test_a_try_that_runs_out_of_memory_says_so(world):
+    assert "Too little memory" in (await world.speak(VOXTRAL)).error.message
+    assert world.machine.events("ran out") == [VOXTRAL] * 2
+
+
+@simulated(13.5, settings=AS_SHIPPED)
+async def test_a_card_with_less_than_anyone_measured_gets_no_try(world):
+    assert "too little memory" in (await world.speak(VOXTRAL)).error.message
+    assert not world.machine.history
+
+
+@simulated(15.6, 24, settings=AS_SHIPPED)
+async def test_a_card_with_room_is_cleared_before_a_short_one_is_tried(world):
+    await world.speak(BREEZE)
+    assert (await world.speak(VOXTRAL)).spoke
+    assert [(one.name, one.card_id) for one in world.machine.engines] == [(VOXTRAL, "1")]
+
+
+@pytest.mark.parametrize("cards_gib", [(80,), (24, 24)])
+def test_models_that_fit_the_cards_together_but_not_the_machine_take_turns(cards_gib):
+    async def story(world):
+        for name in (BREEZE, GEPARD, INDEX25, GEPARD):
+            assert (await world.speak(name)).spoke
+        return world.machine.loaded
+
+    assert simulate(story, Machine(cards_gib, host_gib=13)) == {GEPARD, INDEX25}
 
 
 @simulated(24, download_s=300)

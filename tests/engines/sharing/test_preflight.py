@@ -1,5 +1,6 @@
 """Described machines that cannot start a model say so before anything is fetched."""
 
+import asyncio
 import sys
 
 import psutil
@@ -19,6 +20,26 @@ from tests.support.app import run_command
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Engines run only on Linux.")
 
 SLICED = {"gib": 80, "slices": [20, 10], "capability": (8, 0)}
+
+
+def in_cgroup_2(limit_gib, held_gib=1):
+    """The limit is on the group above ours, as a pod's is. Cached files fill the rest of it."""
+    return {
+        "/proc/self/cgroup": "0::/pod/app\n",
+        "/sys/fs/cgroup/pod/app/memory.max": "max\n",
+        "/sys/fs/cgroup/pod/memory.max": f"{limit_gib * GIB}\n",
+        "/sys/fs/cgroup/pod/memory.stat": (
+            f"anon {held_gib * GIB}\nfile {(limit_gib - held_gib) * GIB}\nshmem 0\n"
+        ),
+    }
+
+
+# The container sees its own group as the root.
+IN_CGROUP_1 = {
+    "/proc/self/cgroup": "5:cpu,cpuacct:/docker/1f\n4:memory:/docker/1f\n",
+    "/sys/fs/cgroup/memory/memory.limit_in_bytes": f"{14 * GIB}\n",
+    "/sys/fs/cgroup/memory/memory.stat": f"total_rss {2 * GIB}\ntotal_shmem {GIB}\n",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +75,8 @@ async def refusal(machine, hub, name="gepard", **settings):
         ([{"gib": 80, "slices": []}], {}, "is in MIG mode and has no slice"),
         ([24], {"disk_gib": 1}, "need about 2.0 GiB, and the disk of"),
         ([24], {"shm_gib": 1 / 1024}, "/dev/shm has 1 MiB free, which is too little"),
+        ([24], {"host_gib": 2}, "5 GiB of the machine's memory, and can have 2.0. Add memory"),
+        ([24], {"cgroups": in_cgroup_2(2)}, "can have 2.0. Add memory, or raise the container's"),
     ],
 )
 async def test_each_fault_has_its_own_message(machine, hub, cards, facts, meant, caplog):
@@ -92,6 +115,31 @@ async def test_a_fault_that_is_mended_needs_no_restart(machine, monkeypatch):
         assert "Free some space" in (await pool.status("gepard", OWNER)).message
         machine.describe(24)
         await speak(pool, "gepard")
+
+
+@pytest.mark.parametrize(
+    ("cgroups", "found"),
+    [({}, "64.0 of 64.0"), (in_cgroup_2(14), "13.0 of 14.0"), (IN_CGROUP_1, "11.0 of 14.0")],
+)
+def test_a_containers_limit_counts_as_the_machines_memory(machine, cgroups, found):
+    machine.describe(24, cgroups=cgroups)
+    checks = {one.subject: one.found for one in Preflight(Settings()).machine}
+    assert checks["Memory"] == f"{found} GiB free"
+
+
+@pytest.mark.parametrize(
+    ("preflight", "running"), [(True, ["indextts-2.5"]), (False, ["gepard", "indextts-2.5"])]
+)
+async def test_a_model_is_stopped_when_the_container_has_no_memory_for_another(
+    machine, preflight, running
+):
+    async with open_pool(Settings(preflight=preflight)) as pool:
+        await speak(pool, "gepard")
+        machine.describe(24, cgroups=in_cgroup_2(12, held_gib=6))
+        await pool.control("indextts-2.5", "load")
+        while (await pool.status("indextts-2.5", OWNER)).state == "starting":
+            await asyncio.sleep(0.05)
+        assert machine.running == running
 
 
 async def test_a_disk_that_has_filled_since_the_start_stops_only_new_downloads(machine, hub):
@@ -176,6 +224,8 @@ async def test_a_slice_that_vllm_cannot_start_on_is_named(machine, hub, monkeypa
     [
         (24, {"driver": ("570.86", 12080)}, {"VLLM_ENABLE_CUDA_COMPATIBILITY": "1"}),
         (24, {"shm_gib": 64 / 1024}, {}),
+        (24, {"host_gib": 4}, {}),
+        (3.6, {}, {}),
         (T4, {"disk_gib": 1}, {"VOICEBOOTH_PREFLIGHT": "false"}),
     ],
 )
@@ -207,11 +257,13 @@ def test_the_command_and_doctor_give_the_same_answer(machine, tmp_path):
     def run(*words):
         return run_command(tmp_path / "data", *words, **machine.environment)
 
-    machine.describe(16, disk_gib=20)
+    machine.describe(11.6, disk_gib=20, host_gib=7)
     fit = run("preflight")
     assert fit.returncode == 0
     assert "All the models together need about 35 GiB" in fit.stdout
-    assert "It needs about 20 GiB of GPU memory, which no card here has" in fit.stdout
+    assert "It needs about 16 GiB of GPU memory, which no card here has" in fit.stdout
+    assert fit.stdout.count("need about 7.5 GiB of the machine's memory") == 4
+    assert fit.stdout.count("It is tried all the same, since it may fit in 6.") == 1
 
     machine.describe(T4)
     unfit, doctor = run("preflight"), run("doctor", "--model=gepard", "-o", tmp_path / "out")

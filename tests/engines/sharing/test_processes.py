@@ -19,6 +19,7 @@ from engines.base import Finished
 from engines.models import REQUEST_TYPES
 from engines.pool import open_pool
 from engines.sharing.cards import read_cards
+from tests.support.stand_in import StandIn
 from tests.support.waiting import eventually, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Engines run only on Linux.")
@@ -90,13 +91,45 @@ async def test_a_small_card_swaps_and_remembers_what_it_measured(machine, in_con
         await speak(pool, "Breeze-TTS-2")
         await speak(pool, "voxtral-tts")
         assert machine.running == ["voxtral-tts"]
-        assert (await pool.overview(OWNER)).cards[0].models_gib == {"voxtral-tts": 20.5}
+        assert (await pool.overview(OWNER)).cards[0].models_gib == {"voxtral-tts": 15.5}
         assert pool.counters()["breeze-tts-2"].swaps == 1
     assert not machine.running
     async with open_pool(Settings(budget_gib=["voxtral-tts=19"])) as pool:
         breeze, voxtral = await report(pool, "breeze-tts-2"), await report(pool, "voxtral-tts")
-    assert (breeze.budget_gib, breeze.measured) == (12.5, True)
+    assert (breeze.budget_gib, breeze.measured) == (11.5, True)
     assert (voxtral.budget_gib, voxtral.measured) == (19, False)
+
+
+@pytest.mark.parametrize(
+    ("cards", "budget", "sequences"),
+    [([16], [], 4), ([12], [], 2), ([24, 12], [], 2), ([24], ["breeze-tts-2=11"], 2)],
+)
+async def test_breeze_serves_two_guided_requests_at_once_where_there_is_room(
+    machine, cards, budget, sequences
+):
+    machine.describe(*cards)
+    fields = {"text": "Wait STALLMID.", "seed": 1, "instructions": "Calm."}
+    guided = REQUEST_TYPES["breeze-tts-2"].parse(fields)
+    async with open_pool(Settings(budget_gib=budget)) as pool, AsyncExitStack() as stack:
+        assert pool.parallel("breeze-tts-2") == sequences
+        await speak(pool, "breeze-tts-2")
+        for _ in range(3):
+            stream = pool.speak("breeze-tts-2", guided, OWNER)
+            await anext(await stack.enter_async_context(aclosing(stream)))
+        assert pool.counters()["breeze-tts-2"].speaking == sequences // 2
+    stages = json.loads(machine.launches[0].flag("--stage-overrides"))
+    assert stages["0"]["max_num_seqs"] == stages["1"].get("max_num_seqs", 2) == sequences
+    assert stages["0"]["kv_cache_memory_bytes"] == sequences * 2**28
+
+
+async def test_a_guest_launches_breeze_in_its_size_and_an_attached_one_keeps_two(machine, server):
+    async with open_pool(Settings(checkpoint=["mine=breeze-tts-2:lab/tuned"])) as guest:
+        await speak(guest, "mine")
+        assert guest.parallel("mine") == 4
+    assert '"max_num_seqs": 4' in machine.launches[-1].flag("--stage-overrides")
+    with StandIn("breeze-tts-2") as engine:
+        async with open_pool(Settings(engine=[f"breeze-tts-2={engine.url}"])) as pool:
+            assert pool.parallel("breeze-tts-2") == 2
 
 
 @pytest.mark.parametrize(
@@ -156,6 +189,7 @@ def test_no_engine_outlives_an_app_that_is_killed(machine, server):
 async def test_a_second_process_uses_the_first_ones_engines_and_takes_over_after_it(
     machine, server
 ):
+    machine.describe(19)
     async with open_pool(Settings()) as pool:
         await speak(pool, "gepard")
         assert len(machine.launches) == 1

@@ -9,10 +9,11 @@ import pytest
 from core.errors import Busy
 from core.people import OWNER, Person
 from engines.sharing.causes import StartFailed
+from presets import get_preset
 from tests.engines.sharing.simulation import MODELS, Machine, simulate
 
 PEOPLE = [OWNER, OWNER, Person("ann"), Person("bob"), Person("cat")]
-ESTIMATES_GIB = dict(zip(MODELS, (14, 20, 20, 20, 4), strict=True))
+ESTIMATES_GIB = {name: get_preset(name).launch.budget_gib for name in MODELS}
 TEN_MINUTES_S = 600
 MORE_SEEDS = [pytest.param(range(n, n + 30), marks=pytest.mark.sweep) for n in range(30, 150, 30)]
 
@@ -28,6 +29,7 @@ def random_machine(rng):
         download_s=rng.choice([0, 40]),
         stop_s=rng.choice([0, 3, 40]),
         in_container=rng.random() < 0.5,
+        host_gib=rng.choice([13, 30, 100]),
         others_gib={"0": rng.choice([0, 0, 3, 7])},
         uses_gib={name: gib * rng.uniform(0.6, 1) for name, gib in ESTIMATES_GIB.items()},
     )
@@ -75,7 +77,7 @@ def test_memory_is_never_exceeded_speech_is_never_stopped_and_every_request_ends
 
         machine = random_machine(rng)
         print("seed", seed)
-        outcomes += simulate(story, machine, idle_unload_s=rng.choice([None, 30]))
+        outcomes += simulate(story, machine, as_shipped=True, idle_unload_s=rng.choice([None, 30]))
         stops += len(machine.events("stop"))
     assert all(one.spoke or one.crashed or one.error.message for one in outcomes)
     # The runs did meet what they are meant to survive.
@@ -127,15 +129,16 @@ def crowd(seed, **settings):
     def share(spans):
         return sum(max(0, min(end, TEN_MINUTES_S) - began) for began, end in spans) / TEN_MINUTES_S
 
-    heard = simulate(story, machine, **settings)
+    heard = simulate(story, machine, as_shipped=True, **settings)
     return share(machine.loading_spans), share(machine.silent_spans), heard
 
 
-def test_a_crowd_on_a_small_card_spends_under_a_quarter_of_the_time_loading():
-    """Breeze and Gepard fit together, so some crowds get a second load while the first speaks."""
+def test_a_crowd_on_a_small_card_waits_for_one_load_and_never_swaps():
+    """Two models fit together, so a second loads while the first speaks. A load is 15%."""
     loading, silent, heard = zip(*map(crowd, range(40)), strict=True)
     print(f"loading {mean(loading):.1%}, at most {max(loading):.1%}; silent {max(silent):.1%}")
-    assert mean(loading) < 0.25
+    print(f"{mean(heard):.1f} of 40 heard something")
+    assert max(loading) < 0.31
     assert max(silent) < 0.25
     assert mean(heard) > 20
 

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 folder = Path(os.environ["DESCRIBED_MACHINE"])
@@ -29,6 +30,12 @@ launch = {
 }
 with (folder / "launches.jsonl").open("a") as launches:
     launches.write(json.dumps(launch) + "\n")
+
+if "peak_gib" in machine:
+    # It holds that much until NVML has been read once.
+    (folder / "peak").touch()
+    while (folder / "peak").exists():
+        time.sleep(0.01)
 
 print(script.get("prints", ""), flush=True)
 if "signal" in script:

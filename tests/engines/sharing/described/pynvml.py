@@ -6,6 +6,7 @@ kind of handle follows nvml.h.
 
 import json
 import os
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ import psutil
 GIB = 2**30
 NVML_DEVICE_MIG_ENABLE = 1
 MOST_SLICES = 7
+_reading = threading.local()
 
 
 class NVMLError(Exception):
@@ -47,9 +49,12 @@ def _is_alive(pid):
 
 def _processes(handle):
     launches = map(json.loads, (_folder() / "launches.jsonl").read_text().splitlines())
+    peak_gib = _reading.at_peak and _description()["peak_gib"]
     names = (str(handle[0]), _uuid(handle))
     return [
-        SimpleNamespace(pid=launch["pid"], usedGpuMemory=round(launch["uses_gib"] * GIB))
+        SimpleNamespace(
+            pid=launch["pid"], usedGpuMemory=round((peak_gib or launch["uses_gib"]) * GIB)
+        )
         for launch in launches
         if launch["env"]["CUDA_VISIBLE_DEVICES"] in names and _is_alive(launch["pid"])
     ]
@@ -69,7 +74,13 @@ def _memory(handle):
     return SimpleNamespace(total=_gib(handle) * GIB, free=_gib(handle) * GIB - used)
 
 
+def _shutdown():
+    if _reading.at_peak:
+        (_folder() / "peak").unlink(missing_ok=True)
+
+
 def _init():
+    _reading.at_peak = (_folder() / "peak").exists()
     if complaint := _description()["complaint"]:
         raise NVMLError(complaint)
     if not _description()["cards"]:
@@ -122,7 +133,7 @@ def _named_processes(handle):
 globals().update(
     {error.__name__: error for error in ERRORS.values()},
     nvmlInit=_init,
-    nvmlShutdown=lambda: None,
+    nvmlShutdown=_shutdown,
     nvmlSystemGetDriverVersion=lambda: _description()["driver"][0],
     nvmlSystemGetCudaDriverVersion=lambda: _description()["driver"][1],
     nvmlDeviceGetCount=lambda: len(_description()["cards"]),

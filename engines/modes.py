@@ -27,7 +27,7 @@ def mode_requests(preset: Preset, settings: EngineSettings) -> dict[str, SpeechR
     """By the mode's name. It reads clips from disk, so call it in a thread."""
     kind = REQUEST_TYPES[preset.id]
     requests = {}
-    for mode, fields in _modes(preset).items():
+    for mode, fields in modes_of(preset).items():
         # The settings may rule a mode out, as cloning is on a checkpoint without an encoder.
         with suppress(InvalidInput):
             requests[mode] = kind.parse(_filled(kind, fields), settings)
@@ -42,7 +42,7 @@ def concurrent_requests(
     Left to end by themselves, they would reach the second stage one by one. So all are cut off
     after nearly the same number of tokens, which also keeps the round short.
     """
-    kind, modes = REQUEST_TYPES[preset.id], _modes(preset)
+    kind, modes = REQUEST_TYPES[preset.id], modes_of(preset)
     weights = {mode: request.weight for mode, request in mode_requests(preset, settings).items()}
     tokens = _CONCURRENT_S * preset.rate_hz // (preset.samples_per_token or 1)
     texts, clips = cycle(_CONCURRENT_TEXTS), cycle(example_voices())
@@ -66,7 +66,8 @@ def concurrent_requests(
     return requests
 
 
-def _modes(preset: Preset) -> dict[str, dict[str, Any]]:
+def modes_of(preset: Preset) -> dict[str, dict[str, Any]]:
+    """Each mode's settings, in which a clip is the id of an example voice."""
     return preset.launch.modes if preset.launch else {"preset voice": {}}
 
 

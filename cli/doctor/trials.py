@@ -1,27 +1,31 @@
-"""Speaking in each mode of a model, and measuring what comes back."""
+"""Speaking with a model in each mode, with its places full, and for a whole take."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cli.doctor.voice import SAME_VOICE, TAKE_TEXT, VoiceCheck
 from cli.terminal import tell
 from core.audio import Audio
 from core.errors import EngineFailed, VoiceboothError
 from core.people import OWNER
 from core.settings import Settings
+from core.tasks import side_by_side
 from engines.base import Finished, Waiting
-from engines.modes import mode_requests
+from engines.modes import concurrent_requests, mode_requests, modes_of
 from engines.pool import EnginePool
 from engines.request import SpeechRequest
 from studio.checks import check_reading, check_segment
 from studio.checks.transcribe import Transcriber
 from studio.checks.words import differences
+from studio.order import Order
 
 # OpenAI insists on a voice, and lists none.
 _OPENAI_VOICE = "alloy"
+_TAKE = "whole take"
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,14 @@ class Trial:
     real_time_factor: float | None = None
     gpu_gib: float | None = None
     word_errors: str | None = None
+    likeness: float | None = None
 
 
 class Examiner:
-    def __init__(self, settings: Settings, pool: EnginePool, transcriber: Transcriber) -> None:
+    def __init__(
+        self, settings: Settings, pool: EnginePool, transcriber: Transcriber, voices: VoiceCheck
+    ) -> None:
+        self._voices = voices
         self._settings = settings
         self._pool = pool
         self._transcriber = transcriber
@@ -55,11 +63,47 @@ class Examiner:
             yield Trial(name, "start", (error.message,))
             return
         for mode, request in requests.items():
-            try:
-                trial = await self._speak(name, mode, request)
-                yield await self._proofread(replace(trial, gpu_gib=await self._gib(name)), request)
-            except VoiceboothError as error:
-                yield Trial(name, mode, (error.message,))
+            trial = await self._attempt(name, mode, self._speak(name, mode, request))
+            yield await self._proofread(trial, request)
+        # An outside server may charge for each request.
+        if (preset := self._pool.preset(name)).outside:
+            return
+        places = self._pool.parallel(name)
+        if together := await asyncio.to_thread(concurrent_requests, preset, self._settings, places):
+            mode = f"{len(together)} at once"
+            yield await self._attempt(name, mode, self._speak_together(name, mode, together))
+        order = Order(model=name, text=TAKE_TEXT, settings=modes_of(preset)[next(iter(requests))])
+        yield await self._attempt(name, _TAKE, self._make_take(order))
+
+    async def _attempt(self, name: str, mode: str, speaking: Awaitable[Trial]) -> Trial:
+        try:
+            return replace(await speaking, gpu_gib=await self._gib(name))
+        except VoiceboothError as error:
+            return Trial(name, mode, (error.message,))
+
+    async def _speak_together(self, name: str, mode: str, requests: list[SpeechRequest]) -> Trial:
+        """The slowest one's figures. They are all cut off on purpose, so that is no problem."""
+        trials: list[Trial] = []
+
+        async def speak(request: SpeechRequest) -> None:
+            trials.append(await self._speak(name, mode, request))
+
+        await side_by_side(len(requests), speak, requests)
+        audio = Audio.joined([trial.audio for trial in trials if trial.audio])
+        return replace(trials[-1], problems=(), audio=audio)
+
+    async def _make_take(self, order: Order) -> Trial:
+        audio, facts = await self._voices.take(order)
+        problems = list(dict.fromkeys(finding.message for finding in facts.findings))
+        likeness = await self._voices.likeness(audio, facts)
+        if likeness is not None and likeness < SAME_VOICE:
+            problems.append(
+                f"The voice seems to change: two segments have a likeness of {likeness:.2f}, and "
+                f"one speaker's is usually over {SAME_VOICE}."
+            )
+        first_audio_s = facts.first_audio_ms and facts.first_audio_ms / 1000
+        trial = Trial(order.model, _TAKE, tuple(problems), audio, first_audio_s)
+        return replace(trial, real_time_factor=facts.real_time_factor, likeness=likeness)
 
     async def _requests(self, name: str) -> dict[str, SpeechRequest]:
         preset = self._pool.preset(name)
@@ -91,8 +135,8 @@ class Examiner:
         return Trial(name, mode, problems, audio, arrivals_s[0], arrivals_s[-1] / audio.duration_s)
 
     async def _gib(self, name: str) -> float | None:
-        cards = (await self._pool.overview(OWNER)).cards
-        return next((card.models_gib[name] for card in cards if name in card.models_gib), None)
+        report = await self._pool.launch_report(name)
+        return report.used_gib if report else None
 
     async def _proofread(self, trial: Trial, request: SpeechRequest) -> Trial:
         if not trial.audio or not self._transcriber.available or self.whisper_problem:

@@ -1,14 +1,17 @@
 """One run of `doctor`, from looking at the machine to the report."""
 
 import asyncio
+import math
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cli.doctor.library import require_sound
+from cli.doctor.load import Load, watching
 from cli.doctor.machine import describe_machine
 from cli.doctor.trials import Examiner, Trial
+from cli.doctor.voice import open_voice_check
 from cli.terminal import print_table, tell
 from core.errors import EngineUnavailable
 from core.people import OWNER
@@ -26,8 +29,10 @@ _HEADINGS = (
     "Real-time factor",
     "GPU memory",
     "Word errors",
+    "Likeness",
     "Result",
 )
+_LOAD_HEADINGS = ("Model", "Time to load", "Peak GPU memory", "Budget", "Result")
 _MACHINE_HEADINGS = ("Machine", "Found")
 
 
@@ -35,6 +40,7 @@ _MACHINE_HEADINGS = ("Machine", "Found")
 class Findings:
     machine: list[tuple[str, str]]
     trials: list[Trial] = field(default_factory=list)
+    loads: list[Load] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     logs: dict[str, list[str]] = field(default_factory=dict)
     library: Checkup = field(default_factory=lambda: Checkup("Not checked."))
@@ -42,12 +48,18 @@ class Findings:
     @property
     def problems(self) -> list[str]:
         heard = [f"{one.name}, {one.mode}: {text}" for one in self.trials for text in one.problems]
-        return [*self.library.faults, *heard]
+        over = [
+            f"{one.name} used more GPU memory than its budget. To allow for that, set "
+            f"VOICEBOOTH_BUDGET_GIB={one.name}={math.ceil(one.peak_gib or 0)}."
+            for one in self.loads
+            if one.is_over_budget
+        ]
+        return [*self.library.faults, *heard, *over]
 
 
 async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
     with closing(Transcriber(settings.whisper_model)) as transcriber:
-        async with open_pool(settings) as pool:
+        async with open_pool(settings) as pool, open_voice_check(settings, pool) as voices:
             names, notes = resolve_all(wanted, pool.names()), list[str]()
             if not names:
                 names, notes = await _usual_round(pool)
@@ -57,17 +69,19 @@ async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
             findings = Findings([*machine, ("Library", library.summary)], library=library)
             findings.notes += [*library.notes, *notes]
             print_table(_MACHINE_HEADINGS, findings.machine)
-            examiner = Examiner(settings, pool, transcriber)
+            examiner = Examiner(settings, pool, transcriber, voices)
             for name in names:
                 tell(f"Checking {pool.title(name)}")
-                async for trial in examiner.examine(name):
-                    findings.trials.append(trial)
-                    _save_clip(trial, folder)
+                async with watching(pool, name) as load:
+                    async for trial in examiner.examine(name):
+                        findings.trials.append(trial)
+                        _save_clip(trial, folder)
+                findings.loads += [load] if load.load_s else []
                 models = (await pool.overview(OWNER)).models
                 findings.logs |= {one.name: one.log for one in models if one.name == name}
                 # Written as it goes, since the next model may hang the machine.
                 _write_report(findings, folder)
-            findings.notes += filter(None, [examiner.whisper_problem])
+            findings.notes += filter(None, [examiner.whisper_problem, voices.problem])
     _write_report(findings, folder)
     _conclude(findings, folder)
 
@@ -92,6 +106,9 @@ async def _usual_round(pool: EnginePool) -> tuple[list[str], list[str]]:
 def _conclude(findings: Findings, folder: Path) -> None:
     print()
     print_table(_HEADINGS, map(_row, findings.trials))
+    if findings.loads:
+        print()
+        print_table(_LOAD_HEADINGS, map(_load_row, findings.loads))
     print("", *findings.problems, *findings.notes, sep="\n")
     print(f"The clips and report.md are in {folder}")
     if failed := dict.fromkeys(trial.name for trial in findings.trials if not trial.audio):
@@ -101,17 +118,29 @@ def _conclude(findings: Findings, folder: Path) -> None:
     require_sound(findings.library)
 
 
-def _row(trial: Trial) -> list[str]:
-    def shown(value: float | None, form: str) -> str:
-        return "-" if value is None else form.format(value)
+def _shown(value: float | None, form: str) -> str:
+    return "-" if value is None else form.format(value)
 
+
+def _load_row(load: Load) -> list[str]:
+    return [
+        load.name,
+        _shown(load.load_s, "{:.0f} s"),
+        _shown(load.peak_gib, "{:.1f} GiB"),
+        _shown(load.estimate_gib, "{:g} GiB"),
+        "over budget" if load.is_over_budget else "ok" if load.peak_gib else "not measured",
+    ]
+
+
+def _row(trial: Trial) -> list[str]:
     return [
         trial.name,
         trial.mode,
-        shown(trial.first_audio_s and trial.first_audio_s * 1000, "{:.0f} ms"),
-        shown(trial.real_time_factor, "{:.2f}"),
-        shown(trial.gpu_gib, "{:.1f} GiB"),
+        _shown(trial.first_audio_s and trial.first_audio_s * 1000, "{:.0f} ms"),
+        _shown(trial.real_time_factor, "{:.2f}"),
+        _shown(trial.gpu_gib, "{:.1f} GiB"),
         trial.word_errors or "-",
+        _shown(trial.likeness, "{:.2f}"),
         "failed" if not trial.audio else "listen to it" if trial.problems else "ok",
     ]
 
@@ -126,6 +155,7 @@ def _write_report(findings: Findings, folder: Path) -> None:
         "# Voicebooth doctor",
         _table(_MACHINE_HEADINGS, findings.machine),
         _table(_HEADINGS, [_row(trial) for trial in findings.trials]),
+        _table(_LOAD_HEADINGS, [*map(_load_row, findings.loads)]) if findings.loads else "",
         *findings.notes,
         _section("Problems", "\n".join(findings.problems).splitlines()),
         *(_section(f"Log of {name}", lines) for name, lines in findings.logs.items()),

@@ -62,9 +62,6 @@ class Slot:
     measured_gib: float | None = None
     # How far free memory fell while it loaded, which may count other jobs too.
     drop_gib: float = 0
-    # When it was launched, and how much of the card was free then.
-    launched_at: float = 0
-    free_before_gib: float = 0
     phase: Phase = "unloaded"
     phase_since: float = field(default_factory=now)
     downloaded: bool = False
@@ -95,6 +92,9 @@ class Slot:
     takes: dict[str, float] = field(default_factory=dict)
     # It is leaving because the owner said so, and the takes under way may finish.
     unloading: bool = False
+    # When it was launched, and how much of the card was free then.
+    launched_at: float = 0
+    free_before_gib: float = 0
 
     @property
     def budget_gib(self) -> float:

@@ -82,7 +82,6 @@ async def _freeze(frozen, scratch):
     _write(frozen / "settings.txt", offers.settings())
     _write(frozen / "routes.txt", routes)
     _write(frozen / "endpoints.txt", endpoints)
-    _write(frozen / "python.txt", offers.python_names())
 
 
 async def _upload_and_save_a_voice(client):

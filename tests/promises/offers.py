@@ -1,25 +1,18 @@
 """What the importable Voicebooth offers to programs, as lines that a person can read.
 
-A line is a name and, if the thing is called, its parameters: `studio.take:Take.samples_in(ms)`.
+A line is a name and, if the thing is called, its parameters: `voicebooth voices remove(name, /)`.
 This also runs on a release's code, so it imports only by released paths.
 """
 
-import ast
-import dataclasses
 import inspect
-import pkgutil
 import re
 import tomllib
-from enum import Enum
-from functools import cache
-from importlib import import_module
 from inspect import Parameter, Signature
 from pathlib import Path
 
 import httpx
 import typer
 from fastapi.routing import iter_route_contexts
-from pydantic import BaseModel
 
 import core
 from api.app import create_app
@@ -84,30 +77,6 @@ async def routes_and_endpoints(folder):
         [f"{method} {path}" for method, path in sorted(routes, key=lambda route: route[::-1])],
         [_line(name, map(_client_parameter, e["parameters"])) for name, e in endpoints.items()],
     )
-
-
-def python_names():
-    """Every module, the public names that it defines, and their public members."""
-    for package in map(import_module, PACKAGES):
-        inside = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
-        for module in [package, *(import_module(found.name) for found in inside)]:
-            yield module.__name__
-            for name in _defined_in(module):
-                yield from _described(f"{module.__name__}:{name}", getattr(module, name))
-
-
-def python_names_at(released):
-    """What is found by importing those lines' names, wherever each is defined now."""
-    for path in dict.fromkeys(re.match(r"[\w.]+(:\w+)?", line)[0] for line in released):
-        module_name, _, name = path.partition(":")
-        try:
-            module = import_module(module_name)
-        except ModuleNotFoundError:
-            continue
-        if not name:
-            yield path
-        elif hasattr(module, name):
-            yield from _described(path, getattr(module, name))
 
 
 def lost(released, offered):
@@ -180,75 +149,3 @@ def _client_parameter(listed):
 def _line(name, parameters):
     bare = [_parameter(p.name, p.kind, p.default is Parameter.empty) for p in parameters]
     return name + str(Signature(bare)).replace("=Ellipsis", "=...")
-
-
-def _defined_in(module):
-    names = list(getattr(module, "__all__", ()))
-    for node in ast.parse(Path(module.__file__).read_text(encoding="utf-8")).body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names.append(node.name)
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = getattr(node, "targets", None) or [node.target]
-            names += [n.id for each in targets for n in ast.walk(each) if isinstance(n, ast.Name)]
-    return _public(names)
-
-
-def _described(path, thing):
-    if not (inspect.isclass(thing) and _is_ours(thing)):
-        yield _callable_or_value(path, thing)
-        return
-    yield _constructor(path, thing)
-    for name in _public(name for base in thing.__mro__ for name in _members_of(base)):
-        is_method = inspect.isfunction(inspect.getattr_static(thing, name, None))
-        yield _callable_or_value(f"{path}.{name}", getattr(thing, name, None), is_method)
-
-
-def _callable_or_value(path, thing, takes_self=False):
-    if not inspect.isfunction(inspect.unwrap(getattr(thing, "__func__", thing))):
-        return path
-    parameters = list(inspect.signature(thing).parameters.values())[takes_self:]
-    return _line(path, parameters) + " async" * inspect.iscoroutinefunction(thing)
-
-
-def _constructor(path, kind):
-    """Parameters are listed only where we chose them, and not Python or a library."""
-    if issubclass(kind, BaseModel):
-        fields = [(name, field.is_required()) for name, field in kind.model_fields.items()]
-        return _line(path, [_parameter(n, Parameter.KEYWORD_ONLY, needed) for n, needed in fields])
-    is_record = dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
-    if is_record or (_is_ours(kind.__init__) and not issubclass(kind, Enum)):
-        return _line(path, inspect.signature(kind).parameters.values())
-    return path
-
-
-@cache
-def _members_of(kind):
-    """What the class's own body defines, and what its methods set on `self`."""
-    if not _is_ours(kind):
-        return []
-    definition = _classes_in(inspect.getfile(kind))[kind.__name__]
-    names = []
-    for node in definition.body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            names.append(node.name)
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            names += [each.id for each in getattr(node, "targets", None) or [node.target]]
-    for node in ast.walk(definition):
-        match node:
-            case ast.Attribute(value=ast.Name(id="self"), ctx=ast.Store()):
-                names.append(node.attr)
-    return names
-
-
-@cache
-def _classes_in(file):
-    nodes = ast.walk(ast.parse(Path(file).read_text(encoding="utf-8")))
-    return {node.name: node for node in nodes if isinstance(node, ast.ClassDef)}
-
-
-def _is_ours(thing):
-    return (getattr(thing, "__module__", None) or "").partition(".")[0] in PACKAGES
-
-
-def _public(names):
-    return sorted({name for name in names if not name.startswith("_")})

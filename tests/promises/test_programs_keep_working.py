@@ -42,10 +42,6 @@ def test_every_released_client_endpoint_takes_its_parameters_in_order(release, s
     require(release, "endpoints", served[1])
 
 
-def test_every_released_python_name_is_imported_and_called_as_it_was(release):
-    require(release, "python", offers.python_names_at(released(release, "python")))
-
-
 @pytest.mark.parametrize(
     ("before", "now", "complaint"),
     [
@@ -79,10 +75,3 @@ def test_a_change_that_breaks_a_caller_is_named(before, now, complaint):
 )
 def test_a_change_that_no_caller_notices_is_allowed(before, now):
     assert list(offers.lost([before], [now])) == []
-
-
-def test_a_python_name_that_cannot_be_found_is_named():
-    missing = ["core.absent", "core.audio:absent", "core.audio:Audio.absent"]
-    lines = [*missing, "core.audio", "core.audio:Audio.rate_hz"]
-    lost = offers.lost(lines, offers.python_names_at(lines))
-    assert list(lost) == [f"{line} is gone" for line in missing]

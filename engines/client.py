@@ -6,8 +6,9 @@ import json
 import re
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cached_property
+from http import HTTPStatus
 from typing import Any
 
 import aiohttp
@@ -32,6 +33,12 @@ from presets.schema import Preset
 _CONNECT_S = 5
 _STATUS_S = 3
 _LONGEST_REASON = 400
+# After this long a silence in a stream, the engine is asked whether it is still alive.
+_SILENCE_S = 2
+# Behind a balancer, one answer may come from another replica than the one that is speaking.
+_DEAD_ANSWERS = 10
+_STAGE_DIED = "one of its stages died"
+_SAYS_A_STAGE_DIED = re.compile(r"EngineCore encountered an issue|has no live replica")
 # Under the server's own 5 s, so that no request is sent on a connection as it closes.
 _KEEP_ALIVE_S = 3
 # A model that cannot stream sends a whole segment as one event.
@@ -71,7 +78,10 @@ class OmniClient:
             if not self._holds_our_model:
                 await self._check_model(self._stall_s)
             timing = Timing()
-            async with self._ask("/v1/audio/speech", self._stall_s, body) as reply:
+            async with (
+                self._ask("/v1/audio/speech", self._stall_s, body) as reply,
+                self._ending_with_the_engine(reply.content),
+            ):
                 if reply.content_type != "text/event-stream":
                     raise self._not_an_engine()
                 while line := await reply.content.readline(max_line_length=_LONGEST_EVENT_BYTES):
@@ -129,6 +139,36 @@ class OmniClient:
             await self._raise_for_status(reply)
             yield reply
 
+    @asynccontextmanager
+    async def _ending_with_the_engine(self, stream: aiohttp.StreamReader) -> AsyncIterator[None]:
+        """When a stage dies, the server leaves the requests that had not reached it waiting."""
+
+        async def watch() -> None:
+            while True:
+                received = stream.total_bytes
+                await asyncio.sleep(_SILENCE_S)
+                if stream.total_bytes == received and await self._is_dead() and not stream.is_eof():
+                    return stream.set_exception(self._failed(_STAGE_DIED))
+
+        watching = asyncio.create_task(watch())
+        try:
+            yield
+        finally:
+            watching.cancel()
+
+    async def _is_dead(self) -> bool:
+        with suppress(*BROKEN):
+            for _ in range(_DEAD_ANSWERS):
+                # A balancer may choose its replica once for each connection.
+                asking = self._http.get(
+                    f"{self._url}/health", headers={"Connection": "close"}, allow_redirects=False
+                )
+                async with asking as reply:
+                    if reply.status != HTTPStatus.SERVICE_UNAVAILABLE:
+                        return False
+            return True
+        return False
+
     async def _voices(self) -> tuple[str, ...]:
         if not self._preset.voices:
             return ()
@@ -175,6 +215,7 @@ class OmniClient:
         raise self._failed(reason)
 
     def _failed(self, reason: str) -> EngineFailed:
+        reason = _STAGE_DIED if _SAYS_A_STAGE_DIED.search(reason) else reason
         return EngineFailed(
             f"{self._subject} failed while speaking: {reason.rstrip('.')}. Try again.",
             advice="If it happens again, look at the engine's log.",

@@ -31,6 +31,8 @@ MAX_SEED = 2**53 - 1
 # A cap leaves room for a slow, expressive reading, and still ends a model that runs on.
 _CAP_FACTOR = 2.5
 _CAP_MARGIN_S = 4
+# The engines divide by some settings in 32 bits, and Breeze's dies when that overflows.
+_LEAST_ABOVE_ZERO = 1e-6
 
 
 def is_blank(value: object) -> bool:
@@ -287,7 +289,8 @@ class OmniRequest(SpeechRequest):
     template_tokens: ClassVar[int] = 64
 
     seed: Whole = Field(ge=0, le=MAX_SEED)
-    max_new_tokens: Whole | None = Field(None, ge=1)
+    # After a single token IndexTTS has nothing for its second stage, and the request hangs.
+    max_new_tokens: Whole | None = Field(None, ge=2)
 
     @classmethod
     def disagreement(cls) -> str | None:
@@ -327,7 +330,10 @@ class OmniRequest(SpeechRequest):
             "stream_format": "sse",
             "response_format": "pcm",
         }
-        return without_none(common | self._own_fields())
+        body = without_none(common | self._own_fields())
+        if numbers := body.get("extra_params"):
+            body["extra_params"] = {name: _not_tiny(value) for name, value in numbers.items()}
+        return body
 
     @property
     def _budgeted_text(self) -> str:
@@ -367,6 +373,11 @@ class OmniRequest(SpeechRequest):
                 f"{self.preset().title}.",
                 param="max_new_tokens",
             )
+
+
+def _not_tiny(value: object) -> object:
+    is_tiny = isinstance(value, float) and 0 < value < _LEAST_ABOVE_ZERO
+    return _LEAST_ABOVE_ZERO if is_tiny else value
 
 
 def without_none(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -125,7 +125,8 @@ _CAUSES = (
     ),
     Cause(
         r"RepositoryNotFoundError|Invalid repository ID or local directory"
-        r"|Cannot find any model weights|does not appear to have a file named",
+        # Most models have no speech_tokenizer/, and every start of theirs warns of that.
+        r"|Cannot find any model weights|does not appear to have a file named (?!speech_tokenizer)",
         reason="its weights were not found",
         advice="Check the folder or hub id, and HF_TOKEN if they are private.",
     ),
@@ -134,6 +135,11 @@ _CAUSES = (
         r"|httpx\.ConnectError|Could not load Wav2Vec2-BERT",
         reason="its weights are missing and could not be downloaded",
         advice="Check the connection to the Hugging Face hub.",
+    ),
+    Cause(
+        r"The engine was ended by SIGKILL",
+        reason="its engine was killed",
+        advice="Linux does that when the machine's own memory runs out. Stop other programs.",
     ),
 )
 
@@ -150,12 +156,10 @@ def cause_in(line: str) -> Cause | None:
     return next((cause for cause in _CAUSES if re.search(cause.sign, line)), None)
 
 
-def explain(title: str, hub: str, seen: Collection[Cause], otherwise: str) -> StartFailed:
-    cause = next(
-        (cause for cause in _CAUSES if cause in seen), Cause("", reason=otherwise, advice=SEE_LOG)
-    )
+def explain(title: str, hub: str, seen: Collection[Cause], otherwise: Cause) -> StartFailed:
+    cause = next((cause for cause in _CAUSES if cause in seen), otherwise)
     return StartFailed(
         f"{title} could not start: {cause.reason}.",
         out_of_memory=cause is OUT_OF_MEMORY,
-        advice=cause.advice.format(hub=hub),
+        advice=cause.advice.replace("{hub}", hub),
     )

@@ -148,10 +148,12 @@ class SharedGpu:
     async def _raise_if_crashed(self, name: str, address: Address, error: EngineError) -> None:
         if isinstance(error, EngineRefused):
             return
-        if await (await self.lender()).has_crashed(name, address, isinstance(error, EngineStalled)):
+        stalled = isinstance(error, EngineStalled)
+        if why := await (await self.lender()).why_crashed(name, address, stalled):
             raise EngineFailed(
                 f"The {self._entries[name].title} engine crashed while speaking. "
-                "It is being restarted: try again."
+                "It is being restarted: try again.",
+                advice=why,
             ) from error
 
     def _client(self, name: str, address: Address) -> OmniClient:

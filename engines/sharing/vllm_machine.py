@@ -20,7 +20,7 @@ from engines.client import OmniClient
 from engines.modes import concurrent_requests, mode_requests
 from engines.request import SpeechRequest
 from engines.sharing.cards import Card, read_cards
-from engines.sharing.causes import StartFailed, explain
+from engines.sharing.causes import Cause, StartFailed, explain
 from engines.sharing.host_memory import read_host_memory
 from engines.sharing.log import EngineLog
 from engines.sharing.machine import Address
@@ -172,7 +172,7 @@ class VllmEngine:
 def _failure(entry: Entry, log: EngineLog, otherwise: str) -> StartFailed:
     stock = entry.weights == entry.preset.hub_id
     page = f"huggingface.co/{entry.weights}" if stock else "the checkpoint's page on the hub"
-    return explain(entry.title, page, log.causes, otherwise)
+    return explain(entry.title, page, log.causes, Cause("", log.crash_advice, otherwise))
 
 
 def _describe_exit(status: int) -> str:

@@ -38,4 +38,4 @@ launch:
   also_fetches:
     nvidia/nemo-nano-codec-22khz-1.89kbps-21.5fps: ["*.nemo"]
   modes:
-    built-in voice: {}
+    plain: {}

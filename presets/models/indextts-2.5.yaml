@@ -29,8 +29,10 @@ launch:
   lowest_capability: 8.0
   download_gib: 8
   stages:
-    - {part: 0.7, cache_gib: 1.5}
-    - {part: 0.3}
+    # Scheduled ahead, a reading that is cut off ends in a placeholder, which kills the next stage.
+    - {part: 0.7, cache_gib: 1.5, always: {async_scheduling: false}}
+    # It would stretch all the readings of a batch alike, whatever the speed of each.
+    - {part: 0.3, always: {max_num_seqs: 1}}
   also_fetches:
     facebook/w2v-bert-2.0: ["*.json", model.safetensors]
     funasr/campplus: [campplus_cn_common.bin]

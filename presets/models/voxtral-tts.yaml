@@ -57,6 +57,10 @@ launch:
   stages:
     - {part: 0.88, cache_gib: 4}
     - {part: 0.12}
+  # Given a hub id, the engine asks the hub what kind of checkpoint it is, and fails when offline.
+  layout:
+    folder_name: voxtral_tts
+    files: [params.json, tekken.json]
   modes:
     preset voice: {voice: neutral_female}
     clone: {ref_audio: piper-lj}

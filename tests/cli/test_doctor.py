@@ -75,7 +75,7 @@ def test_an_engine_that_fails_only_with_its_places_full_fails_the_check(tmp_path
         result, report = doctor(tmp_path, f"--engine=gepard={engine.url}", "--model=gepard")
     assert result.returncode == 1
     assert re.search(r"\| gepard \| 4 at once .* failed \|", report)
-    assert re.search(r"\| gepard \| built-in voice \| \d+ ms", report)
+    assert re.search(r"\| gepard \| plain \| \d+ ms", report)
 
 
 @pytest.mark.transcribe

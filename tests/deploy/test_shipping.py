@@ -1,6 +1,7 @@
 """There is no Docker engine in these tests: files are validated, and steps are run by hand."""
 
 import io
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,7 @@ TOOLS = Path(sys.executable).parent
             ("shm_size", "shm-size"),
         ),
         (["kubernetes-validate", "--strict"], "deploy/kubernetes.yaml", ("replicas:", "replica:")),
+        (["kubernetes-validate", "--strict"], "deploy/kubernetes-indextts.yaml", ("env:", "envs:")),
     ],
 )
 def test_what_we_ship_passes_a_validator_that_notices_a_mistake(tool, path, mistake, tmp_path):
@@ -62,4 +64,7 @@ def test_the_dockerfiles_steps_install_and_start_the_app_for_a_user_who_is_not_r
         assert app.wait() == 0
         with wave.open(io.BytesIO(Path(folder, "data/a.wav").read_bytes())) as speech:
             assert speech.getnframes() > speech.getframerate() / 2
+        manifest = (ROOT / "deploy/kubernetes-indextts.yaml").read_text()
+        [site] = set(re.findall(r"PYTHONPATH, value: /(\S+)}", manifest))
+        assert Path(folder, site, "voicebooth_indextts.py").exists()
         assert list(Path(folder, "data/huggingface").rglob("*.onnx"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import http.server
+import itertools
 import threading
 from contextlib import aclosing, contextmanager
 
@@ -136,6 +137,26 @@ async def test_a_stall_is_reported_and_its_request_closed(gepard, fault, chunks)
     assert isinstance(heard.error, EngineStalled)
     assert len(heard.chunks) == chunks
     await eventually(lambda: gepard.aborts == 1)
+
+
+@pytest.mark.parametrize(("fault", "chunks"), [(Fault.STALL_NOW, 0), (Fault.STALL_MIDWAY, 1)])
+async def test_a_request_that_a_dead_engine_leaves_waiting_fails_with_the_cause(
+    gepard, fault, chunks
+):
+    gepard.healthy = False
+    heard = await hear(gepard.url, saying(fault))
+    assert "one of its stages died" in heard.error.message
+    assert len(heard.chunks) == chunks
+
+
+async def test_one_dead_replica_behind_a_balancer_fails_no_request_of_another():
+    answers = itertools.cycle([False, False, True])
+
+    class Balanced(StandIn):
+        healthy = property(lambda _: next(answers), lambda *_: None)
+
+    with Balanced("gepard", first_chunk_s=2.5) as engine:
+        assert (await hear(engine.url, saying())).finished
 
 
 async def test_closing_the_stream_aborts_the_request(gepard):

@@ -41,8 +41,8 @@ class Guest:
                     return
                 yield Waiting(**answer)
 
-    async def has_crashed(self, name: str, address: Address, stalled: bool) -> bool:
-        return bool((await self._ask("has_crashed", name, asdict(address), stalled))["crashed"])
+    async def why_crashed(self, name: str, address: Address, stalled: bool) -> str | None:
+        return (await self._ask("why_crashed", name, asdict(address), stalled)).get("why")
 
     async def status(self, name: str, person: Person) -> EngineStatus:
         answer = await self._ask("status", name, person.counted_as)

@@ -112,8 +112,8 @@ class _Host:
         supervisor = self._supervisor
         call: list[Any] = [what, *details]
         match call:
-            case "has_crashed", address, stalled:
-                return {"crashed": await supervisor.has_crashed(name, Address(**address), stalled)}
+            case "why_crashed", address, stalled:
+                return {"why": await supervisor.why_crashed(name, Address(**address), stalled)}
             case "status", person_id:
                 return asdict(await supervisor.status(name, Person(person_id)))
             case ("overview",):

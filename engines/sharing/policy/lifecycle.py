@@ -75,9 +75,10 @@ class Lifecycle:
             slot.setbacks = 0
         slot.crashes += 1
         slot.halt()
-        _logger.warning("The %s engine crashed.", slot.entry.title)
+        _logger.warning("The %s engine crashed. %s", slot.entry.title, slot.log.crash_advice)
         if not self._back_off(slot, restart=not slot.leaving):
-            slot.problem = EngineUnavailable(f"{slot.entry.title} keeps crashing.", advice=SEE_LOG)
+            message = f"{slot.entry.title} keeps crashing."
+            slot.problem = EngineUnavailable(message, advice=slot.log.crash_advice)
 
     def _begin(self, slot: Slot, work: Coroutine[Any, Any, None]) -> None:
         def finish(task: asyncio.Task[None]) -> None:
@@ -90,7 +91,7 @@ class Lifecycle:
 
         slot.problem = None
         slot.stop.clear()
-        slot.log.causes.clear()
+        slot.log.forget_causes()
         slot.task = asyncio.create_task(work)
         slot.task.add_done_callback(finish)
 

@@ -78,8 +78,11 @@ class Supervisor:
                         yield engine
                         return
 
-    async def has_crashed(self, name: str, address: Address, stalled: bool) -> bool:
-        """Look at an engine on which a request has just failed, before the next one is sent."""
+    async def why_crashed(self, name: str, address: Address, stalled: bool) -> str | None:
+        """Look at an engine on which a request has just failed, before the next one is sent.
+
+        If it has crashed, this returns what to tell the owner.
+        """
         slot = self._slot(name)
         if slot.engine and self._engine_at(slot, address):
             alive = await slot.engine.is_alive()
@@ -91,7 +94,7 @@ class Supervisor:
                     slot.ask_to_load()
                 slot.leaving, slot.unloading = True, False
             self._planner.wake()
-        return not self._engine_at(slot, address)
+        return None if self._engine_at(slot, address) else slot.log.crash_advice
 
     async def status(self, name: str, person: Person) -> EngineStatus:
         slot = self._slot(name)

@@ -231,7 +231,7 @@ class World:
             return
         finally:
             engine.speaking -= 1
-        outcome.crashed = await self.supervisor.has_crashed(name, address, stalled=False)
+        outcome.crashed = bool(await self.supervisor.why_crashed(name, address, stalled=False))
         assert outcome.crashed
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from core.people import Person
-from engines.sharing.causes import OUT_OF_MEMORY, explain
+from engines.sharing.causes import OUT_OF_MEMORY, Cause, explain
 from engines.sharing.log import EngineLog
 
 
@@ -37,6 +37,7 @@ def test_a_huge_line_arriving_in_pieces_is_kept_short():
 def test_a_cause_is_remembered_after_its_line_has_gone_and_a_warning_is_none():
     log = EngineLog()
     log.add("WARNING Free memory on device cuda:0 (9/24 GiB) on startup is less than desired")
+    log.add("WARNING /weights does not appear to have a file named speech_tokenizer/config.json.")
     assert not log.causes
     log.feed(b"CUDA out of memory\n" + b"  File traceback\n" * 1000)
     assert log.causes == {OUT_OF_MEMORY}
@@ -70,7 +71,19 @@ def test_a_cause_is_remembered_after_its_line_has_gone_and_a_warning_is_none():
 def test_each_known_line_has_its_reason_and_its_advice(line, reason, advice):
     log = EngineLog()
     log.add(f"(StageEngineCoreProc pid=71) ERROR {line}")
-    failure = explain("Gepard", "its page", log.causes, "it ended")
+    failure = explain("Gepard", "its page", log.causes, Cause("", log.crash_advice, "it ended"))
     assert reason in failure.reason
     assert advice in failure.advice
     assert failure.told_to(Person("visitor")).message == failure.reason
+
+
+def test_a_stages_own_error_outlasts_the_lines_after_it_until_the_next_start():
+    log = EngineLog()
+    log.add("ERROR 01-01 [stage_engine_core_proc.py:260] ValueError: shapes {1} and text='Hi'")
+    for _ in range(300):
+        log.add("ERROR 01-01 [serving_speech.py:1785] EngineDeadError: an issue")
+    log.add("INFO 01-01 [stats.py:1009] | num_tokens_out | 9 |")
+    assert log.crash_advice == "A stage died of ValueError: shapes {1} and text= [removed]"
+    assert "EngineDeadError" in log.tail()[-1]
+    log.forget_causes()
+    assert "ValueError" not in log.crash_advice

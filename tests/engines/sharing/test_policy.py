@@ -443,7 +443,7 @@ async def test_requests_in_line_survive_a_crash(world):
 @simulated(24)
 async def test_an_engine_that_hangs_but_looks_healthy_is_replaced(world):
     await world.speak(GEPARD)
-    await world.supervisor.has_crashed(GEPARD, world.machine.engines[0].address, stalled=True)
+    await world.supervisor.why_crashed(GEPARD, world.machine.engines[0].address, stalled=True)
     assert (await world.speak(GEPARD)).spoke
     assert world.machine.events("start") == [GEPARD] * 2
 

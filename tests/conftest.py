@@ -70,9 +70,9 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def warm_vllm():
+def warm_vllm(tmp_path_factory):
     """One import of vLLM-Omni for the whole run, from which its servers are forked."""
-    with WarmVllm() as warm:
+    with WarmVllm(tmp_path_factory.mktemp("toy-hub")) as warm:
         yield warm
 
 

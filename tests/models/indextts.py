@@ -12,6 +12,7 @@ from tests.support.model_facts import (
 )
 
 VECTOR = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
+SAD = Near([0, 0, 0.75, 0, 0, 0, 0, 0])
 
 
 def case(name, fields, **arrives):
@@ -26,6 +27,7 @@ INDEXTTS_2 = ServedModel(
     tab="IndexTTS",
     hub_id="IndexTeam/IndexTTS-2",
     deploy_config="indextts2.yaml",
+    toy="indextts",
     sample_rate=22050,
     samples_per_token=441,
     stock_max_tokens=1500,
@@ -48,7 +50,8 @@ INDEXTTS_2 = ServedModel(
             emo_alpha=0.3,
             use_random=True,
         ),
-        case("named", {"emotion": "happy"}, emo_vector=Near([0.75] + [0] * 7), emo_alpha=1),
+        case("named", {"emotion": "happy"}, emo_vector=Near([0.75] + [0] * 7), emo_alpha=0.65),
+        case("tag", {"emotion": "sad", "vector_alpha": 0.9}, emo_vector=SAD, emo_alpha=0.9),
         case(
             "described", {"emo_text": "很害怕"}, use_emo_text=True, emo_text="很害怕", emo_alpha=0.6
         ),

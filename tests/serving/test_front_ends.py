@@ -9,7 +9,7 @@ import regex
 
 from tests.support.readings import is_read_as
 from tests.support.real_engine.launch import look_up
-from tests.support.speaking import hear, make_request
+from tests.support.speaking import hear_from, make_request
 
 pytestmark = pytest.mark.engine
 
@@ -42,7 +42,7 @@ def through_the_front_end(real_engines, warm_vllm, tmp_path):
     async def run(model, texts, **fields):
         engine, arrived = real_engines[model], []
         for text in texts:
-            assert (await hear(engine.url, make_request(model, text, **fields))).error is None
+            assert (await hear_from(engine, make_request(model, text, **fields))).finished
             names = ("text", "lang", "text_normalization")
             arrived.append({n: look_up(engine.requests[-1], f"information.{n}.0") for n in names})
         (tmp_path / "in.json").write_text(json.dumps({"model": model, "requests": arrived}))

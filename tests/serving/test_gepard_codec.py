@@ -1,6 +1,7 @@
 """A toy of Gepard's codec restores from the hub's cache and decodes, with no network."""
 
 import json
+import os
 import subprocess
 from fnmatch import fnmatch
 from pathlib import Path
@@ -10,9 +11,8 @@ import pytest
 
 from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
-from engines.sharing.cards import Card
-from engines.sharing.process import command
-from tests.support.real_engine.launch import ENGINE_PYTHON, RUN_PROBE
+from tests.support.app import ROOT
+from tests.support.real_engine.launch import RUN_PROBE, launch_environment
 
 pytestmark = pytest.mark.engine
 
@@ -25,10 +25,10 @@ def gepard():
 
 
 @pytest.fixture(scope="module")
-def report(gepard, tmp_path_factory):
+def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gepard-codec")
-    vllm, card = str(ENGINE_PYTHON.with_name("vllm")), Card("0", "NVIDIA L4", 22.5, 22.5)
-    environment = command.environment(gepard, vllm, card, "key")
+    environment = launch_environment("gepard")
+    environment["PYTHONPATH"] += f"{os.pathsep}{ROOT}"
     environment |= {"HF_HUB_CACHE": str(folder / "hub"), "CUDA_VISIBLE_DEVICES": ""}
     # Offline mode would hide an attempt to reach the hub.
     environment |= {"HF_HUB_OFFLINE": "0", "TRANSFORMERS_OFFLINE": "0"}
@@ -59,7 +59,7 @@ def test_the_sound_is_the_same_without_the_speaker_encoders_weights(report):
 
 
 def test_left_alone_nemo_fetches_its_speaker_encoder(report):
-    """When a newer NeMo fails this, engines/sharing/process/engine_site has no more work to do."""
+    """When a newer NeMo fails this, voicebooth_https.py has no more work to do."""
     assert report["fetches_left_alone"] == [
         "https://huggingface.co/Edresson/Speaker_Encoder_H_ASP/resolve/main/pytorch_model.bin"
     ]

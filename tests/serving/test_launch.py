@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -32,16 +33,17 @@ CAPABILITIES = {
 NEED_NO_NVCC = {"TRITON_ATTN", "FLASH_ATTN", "CUDNN_ATTN", "SDPA"}
 
 
-def launch(entry, name):
+def launch_with(state_dir, entry, name):
     card = Card("0", name, 80, 80, capability=float("{}.{}".format(*CAPABILITIES[name])))
     return {
         "capability": CAPABILITIES[name],
-        "arguments": arguments(entry, 8000, 0.25, 900, card=card),
+        "arguments": arguments(entry, 8000, 0.25, 900, state_dir, card),
         "environment": environment(entry, str(VLLM_COMMAND), card, "key"),
     }
 
 
-def questions():
+def questions(state_dir):
+    launch = partial(launch_with, state_dir)
     entries = read_catalog(EngineSettings())
     for model in MODELS:
         for name in CAPABILITIES:
@@ -61,18 +63,19 @@ def questions():
 
 
 @pytest.fixture(scope="module")
-def ask(tmp_path_factory):
+def ask(toy_hub, tmp_path_factory):
     """Every question is put to one process, because importing vLLM is most of the wait."""
     folder = tmp_path_factory.mktemp("described-card")
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv(SWITCH, raising=False)
-        asked = {key: {"ask": key[0], **question} for key, question in questions()}
+        patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(toy_hub))
+        asked = {key: {"ask": key[0], **question} for key, question in questions(folder)}
     probe = ROOT / "tests/support/real_engine/probes/described_card.py"
     run = subprocess.run(
         [*RUN_PROBE, probe, "answers"],
         input=json.dumps(list(asked.values())),
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        env=os.environ | {"PYTHONPATH": str(ROOT), "HF_HUB_CACHE": str(toy_hub)},
         capture_output=True,
         text=True,
     )

@@ -1,4 +1,4 @@
-"""Over seeded random settings, the real server takes whatever we accept, and has room for it."""
+"""Over seeded random settings, the real engine takes whatever we accept, and has room for it."""
 
 import random
 
@@ -97,11 +97,9 @@ def accepted_requests(model):
             continue
 
 
-@pytest.mark.parametrize("model", MODELS)
-async def test_the_server_takes_whatever_we_accept(real_engines, model):
-    engine = real_engines["voxtral-encoder" if model == "voxtral-tts" else model]
+async def test_the_server_takes_whatever_we_accept(engine, model):
     requests, before, tried = accepted_requests(model), len(engine.requests), set()
-    async with client_for(model, engine.url) as client:
+    async with client_for(model, engine.url, key=engine.key) as client:
         for _ in range(REQUESTS_PER_MODEL):
             request = next(requests)
             heard = await listen(client, request)

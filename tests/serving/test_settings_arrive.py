@@ -4,10 +4,9 @@ import pytest
 
 from engines.base import Finished
 from engines.models import REQUEST_TYPES
-from tests.support.model_facts import Recording
 from tests.support.real_engine.launch import look_up
 from tests.support.served_models import MODELS
-from tests.support.speaking import SENTENCE, clip, hear, make_request
+from tests.support.speaking import SENTENCE, hear_from, request_for
 
 pytestmark = pytest.mark.engine
 
@@ -20,16 +19,10 @@ CASES = [
 
 
 @pytest.mark.parametrize(("model", "case"), CASES)
-async def test_a_mode_is_accepted_and_its_settings_arrive(real_engines, model, case):
-    engine = real_engines[case.engine or model]
+async def test_a_mode_is_accepted_and_its_settings_arrive(engine, model, case):
     before = len(engine.requests)
-    fields = {
-        name: clip(value.duration_s, value.level) if isinstance(value, Recording) else value
-        for name, value in case.fields.items()
-    }
-    request = make_request(model, encoder=True, **COMMON, **fields)
 
-    heard = await hear(engine.url, request)
+    heard = await hear_from(engine, request_for(model, COMMON | case.fields))
 
     assert (heard.error, heard.finished) == (None, Finished(cut_off=False))
     (arrived,) = engine.requests[before:]
@@ -41,7 +34,6 @@ async def test_a_mode_is_accepted_and_its_settings_arrive(real_engines, model, c
     assert {path: look_up(arrived, path) for path in expected} == expected
 
 
-@pytest.mark.parametrize("model", MODELS)
 def test_a_models_cases_try_every_setting_that_we_offer(model):
     tried = {name for case in MODELS[model].cases for name in case.fields}
     assert tried | {"text", "reading", *COMMON} == REQUEST_TYPES[model].model_fields.keys()

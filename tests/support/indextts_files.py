@@ -5,6 +5,8 @@ They are listed apart from `presets/` on purpose: a wrong preset must fail a tes
 
 from fnmatch import fnmatch
 
+from tests.support.hub_cache import keep, touch
+
 BPE_FILE = "bpe.model"
 TIKTOKEN_FILE = "multilingual_zh_ja_yue_char_del.tiktoken"
 EMOTION_MODEL = "qwen0.6bemo4-merge"
@@ -20,34 +22,16 @@ OTHER_REPOSITORIES = {
     "funasr/campplus": ("campplus_cn_common.bin",),
     "nvidia/bigvgan_v2_22khz_80band_256x": ("config.json", "bigvgan_generator.pt"),
 }
-_COMMIT = "0" * 40
 
 
 def write_indextts_files(model_id, folder):
-    return _touch(folder, MAKERS_FILES[model_id])
-
-
-def snapshot_in(cache, repository):
-    return cache / f"models--{repository.replace('/', '--')}" / "snapshots" / _COMMIT
+    return touch(folder, MAKERS_FILES[model_id])
 
 
 def download(entry, cache):
     """Leave in `cache` what Voicebooth's download of `entry` would, and no more."""
     if not entry.weights.startswith("/"):
-        _keep(cache, entry.weights, MAKERS_FILES[entry.model])
+        keep(cache, entry.weights, MAKERS_FILES[entry.model])
     for repository, patterns in entry.launch.also_fetches.items():
         names = OTHER_REPOSITORIES[repository]
-        _keep(cache, repository, [n for n in names if any(fnmatch(n, one) for one in patterns)])
-
-
-def _keep(cache, repository, names):
-    refs = _touch(snapshot_in(cache, repository), names).parents[1] / "refs"
-    refs.mkdir(exist_ok=True)
-    (refs / "main").write_text(_COMMIT)
-
-
-def _touch(folder, names):
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).touch()
-    return folder
+        keep(cache, repository, [n for n in names if any(fnmatch(n, one) for one in patterns)])

@@ -57,8 +57,6 @@ class Case:
     name: str
     fields: dict
     arrives: dict
-    # Another of the servers in tests/serving/conftest.py than the model's stock one.
-    engine: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,8 @@ class ServedModel:
     tab: str
     hub_id: str
     deploy_config: str
+    # Its module in tests/support/real_engine/toys/.
+    toy: str
     sample_rate: int
     samples_per_token: int
     stock_max_tokens: int
@@ -82,9 +82,6 @@ class ServedModel:
     page_modes: dict[str | None, set[str]]
     # What only some modes bring to the engine, as dotted paths in its record.
     signs: dict[str, str] = field(default_factory=dict)
-    # Its toy config.json, and what the server reads from the loaded model's config.
-    config: dict | None = None
-    loaded_config: dict = field(default_factory=dict)
     first_chunks_tokens: tuple[int, ...] = ()
     later_chunk_tokens: int | None = None  # None: all the audio comes at the end
     later_chunk_variable: str = ""

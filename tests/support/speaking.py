@@ -12,7 +12,7 @@ from engines.base import Finished
 from engines.client import OmniClient
 from engines.models import REQUEST_TYPES
 from presets import get_preset
-from tests.support.model_facts import SENTENCE
+from tests.support.model_facts import SENTENCE, Recording
 
 
 def clip(duration_s=3.0, level=0.2, rate_hz=24_000):
@@ -28,6 +28,15 @@ def make_request(model, text=SENTENCE, *, encoder=False, **fields):
     needed = {"ref_audio": clip()} if reference and reference.is_required() else {}
     settings = EngineSettings(voxtral_encoder=encoder)
     return kind.parse({"text": text, "seed": 7, **needed, **fields}, settings)
+
+
+def request_for(model, fields):
+    """The same from fields as the cases of tests/models/ have them, where Voxtral can clone."""
+    made = {
+        name: clip(value.duration_s, value.level) if isinstance(value, Recording) else value
+        for name, value in fields.items()
+    }
+    return make_request(model, encoder=True, **made)
 
 
 def client_for(model, url, **options):
@@ -49,6 +58,10 @@ class Heard:
         return b"".join(chunk.pcm16() for chunk in self.chunks)
 
     @property
+    def samples(self):
+        return np.frombuffer(self.pcm, "<i2")
+
+    @property
     def chunk_lengths(self):
         return [len(chunk.samples) for chunk in self.chunks]
 
@@ -64,6 +77,11 @@ async def listen(client, request):
     except EngineError as error:
         heard.error = error
     return heard
+
+
+async def hear_from(engine, request, **options):
+    """From an engine that may want its key."""
+    return await hear(engine.url, request, key=engine.key, **options)
 
 
 async def hear(url, request, **options):

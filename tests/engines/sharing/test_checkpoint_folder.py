@@ -9,7 +9,8 @@ from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
 from engines.sharing.process.checkpoint_folder import missing_files
 from engines.sharing.process.command import arguments
-from tests.support.indextts_files import MAKERS_FILES, download, snapshot_in, write_indextts_files
+from tests.support.hub_cache import snapshot_in
+from tests.support.indextts_files import MAKERS_FILES, download, write_indextts_files
 
 
 @pytest.fixture(autouse=True)

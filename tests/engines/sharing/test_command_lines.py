@@ -6,14 +6,18 @@ import yaml
 
 from core.engine_settings import EngineSettings
 from engines.catalog import read_catalog
+from engines.sharing.cards import Card
 from engines.sharing.process.command import arguments
+from engines.sharing.sizing import sized_for
 from tests.engines.sharing.described_machine import ROOT
+from tests.support.hub_cache import keep, touch
 from tests.support.indextts_files import download, write_indextts_files
-from tests.support.served_models import MODELS
+from tests.support.served_models import MODELS, model_id_for
 
 pytestmark = pytest.mark.engine
 
 GIB = 2**30
+L4 = Card("0", "NVIDIA L4", 22.5, 22.5)
 # None stands for the second try, with the makers' memory settings.
 CARDS_GIB = (24, 80, None)
 # Checkpoints in the makers' layout, under names that say nothing or mislead.
@@ -27,11 +31,12 @@ FIRST_STAGES = {"indextts-2": "indextts2_talker", "indextts-2.5": "indextts2_5_t
 
 
 def shipped_commands():
-    documents = yaml.safe_load_all((ROOT / "deploy/kubernetes.yaml").read_text())
-    pods = [one["spec"]["template"]["spec"] for one in documents if one["kind"] == "Deployment"]
-    services = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"].values()
-    containers = [*services, *(container for pod in pods for container in pod["containers"])]
-    return [container["command"][1:] for container in containers if "command" in container]
+    """By the model's id, each `vllm` command line of the Kubernetes files."""
+    for path in (ROOT / "deploy").glob("kubernetes*.yaml"):
+        for document in yaml.safe_load_all(path.read_text()):
+            pod = document["spec"].get("template", {}).get("spec", {})
+            for words in filter(None, (one.get("command") for one in pod.get("containers", ()))):
+                yield ("shipped", model_id_for(words[2])), words[1:]
 
 
 def indextts_commands(folder, cache):
@@ -54,16 +59,20 @@ def cache(tmp_path_factory):
 @pytest.fixture(scope="module")
 def resolved(warm_vllm, tmp_path_factory, cache):
     folder = tmp_path_factory.mktemp("tuned")
+    touch(folder, ["params.json", "tekken.json"])
+    keep(cache, MODELS["voxtral-tts"].hub_id, ["params.json", "tekken.json"])
+    state = tmp_path_factory.mktemp("state")
     entries = read_catalog(EngineSettings(checkpoint=[f"tuned=voxtral-tts:{folder}"]))
     lines = {
         (model, gib): arguments(
-            entries[model], 8000, gib and entries[model].estimate_gib / gib, 900
+            entries[model], 8000, gib and entries[model].estimate_gib / gib, 900, state
         )
         for model in MODELS
         for gib in CARDS_GIB
     }
-    lines["tuned"] = arguments(entries["tuned"], 8000, 0.5, 900)
-    [lines["shipped"]] = shipped_commands()
+    lines["larger"] = arguments(sized_for(entries["breeze-tts-2"], [L4]), 8000, 0.5, 900)
+    lines["tuned"] = arguments(entries["tuned"], 8000, 0.5, 900, state)
+    lines.update(shipped_commands())
     lines.update(indextts_commands(tmp_path_factory.mktemp("indextts"), cache))
     runs = warm_vllm.resolve(lines.values(), tmp_path_factory.mktemp("resolved"))
     assert not [run.log[-2000:] for run in runs if run.stages is None]
@@ -111,4 +120,22 @@ def test_an_indextts_checkpoint_of_any_name_resolves_to_its_own_version(resolved
 def test_a_checkpoint_and_the_manifest_resolve_to_their_models(resolved):
     assert shares(resolved["tuned"]) == [0.44, 0.06]
     assert "tuned" in resolved["tuned"][0]["model"]
-    assert shares(resolved["shipped"]) == MODELS["breeze-tts-2"].makers_shares
+    assert shares(resolved["shipped", "breeze-tts-2"]) == MODELS["breeze-tts-2"].makers_shares
+
+
+def test_a_larger_breeze_has_four_sequences_in_both_stages(resolved):
+    assert [stage["max_num_seqs"] for stage in resolved["larger"]] == [4, 4]
+
+
+@pytest.mark.parametrize("model", FIRST_STAGES)
+def test_indextts_decodes_in_25_steps_and_keeps_the_rest_of_its_stock_decoder(resolved, model):
+    decoder = resolved[model, 24][1]["hf_overrides"]
+    assert (decoder["diffusion_steps"], decoder["s2mel_dit_bf16"]) == (25, True)
+
+
+@pytest.mark.parametrize("model", ["breeze-tts-2", *FIRST_STAGES])
+def test_the_kubernetes_files_give_an_engine_all_that_a_launch_does(resolved, model):
+    def settings(key):
+        return [{**stage, "model": None, "port": None} for stage in resolved[key]]
+
+    assert settings(("shipped", model)) == settings((model, None))

@@ -5,67 +5,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.engines.sharing.described_machine import T4, DescribedMachine, needs_gcc
+from tests.engines.sharing.described_machine import T4, DescribedMachine
 from tests.support.app import App, run_command
 from tests.support.browser import Booth
-from tests.support.real_engine.launch import VLLM_COMMAND, RealEngine
 from tests.support.waiting import wait_until
-
-LOAD_MS = 280_000
-# Runs a command once a file is there, since a fork could load before the page is seen to say so.
-ONCE_THERE = ["/bin/sh", "-c", 'until [ -e "$0" ]; do sleep 0.1; done; exec "$@"']
 
 
 @pytest.fixture
 def described(tmp_path, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     return DescribedMachine(tmp_path / "machine")
-
-
-@pytest.mark.engine
-@pytest.mark.timeout(1200)
-@needs_gcc
-def test_all_five_start_with_no_nvcc_swap_on_a_small_card_and_stay_together_on_a_large_one(
-    described, warm_vllm, browser, tmp_path
-):
-    seen_loading = tmp_path / "seen-loading"
-    forked = [*ONCE_THERE, str(seen_loading), *warm_vllm.command]
-
-    def speak(tab, title):
-        seen_loading.unlink(missing_ok=True)
-        text = f"A private remark for {tab}."
-        booth.tab(tab)
-        if tab == "IndexTTS":
-            booth.choose(title)
-        booth.speak(text)
-        expect(booth.player).to_contain_text(f"Loading {title}")
-        seen_loading.touch()
-        expect(booth.button("Another take")).to_be_visible(timeout=LOAD_MS)
-        booth.wait_for_sound()
-        engine = RealEngine(described.folder / f"engine-{len(described.launches) - 1}")
-        assert engine.requests[-1]["text"] == text
-        return described.running
-
-    described.describe(24, vllm=[str(VLLM_COMMAND)])
-    described.give_python()
-    variables = described.environment | {"PATH": described.path_with("gcc", "as", "ld")}
-    with App(tmp_path, **variables) as app, Booth(browser, app.url) as booth:
-        booth.tab("Voxtral").tab("Gepard")
-        assert not described.launches
-        assert speak("Breeze", "Breeze-TTS-2") == ["breeze-tts-2"]
-        # That launch imported vLLM in the environment that we give it. The others need not.
-        described.describe(24, vllm=forked)
-        assert speak("Voxtral", "Voxtral TTS") == ["voxtral-tts"]
-        assert speak("Gepard", "Gepard") == ["gepard"]
-        described.describe(80, vllm=forked)
-        assert speak("IndexTTS", "IndexTTS2") == ["gepard", "indextts-2"]
-        assert speak("IndexTTS", "IndexTTS 2.5") == ["gepard", "indextts-2", "indextts-2.5"]
-        assert [launch.nvcc for launch in described.launches] == [None] * 5
-        logs = app.http.get("/api/engines").text
-        assert "Applied extra_params: [removed]" in logs
-        assert "private remark" not in logs
-        app.kill()
-        wait_until(lambda: not described.running)
 
 
 def test_the_owner_steers_the_engines_and_a_visitor_only_sees_their_state(

@@ -16,6 +16,17 @@ USED_BY_EVERY_SERVER = (
     "vllm_omni.entrypoints.cli.serve",
     "vllm_omni.entrypoints.openai.api_server",
 )
+# Not Gepard's own module, which reads its engine's environment as it is imported.
+USED_BY_THE_STAGES = (
+    "tests.support.real_engine.cpu.attention",
+    "tests.support.real_engine.cpu.workers",
+    "vllm.model_executor.models.mistral",
+    "vllm.model_executor.models.qwen3_5",
+    "vllm_omni.model_executor.models.breeze_tts_2.code2wav",
+    "vllm_omni.model_executor.models.indextts2.indextts2_s2mel_decoder",
+    "vllm_omni.model_executor.models.indextts2.indextts2_talker",
+    "vllm_omni.model_executor.models.voxtral_tts.voxtral_tts",
+)
 
 
 @contextlib.contextmanager
@@ -35,11 +46,11 @@ def load(*modules):
             importlib.import_module(module)
 
 
-def run_script(command):
+def _run_script(command):
     sys.argv = command
     with in_bulk():
         runpy.run_path(command[0], run_name="__main__")
 
 
 if __name__ == "__main__":
-    run_script(sys.argv[1:])
+    _run_script(sys.argv[1:])

@@ -1,4 +1,4 @@
-"""Starts the real serving code from a test, and reads what reached its engine."""
+"""Starts the real engine from a test, and reads what reached its engine."""
 
 import contextlib
 import json
@@ -11,8 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
+import numpy as np
 import psutil
 
+from core.engine_settings import EngineSettings
+from engines.catalog import read_catalog
+from engines.sharing.cards import Card
+from engines.sharing.process import command
 from tests.support.served_models import MODELS
 from tests.support.waiting import free_port, wait_until
 
@@ -34,16 +39,21 @@ class RealEngine:
     env: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def stock(cls, model_id, folder, *flags, **env):
+    def stock(cls, model_id, folder, *flags, weights=None):
+        """As its makers would start it."""
         model = MODELS[model_id]
-        arguments = ["serve", model.hub_id, "--omni", "--trust-remote-code"]
+        arguments = ["serve", str(weights or model.hub_id), "--omni", "--trust-remote-code"]
         arguments += ["--deploy-config", model.deploy_config]
         arguments += ["--host", "127.0.0.1", "--port", str(free_port()), *flags]
-        return cls(folder, arguments, env)
+        return cls(folder, arguments)
 
     @property
     def url(self):
         return f"http://127.0.0.1:{self.arguments[self.arguments.index('--port') + 1]}"
+
+    @property
+    def key(self):
+        return self.env.get("VLLM_API_KEY")
 
     @property
     def log(self):
@@ -65,6 +75,14 @@ class RealEngine:
     @property
     def process(self):
         return psutil.Process(int(self._read("pid")))
+
+    def stage_process(self, number):
+        [pid] = (each["pid"] for each in self.events("stage") if each["number"] == number)
+        return psutil.Process(pid)
+
+    def samples_sent(self, request):
+        """For one of `requests`."""
+        return np.fromfile(self.folder / f"{request['id']}.pcm", "<i2")
 
     def events(self, kind):
         *whole_lines, _ = self._read("record.jsonl").split("\n")
@@ -90,8 +108,22 @@ def look_up(record, path):
     return None
 
 
+def launch_environment(model):
+    """What Voicebooth would give the model's engine on an L4, but with no key."""
+    entry, card = read_catalog(EngineSettings())[model], Card("0", "NVIDIA L4", 22.5, 22.5)
+    environment = command.environment(entry, str(ENGINE_PYTHON.with_name("vllm")), card, "")
+    del environment["VLLM_API_KEY"]
+    return environment
+
+
 class WarmVllm:
-    """A process that has imported vLLM-Omni, which is most of a start, and forks on request."""
+    """A process that has imported vLLM-Omni, which is most of a start, and forks on request.
+
+    It has the environment that Voicebooth gives an engine, and keeps its toys in `hub`.
+    """
+
+    def __init__(self, hub):
+        self.hub = hub
 
     def __enter__(self):
         assert ENGINE_PYTHON.exists(), f"{ENGINE_PYTHON} is missing. Run `make test-engine`."
@@ -103,11 +135,11 @@ class WarmVllm:
             listener.listen()
             self._process = subprocess.Popen(
                 [VLLM_COMMAND, "warm", str(listener.fileno())],
-                env=os.environ | {"PYTHONUNBUFFERED": "1"},
+                env=launch_environment("voxtral-tts") | {"REAL_ENGINE_HUB": str(self.hub)},
                 stdin=subprocess.PIPE,
                 pass_fds=[listener.fileno()],
             )
-        # A drop-in for `vllm`. It also takes `python CODE` and `script PATH ARGUMENT...`.
+        # A drop-in for `vllm`. It also takes `python CODE`.
         self.command = [sys.executable, "-IS", str(VLLM_COMMAND.with_name("forking.py")), address]
         return self
 
@@ -117,18 +149,15 @@ class WarmVllm:
         self._folder.cleanup()
 
     @contextlib.contextmanager
-    def serving(self, engines):
-        """Run all of `engines` at once."""
-        with contextlib.ExitStack() as stack:
-            runs = [stack.enter_context(self._running(engine)) for engine in engines]
+    def serving(self, engine):
+        with self._running(engine) as run:
 
             def ready():
-                for run, engine in zip(runs, engines, strict=True):
-                    assert run.poll() is None, f"The server exited:\n{engine.log[-4000:]}"
-                return all(engine.is_ready() for engine in engines)
+                assert run.poll() is None, f"The server exited:\n{engine.log[-4000:]}"
+                return engine.is_ready()
 
-            wait_until(ready, START_TIMEOUT_S, poll_s=0.5)
-            yield engines
+            wait_until(ready, START_TIMEOUT_S, poll_s=0.2)
+            yield engine
 
     def resolve(self, command_lines, folder):
         """Put each list of arguments through the real parser and resolver, and serve nothing.

@@ -32,7 +32,7 @@ SHARED_IMPORTS = (
     "vllm.v1.attention.backends.triton_attn",
     "vllm_omni.diffusion.attention.layer",
     "vllm_omni.worker.gpu_ar_worker",
-    "tests.support.real_engine.stages",
+    "tests.support.real_engine.serving",
 )
 HEAD_SIZES = (64, 128, 256)
 

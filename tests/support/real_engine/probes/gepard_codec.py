@@ -4,10 +4,8 @@ python gepard_codec.py REPORT, with HF_HUB_CACHE naming an empty folder. Nothing
 """
 
 import json
-import os
 import socket
 import sys
-import tarfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +13,8 @@ import aiohttp
 import fsspec
 import torch
 from fsspec.implementations.http import HTTPFileSystem
-from omegaconf import OmegaConf
+
+from tests.support.real_engine.toys.gepard_codec import publish_toy
 
 FRAMES = 31
 FIRST_CHUNK_FRAMES = 10
@@ -43,76 +42,6 @@ def take_fetches():
     taken = sorted(set(fetches))
     fetches.clear()
     return taken
-
-
-def part(name, package="modules.audio_codec_modules", **settings):
-    return {"_target_": f"nemo.collections.tts.{package}.{name}", **settings}
-
-
-def toy_config():
-    """The real codec's classes, rates and levels, with few channels and no training-only parts."""
-    blocks = {"resblock_kernel_sizes": [3], "resblock_dilation_sizes": [1]}
-    return {
-        "target": "nemo.collections.tts.models.audio_codec.AudioCodecModel",
-        "sample_rate": 22050,
-        "samples_per_frame": 1024,
-        "commit_loss_scale": 0.0,
-        "loss_resolutions": [[32, 8, 32]],
-        "mel_loss_dims": [5],
-        "audio_encoder": part(
-            "HiFiGANEncoder",
-            down_sample_rates=[2, 2, 4, 8, 8],
-            encoded_dim=32,
-            base_channels=1,
-            pad_mode="replicate",
-            **blocks,
-        ),
-        "vector_quantizer": part(
-            "GroupFiniteScalarQuantizer", num_groups=8, num_levels_per_group=[8, 7, 6, 6]
-        ),
-        "audio_decoder": part(
-            "CausalHiFiGANDecoder",
-            up_sample_rates=[8, 8, 4, 2, 2],
-            input_dim=32,
-            base_channels=96,
-            activation="half_snake",
-            output_activation="clamp",
-            **blocks,
-        ),
-        "discriminator": part(
-            "Discriminator",
-            discriminators=[
-                part(
-                    "MultiResolutionDiscriminatorSTFT",
-                    resolutions=[[32, 8, 32]],
-                    stft_bands=[[0.0, 1.0]],
-                )
-            ],
-        ),
-        "generator_loss": part("GeneratorSquaredLoss", "losses.audio_codec_loss"),
-        "discriminator_loss": part("DiscriminatorSquaredLoss", "losses.audio_codec_loss"),
-    }
-
-
-def publish_toy(codec_id):
-    """Put a toy in the hub's cache, with the two parts that make the real one fetch. Returns it."""
-    from nemo.collections.tts.models import AudioCodecModel
-
-    toy = AudioCodecModel(OmegaConf.create(toy_config())).eval()
-    config = toy_config() | {"use_scl_loss": True}
-    config["discriminator"]["discriminators"].append(part("SLMDiscriminator"))
-    OmegaConf.save(config, "model_config.yaml")
-    torch.save(toy.state_dict(), "model_weights.ckpt")
-
-    owner, name = codec_id.split("/")
-    repository, commit = Path(os.environ["HF_HUB_CACHE"], f"models--{owner}--{name}"), "0" * 40
-    (repository / "snapshots" / commit).mkdir(parents=True)
-    (repository / "refs").mkdir()
-    (repository / "refs" / "main").write_text(commit)
-    with tarfile.open(repository / "snapshots" / commit / f"{name}.nemo", "w") as archive:
-        archive.add("./model_config.yaml")
-        archive.add("./model_weights.ckpt")
-    return toy
 
 
 def stock_samples(toy, frames):

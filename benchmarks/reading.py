@@ -13,8 +13,8 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 from benchmarks.figures import CannotMeasure
-from engines.reading.spelling import spell_out
 from tests.support.readings import is_read_as, public_cases, readings, unread
+from voicebooth.reading.spelling import spell_out
 
 LANGUAGES = {"en": "English", "es": "Spanish", "zh": "Chinese"}
 HEADING = (

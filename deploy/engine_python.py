@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from engines.sharing.preflight.compiler import about_python
+from voicebooth.runtime.gpu.preflight.compiler import about_python
 
 UV = [sys.executable, "-m", "uv"]
 # Every pinned package that needs compiling has a wheel for these.

@@ -21,7 +21,7 @@ spec:
                       "1": {"max_num_seqs": 1, "hf_overrides": {"diffusion_steps": 25},
                             "tokenizer_subdir": ""}}']
           env:
-            - {name: PYTHONPATH, value: /opt/source/app/engines/sharing/process/engine_site}
+            - {name: PYTHONPATH, value: /opt/source/app/voicebooth/runtime/gpu/process/engine_site}
             - {name: VLLM_API_KEY, valueFrom: {secretKeyRef: {name: voicebooth, key: engine-key}}}
           resources: {limits: {nvidia.com/gpu: 1}}
           startupProbe: {httpGet: {path: /health, port: 8000}, periodSeconds: 10, failureThreshold: 180}
@@ -55,7 +55,7 @@ spec:
                     --stage-init-timeout, "1800", --init-timeout, "1800", --stage-overrides,
                     '{"0": {"async_scheduling": false}, "1": {"max_num_seqs": 1}}']
           env:
-            - {name: PYTHONPATH, value: /opt/source/app/engines/sharing/process/engine_site}
+            - {name: PYTHONPATH, value: /opt/source/app/voicebooth/runtime/gpu/process/engine_site}
             - {name: VLLM_API_KEY, valueFrom: {secretKeyRef: {name: voicebooth, key: engine-key}}}
           resources: {limits: {nvidia.com/gpu: 1}}
           startupProbe: {httpGet: {path: /health, port: 8000}, periodSeconds: 10, failureThreshold: 180}

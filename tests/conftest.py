@@ -7,8 +7,6 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from core.settings import Settings
-from studio.studio import open_studio
 from tests.support import warm_start
 from tests.support.app import ROOT, App, attached
 from tests.support.browser import FEWER_PROCESSES, HEADLESS_SHELL, Booth, chromium
@@ -16,6 +14,8 @@ from tests.support.piper_once import share_voices
 from tests.support.real_engine.launch import WarmVllm
 from tests.support.served_models import MODELS
 from tests.support.stand_in import StandIn
+from voicebooth.core.settings import Settings
+from voicebooth.studio.studio import open_studio
 
 hypothesis_settings.register_profile(
     "seeded",

@@ -6,8 +6,8 @@ from benchmarks.figures import Figure
 from benchmarks.processes import Pace
 from benchmarks.rig import SENTENCE
 from benchmarks.rows.memory import peak_mb
-from presets import get_preset
 from tests.support.app import COMMAND, environment
+from voicebooth.facts import get_preset
 
 _MODEL = "gepard"
 

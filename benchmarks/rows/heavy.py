@@ -13,10 +13,10 @@ import soxr
 from benchmarks.burden import Deed, burden
 from benchmarks.figures import CannotMeasure, Figure, interleave, percentile_95
 from benchmarks.processes import Pace
-from core.limits import MEGABYTE
 from tests.api.asking import SPEECH, VOICE_FILE, recording, upload, visitor_key
 from tests.listening.rig import KEY, open_test
 from tests.support.texts import story
+from voicebooth.core.limits import MEGABYTE
 
 _MODEL = "gepard"
 _ROUNDS, _SAMPLES, _REST_S = 2, 20, 0.05

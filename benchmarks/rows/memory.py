@@ -10,10 +10,10 @@ import soundfile
 from benchmarks.figures import Figure
 from benchmarks.processes import Pace
 from benchmarks.rig import SENTENCE
-from core.limits import MEGABYTE
 from tests.support.app import COMMAND, environment, events_of
 from tests.support.model_facts import CHARACTERS_PER_SECOND
 from tests.support.texts import story
+from voicebooth.core.limits import MEGABYTE
 
 _MODEL = "gepard"
 

@@ -8,8 +8,8 @@ from functools import partial
 from benchmarks.figures import at_most, interleave
 from benchmarks.pages import our_page
 from benchmarks.rig import SENTENCE
-from listening.methods import Method
 from tests.listening import simulated
+from voicebooth.listening.methods import Method
 
 _OPEN_LIBRARY = """async (tab) => {
   const list = () => document.querySelector('vb-library [aria-label="Takes"]');

@@ -6,8 +6,8 @@ from itertools import accumulate
 from benchmarks import wire
 from benchmarks.figures import Figure, at_most, interleave
 from benchmarks.rig import SENTENCE
-from core.audio import SAMPLE_BYTES
 from tests.support.served_models import MODELS
+from voicebooth.core.audio import SAMPLE_BYTES
 
 _MODEL = "voxtral-tts"
 _PATH = "/v1/audio/speech"

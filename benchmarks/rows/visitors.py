@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import aiohttp
 
 from benchmarks.figures import Figure
-from core.audio import SAMPLE_BYTES
 from tests.api.asking import SPEECH, bearer, visitor_key
 from tests.support.served_models import MODELS
 from tests.support.texts import story
+from voicebooth.core.audio import SAMPLE_BYTES
 
 _MODEL = "gepard"
 _VISITORS = 256

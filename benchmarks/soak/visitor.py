@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager
 import soundfile
 
 from benchmarks.soak.hearing import Heard, Wrong, require_tone
-from presets import example_clip_path, example_voices
 from tests.support.texts import story
+from voicebooth.facts import example_clip_path, example_voices
 
 _SETTINGS = {
     "breeze-tts-2": {"instructions": "A calm narrator."},

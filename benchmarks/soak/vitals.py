@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from core.limits import MEGABYTE
-from studio.storage.checkup import check_library
 from tests.support.waiting import wait_until
+from voicebooth.core.limits import MEGABYTE
+from voicebooth.studio.storage.checkup import check_library
 
 # Caches with a fixed size go on filling after the first round, and an allocator keeps free pages.
 _MEMORY_SLACK_MB = 60

@@ -6,7 +6,7 @@ import json
 import signal
 import sys
 
-from cli.main import main
+from voicebooth.cli.main import main
 
 
 def _report(*_):

@@ -1,19 +1,22 @@
 """Breeze-TTS-2: design a voice, clone one, or direct a cloned one."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from core.audio import Audio
-from core.errors import InvalidInput
-from engines.reading.language import is_mostly_chinese
-from engines.request import Clip, Number, OmniRequest, Whole, is_blank, slider
-from presets import emotions
-
-# The makers' guidance scales, with and without a description to follow.
-GUIDED_SCALE = 4.0
-PLAIN_SCALE = 1.0
+from voicebooth.extend import (
+    Audio,
+    Clip,
+    InvalidInput,
+    Number,
+    OmniRequest,
+    Whole,
+    emotions,
+    is_blank,
+    is_mostly_chinese,
+    slider,
+)
 
 _SAMPLING = {"temperature", "top_k", "top_p", "repetition_penalty"}
 
@@ -32,6 +35,9 @@ class BreezeRequest(OmniRequest):
     context_tokens = 2048
     needs_transcript = True
     design_fields = ("instructions", "guidance_scale")
+    # The makers' guidance scales, with and without a description to follow.
+    guided_scale: ClassVar = 4.0
+    plain_scale: ClassVar = 1.0
 
     instructions: str | None = Field(None, max_length=600)
     ref_audio: Clip | None = None
@@ -54,11 +60,11 @@ class BreezeRequest(OmniRequest):
 
     @property
     def guidance(self) -> float:
-        return self.guidance_scale or (GUIDED_SCALE if self.instructions else PLAIN_SCALE)
+        return self.guidance_scale or (self.guided_scale if self.instructions else self.plain_scale)
 
     @property
     def weight(self) -> int:
-        return 1 if self.guidance == PLAIN_SCALE else 2
+        return 1 if self.guidance == self.plain_scale else 2
 
     @property
     def invents_voice(self) -> bool:
@@ -83,7 +89,7 @@ class BreezeRequest(OmniRequest):
             param="instructions" if self.instructions else "ref_audio",
         )
 
-    def _own_fields(self) -> dict[str, Any]:
+    def own_fields(self) -> dict[str, Any]:
         return {
             "instructions": self.instructions,
             "ref_audio": self.ref_audio and self.ref_audio.data_url,

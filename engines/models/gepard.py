@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from engines.request import AnyCase, OmniRequest
+from voicebooth.extend import AnyCase, OmniRequest
 
 _NO_SPEAKER = "default"
 

@@ -1,38 +1,37 @@
 """IndexTTS2 and IndexTTS 2.5: a cloned voice, with an emotion from one of four sources."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import regex
 from pydantic import Field, field_validator, model_validator
 
-from core.errors import InvalidInput
-from core.text import PRONUNCIATION_MARKUP, spoken_weights
-from engines.reading.language import detect_language
-from engines.request import (
+from voicebooth.extend import (
+    PRONUNCIATION_MARKUP,
     AnyCase,
     Clip,
+    InvalidInput,
     Number,
     OmniRequest,
     Whole,
+    detect_language,
+    emotions,
     is_blank,
     slider,
+    spoken_weights,
     without_none,
 )
-from presets import emotions
 
 # Where the makers start `emo_alpha`, for each source.
-CLIP_STRENGTH = 0.65
-DESCRIPTION_STRENGTH = 0.6
-VECTOR_STRENGTH = 0.65
-STRONGEST_AXIS = 1.2
+_STRENGTHS = {"clip": 0.65, "words": 0.6, "vector": 0.65}
+_STRONGEST_AXIS = 1.2
 
 _SOURCES = ("emo_audio", "emo_vector", "emotion", "emo_text", "use_emo_text")
 
 # The model's position table for text. The server does not check it, and the engine would crash.
 _MOST_TEXT_TOKENS = 600
 
-Axis = Annotated[Number, Field(ge=0, le=STRONGEST_AXIS)]
+Axis = Annotated[Number, Field(ge=0, le=_STRONGEST_AXIS)]
 
 
 def balanced(vector: tuple[float, ...]) -> tuple[float, ...]:
@@ -47,6 +46,8 @@ class IndexTTS2Request(OmniRequest):
     model = "indextts-2"
     context_tokens = 2560
     template_tokens = 40
+    strengths: ClassVar = _STRENGTHS
+    strongest_axis: ClassVar = _STRONGEST_AXIS
 
     ref_audio: Clip
     emo_audio: Clip | None = None
@@ -57,7 +58,9 @@ class IndexTTS2Request(OmniRequest):
     emo_alpha: Number | None = Field(None, ge=0, le=1, json_schema_extra=slider(0, 1, 0.05))
     # Ours, not the server's: the strength of every `[emotion]` tag, and of a vector that has no
     # `emo_alpha`. Unlike that, it can stand beside any source, so one value serves a whole list.
-    vector_alpha: Number = Field(VECTOR_STRENGTH, ge=0, le=1, json_schema_extra=slider(0, 1, 0.05))
+    vector_alpha: Number = Field(
+        _STRENGTHS["vector"], ge=0, le=1, json_schema_extra=slider(0, 1, 0.05)
+    )
     use_random: bool = False
     # Ours, not the server's: off, the vector is sent exactly as given.
     balance_emotion: bool = True
@@ -78,7 +81,7 @@ class IndexTTS2Request(OmniRequest):
     def implied(cls, fields: Mapping[str, Any]) -> dict[str, Any]:
         given = {name for name, value in fields.items() if not is_blank(value)}
         if given & {"emo_vector", "emotion"} and not given & {"emo_alpha", "vector_alpha"}:
-            return {"emo_alpha": VECTOR_STRENGTH}
+            return {"emo_alpha": _STRENGTHS["vector"]}
         return {}
 
     @property
@@ -105,11 +108,11 @@ class IndexTTS2Request(OmniRequest):
         params: dict[str, Any]
         if self._described:
             params = {"use_emo_text": True, "emo_text": self.emo_text}
-            strength = DESCRIPTION_STRENGTH
+            strength = _STRENGTHS["words"]
         elif vector := self.sent_vector:
             params, strength = {"emo_vector": list(vector)}, self.vector_alpha
         elif self.emo_audio:
-            params, strength = {"emo_audio": self.emo_audio.data_url}, CLIP_STRENGTH
+            params, strength = {"emo_audio": self.emo_audio.data_url}, _STRENGTHS["clip"]
         else:
             return {}
         params["emo_alpha"] = strength if self.emo_alpha is None else self.emo_alpha
@@ -118,7 +121,7 @@ class IndexTTS2Request(OmniRequest):
     def _extra_params(self) -> dict[str, Any]:
         return self.model_dump(include={"temperature", "top_p", "top_k"}) | self._emotion_params()
 
-    def _own_fields(self) -> dict[str, Any]:
+    def own_fields(self) -> dict[str, Any]:
         return {"ref_audio": self.ref_audio.data_url, "extra_params": self._extra_params()}
 
     @model_validator(mode="before")
@@ -204,8 +207,8 @@ class IndexTTS25Request(IndexTTS2Request):
             "text_normalization": self.text_normalization and not (self.spells or unsafe),
         }
 
-    def _own_fields(self) -> dict[str, Any]:
-        return super()._own_fields() | {"speed": self.speed}
+    def own_fields(self) -> dict[str, Any]:
+        return super().own_fields() | {"speed": self.speed}
 
     @classmethod
     def settled(cls, fields: Mapping[str, Any], text: str) -> dict[str, Any]:

@@ -1,18 +1,23 @@
 """Voxtral TTS: preset voices, and cloning where the checkpoint has its encoder."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from core.engine_settings import EngineSettings
-from core.errors import InvalidInput
-from engines.reading.language import is_written_in
-from engines.reading.pronunciations import Pronunciations
-from engines.reading.spelling import SPELT_LANGUAGES
-from engines.reading.stage import Reading, read
-from engines.request import Clip, Number, OmniRequest, slider
+from voicebooth.extend import (
+    SPELT_LANGUAGES,
+    Clip,
+    EngineSettings,
+    InvalidInput,
+    Number,
+    OmniRequest,
+    Pronunciations,
+    Reading,
+    is_written_in,
+    read,
+    slider,
+)
 
-WHY_NO_CLONING = "Voxtral's open checkpoint comes without the encoder that cloning needs."
 _HOW_TO_CLONE = "If your checkpoint has it, start Voicebooth with VOICEBOOTH_VOXTRAL_ENCODER=true."
 
 
@@ -23,6 +28,9 @@ class VoxtralRequest(OmniRequest):
     context_tokens = 4096
     # A preset voice or a clip of up to 30 s goes before the text.
     template_tokens = 512
+    why_no_cloning: ClassVar = (
+        "Voxtral's open checkpoint comes without the encoder that cloning needs."
+    )
 
     voice: str | None = None
     ref_audio: Clip | None = None
@@ -57,7 +65,7 @@ class VoxtralRequest(OmniRequest):
     def _voice(self) -> str | None:
         return None if self.ref_audio else self.voice or self.preset().voices[0].name
 
-    def _own_fields(self) -> dict[str, Any]:
+    def own_fields(self) -> dict[str, Any]:
         return {
             "voice": self._voice,
             "ref_audio": self.ref_audio and self.ref_audio.data_url,
@@ -75,7 +83,7 @@ class VoxtralRequest(OmniRequest):
     @model_validator(mode="after")
     def _clip_can_be_used(self, info: ValidationInfo) -> Self:
         if self.ref_audio and not (info.context and self.clones(info.context)):
-            raise InvalidInput(WHY_NO_CLONING, param="ref_audio", advice=_HOW_TO_CLONE)
+            raise InvalidInput(self.why_no_cloning, param="ref_audio", advice=_HOW_TO_CLONE)
         if self.ref_audio and self.voice:
             raise InvalidInput(
                 "With a `voice`, Voxtral would ignore the clip (`ref_audio`). Keep only one.",

@@ -10,10 +10,10 @@ import httpx
 import numpy as np
 import soundfile
 
-from api.app import create_app
-from core.settings import Settings
-from studio.studio import open_studio
 from tests.support.app import ROOT
+from voicebooth.api.app import create_app
+from voicebooth.core.settings import Settings
+from voicebooth.studio.studio import open_studio
 
 SPEECH = "/v1/audio/speech"
 VOICES = "/v1/audio/voices"

@@ -3,8 +3,6 @@ import sys
 
 import pytest
 
-from core.errors import InvalidInput
-from core.settings import load_settings
 from tests.api.asking import (
     VOICE_FILE,
     bearer,
@@ -16,6 +14,8 @@ from tests.api.asking import (
     upload,
     visitor_key,
 )
+from voicebooth.core.errors import InvalidInput
+from voicebooth.core.settings import load_settings
 
 
 @pytest.mark.parametrize(

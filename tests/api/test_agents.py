@@ -10,8 +10,6 @@ import httpx
 import pytest
 import soundfile
 
-from api.speech.headers import LONGEST_LIST
-from core.people import OWNER
 from tests.api.asking import (
     SPEECH,
     VOICE_FILE,
@@ -27,6 +25,8 @@ from tests.api.asking import (
 )
 from tests.support.app import events_of
 from tests.support.waiting import eventually, wait_until
+from voicebooth.api.speech.headers import LONGEST_LIST
+from voicebooth.core.people import OWNER
 
 RECORDED = json.loads(Path(__file__).with_name("agents_requests.json").read_bytes())["clients"]
 CLONING = {"model": "indextts-2", "ref_audio": inline(VOICE_FILE.read_bytes()), "consent": True}

@@ -3,8 +3,8 @@ import base64
 import pyloudnorm
 import pytest
 
-from core.audio import Audio
 from tests.support.app import events_of
+from voicebooth.core.audio import Audio
 
 TEXT = "The ferry leaves at a quarter past six."
 

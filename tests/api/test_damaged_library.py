@@ -9,19 +9,19 @@ import stat
 
 import pytest
 
-from core.errors import Damaged, InvalidInput, StorageFull
-from core.people import OWNER
-from core.settings import Settings
-from listening.making.freezing import freeze
-from listening.store import Store
-from studio.storage.backup import back_up
-from studio.storage.checkup import check_library
-from studio.studio import open_studio
 from tests.api.asking import SPEECH, in_process, refusal, speak, upload
 from tests.listening.rig import open_test, zip_of
 from tests.support.app import run_command
 from tests.support.takes import make, samples_of, start
 from tests.support.waiting import eventually
+from voicebooth.core.errors import Damaged, InvalidInput, StorageFull
+from voicebooth.core.people import OWNER
+from voicebooth.core.settings import Settings
+from voicebooth.listening.making.freezing import freeze
+from voicebooth.listening.store import Store
+from voicebooth.studio.storage.backup import back_up
+from voicebooth.studio.storage.checkup import check_library
+from voicebooth.studio.studio import open_studio
 
 TWO = "Here is one. [pause 1s] Here is another."
 

@@ -3,7 +3,6 @@ import json
 
 import pytest
 
-from studio.expiry import expire
 from tests.api.asking import (
     SPEECH,
     VOICE_FILE,
@@ -17,6 +16,7 @@ from tests.api.asking import (
     visitor_key,
 )
 from tests.support.waiting import eventually
+from voicebooth.studio.expiry import expire
 
 OWNER = bearer("mine")
 

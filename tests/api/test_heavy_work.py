@@ -6,14 +6,14 @@ from contextlib import ExitStack, suppress
 import psutil
 import pytest
 
-from core.errors import EngineUnavailable
-from core.people import OWNER
-from studio.workers import workers_for_files
 from tests.api.asking import in_process, recording, refusal, speak, upload, visitor_key
 from tests.support.app import App, attached
 from tests.support.jobs import lose_working_folder
 from tests.support.texts import story
 from tests.support.waiting import wait_until
+from voicebooth.core.errors import EngineUnavailable
+from voicebooth.core.people import OWNER
+from voicebooth.studio.workers import workers_for_files
 
 
 def workers_of(app):

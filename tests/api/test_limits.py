@@ -11,7 +11,6 @@ import numpy as np
 import psutil
 import pytest
 
-from core.limits import DEEPEST_JSON, MEGABYTE, MOST_JSON_MARKS, READS_PER_WORK
 from tests.api.asking import (
     SPEECH,
     VOICES,
@@ -28,6 +27,7 @@ from tests.api.asking import (
 )
 from tests.support.app import App, attached, events_of
 from tests.support.waiting import wait_until
+from voicebooth.core.limits import DEEPEST_JSON, MEGABYTE, MOST_JSON_MARKS, READS_PER_WORK
 
 LIMITS = {
     "max_text_chars": 2000,

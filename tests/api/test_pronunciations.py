@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from studio.expiry import expire
 from tests.api.asking import bearer, in_process, refusal, visitor_key
 from tests.api.test_expiry import is_on_disk
 from tests.support.app import ROOT
+from voicebooth.studio.expiry import expire
 
 LIST = "/v1/audio/pronunciations"
 OWNER = bearer("mine")

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from api.speech.body import SpeechBody
-from engines.models import REQUEST_TYPES
 from tests.api.asking import SPEECH
 from tests.support.served_models import MODELS
+from voicebooth.api.speech.body import SpeechBody
+from voicebooth.models import REQUEST_TYPES
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(0, 2) | st.floats() | st.text(max_size=9),

@@ -2,9 +2,9 @@
 
 import pytest
 
-from core.limits import DEEPEST_JSON, MOST_JSON_MARKS, READS_PER_WORK
-from core.settings import Settings
 from tests.support.app import ROOT
+from voicebooth.core.limits import DEEPEST_JSON, MOST_JSON_MARKS, READS_PER_WORK
+from voicebooth.core.settings import Settings
 
 PAGE = ROOT / "docs" / "reference" / "settings.md"
 

@@ -8,7 +8,6 @@ import openai
 import pytest
 import soundfile
 
-from presets import get_preset
 from tests.api.asking import (
     SPEECH,
     VOICE_FILE,
@@ -22,6 +21,7 @@ from tests.api.asking import (
 from tests.support.app import events_of
 from tests.support.served_models import MODELS
 from tests.support.waiting import wait_until
+from voicebooth.facts import get_preset
 
 FORMATS = ["mp3", "opus", "aac", "flac", "wav", "pcm"]
 TEXT = "The lamp was lit, and the harbour was quiet."

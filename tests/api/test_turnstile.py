@@ -2,7 +2,7 @@
 
 import asyncio
 
-from api.middleware.turnstile import Turnstile
+from voicebooth.api.middleware.turnstile import Turnstile
 
 SPEECH = {"type": "http", "method": "POST", "path": "/v1/audio/speech"}
 

@@ -10,10 +10,10 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-import api
 from tests.api.asking import VOICE_FILE, decoded, save_voice, speak
 from tests.support.browser import Booth
-from ui.client_api import routes as client_routes
+from voicebooth import api
+from voicebooth.page.client_api import routes as client_routes
 
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 AWKWARD = 'It\'s "$HOME" `id` \\n, Zoë said 🙂.\nJSON\n$(exit 1) %s {x}'
@@ -60,7 +60,7 @@ def belongings(client, word):
 
 
 def every_route():
-    names = [module.name for module in pkgutil.walk_packages(api.__path__, "api.")]
+    names = [module.name for module in pkgutil.walk_packages(api.__path__, "voicebooth.api.")]
     modules = [*map(importlib.import_module, names), client_routes]
     routes = [
         route for module in modules if hasattr(module, "router") for route in module.router.routes

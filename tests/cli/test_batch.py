@@ -9,10 +9,10 @@ import pyloudnorm
 import pytest
 import soundfile
 
-from presets import example_clip_path, example_voices
 from tests.support.app import COMMAND, attached, environment, run_command
 from tests.support.stand_in import Fault
 from tests.support.waiting import wait_until
+from voicebooth.facts import example_clip_path, example_voices
 
 LJ = example_voices()["piper-lj"]
 

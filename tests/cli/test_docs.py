@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from engines.models import REQUEST_TYPES
-from presets import example_clip_path, example_voices
 from tests.support.app import ROOT, run_command
+from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.models import REQUEST_TYPES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 

@@ -4,12 +4,12 @@ import sys
 import pytest
 import soundfile
 
-from cli.doctor import trials
-from cli.doctor.visit import visit
-from core.settings import Settings
-from tests.engines.sharing.described_machine import DescribedMachine
+from tests.runtime.gpu.described_machine import DescribedMachine
 from tests.support.app import run_command
 from tests.support.stand_in import Fault, StandIn
+from voicebooth.cli.doctor import trials
+from voicebooth.cli.doctor.visit import visit
+from voicebooth.core.settings import Settings
 
 
 def doctor(folder, *flags, **variables):

@@ -3,8 +3,8 @@ import shlex
 
 import pytest
 
-from cli.main import main
 from tests.support.app import ROOT
+from voicebooth.cli.main import main
 
 
 @pytest.fixture

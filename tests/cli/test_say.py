@@ -10,17 +10,17 @@ import pytest
 import soundfile
 from huggingface_hub import snapshot_download
 
-from core.people import OWNER
-from core.settings import Settings
-from presets import example_clip_path, example_voices
-from studio.audio.decode import decode_recording
-from studio.checks import word_error_rate
-from studio.checks.transcribe import Transcriber
-from studio.studio import open_studio
 from tests.support.app import COMMAND, ROOT, attached, environment, run_command
 from tests.support.stand_in import Fault
 from tests.support.texts import story
 from tests.support.waiting import eventually, free_port
+from voicebooth.core.people import OWNER
+from voicebooth.core.settings import Settings
+from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.studio.audio.decode import decode_recording
+from voicebooth.studio.checks import word_error_rate
+from voicebooth.studio.checks.transcribe import Transcriber
+from voicebooth.studio.studio import open_studio
 
 CLIP = example_clip_path(example_voices()["piper-john"])
 PARAGRAPH = (

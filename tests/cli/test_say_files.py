@@ -1,8 +1,8 @@
 import pytest
 
-from cli.say.ordering import read_text
-from core.errors import InvalidInput
 from tests.support.app import attached, run_command
+from voicebooth.cli.say.ordering import read_text
+from voicebooth.core.errors import InvalidInput
 
 
 def test_several_files_are_spoken_in_order_and_what_is_left_out_is_told(engines, tmp_path):

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from presets import example_clip_path, example_voices
 from tests.support.app import App, attached, run_command
 from tests.support.stand_in import Fault
 from tests.support.waiting import free_port, wait_until
+from voicebooth.facts import example_clip_path, example_voices
 
 KEY = "the-key-of-the-owner"
 LJ = example_voices()["piper-lj"]

@@ -1,8 +1,8 @@
 import asyncio
 
-from core.people import OWNER, Person
-from studio.order import Order
 from tests.support.app import run_command
+from voicebooth.core.people import OWNER, Person
+from voicebooth.studio.order import Order
 
 VISITOR = Person("visitor")
 

@@ -1,7 +1,7 @@
 import pytest
 
-from core.errors import InvalidInput
-from core.pairs import distinct_pairs, read_pairs
+from voicebooth.core.errors import InvalidInput
+from voicebooth.core.pairs import distinct_pairs, read_pairs
 
 
 def test_a_pair_is_split_at_its_first_mark():

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.text import expected_duration_s, spoken_length, spoken_weights
-from engines.reading.spelling import spell_out
+from voicebooth.core.text import expected_duration_s, spoken_length, spoken_weights
+from voicebooth.reading.spelling import spell_out
 
 
 def test_plain_english_counts_its_letters():

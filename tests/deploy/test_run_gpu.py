@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from deploy import engine_python
-from tests.engines.sharing.described_machine import T4, DescribedMachine, needs_gcc
+from tests.runtime.gpu.described_machine import T4, DescribedMachine, needs_gcc
 from tests.support.app import ROOT, environment
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Engines run only on Linux.")

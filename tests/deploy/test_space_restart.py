@@ -6,12 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from presets import example_clip_path, example_voices
 from tests.deploy.rehearsal import image_environment
 from tests.listening import rig
 from tests.studio.buckets import holds
 from tests.support.app import App, attached, environment, run_command
 from tests.support.waiting import wait_until
+from voicebooth.facts import example_clip_path, example_voices
 
 VISITOR = "visitor-" + "a" * 20
 PLACES = (
@@ -28,7 +28,7 @@ PLACES = (
 def inherited(folder, **variables):
     """The variables that the command's children get in the image."""
     script = (
-        "import atexit, json, os; from cli.main import main;"
+        "import atexit, json, os; from voicebooth.cli.main import main;"
         "atexit.register(lambda: print(json.dumps(dict(os.environ)))); main(['--help'])"
     )
     env = environment(folder, **image_environment(folder) | variables)

@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-import engines.models
-from core.extensions import VARIABLE, BadExtension
-from core.settings import Settings
-from engines.pool import open_pool
-from presets import all_presets
 from tests.support.served_models import MODELS
+from voicebooth.core.extensions import VARIABLE, BadExtension
+from voicebooth.core.settings import Settings
+from voicebooth.facts import all_presets
+from voicebooth.models import discover_models
+from voicebooth.runtime.pool import open_pool
 
 PRESET, REQUEST = "presets/models/voxcpm2.yaml", "engines/models/voxcpm2.py"
 
@@ -20,11 +20,10 @@ def extension(write_the_guides_model, tmp_path, monkeypatch):
 
     def forget():
         all_presets.cache_clear()
-        engines.models.discover_models.cache_clear()
-        sys.modules.pop("engines.models.voxcpm2", None)
+        discover_models.cache_clear()
+        sys.modules.pop("voicebooth_engines_models.voxcpm2", None)
 
     monkeypatch.setenv(VARIABLE, str(write_the_guides_model(tmp_path / "mine")))
-    monkeypatch.setattr(engines.models, "__path__", list(engines.models.__path__))
     forget()
     yield tmp_path / "mine"
     forget()
@@ -49,7 +48,8 @@ async def refusal():
         (PRESET, "own voice: {}", "own voice: {speed: 2}", "sets `speed`, which is not one"),
         (REQUEST, '"voxcpm2"', '"gepard"', "GepardRequest and VoxCPM2Request are both for gepard"),
         (REQUEST, "    context_tokens = 4096\n", "", "does not set `context_tokens`"),
-        (REQUEST, "import Clip", "import Klip", "voxcpm2.py cannot be loaded, line 6: ImportError"),
+        (REQUEST, "def own_fields", "def _own_fields", "is called `own_fields`"),
+        (REQUEST, "import Clip", "import Klip", "voxcpm2.py cannot be loaded, line 5: ImportError"),
     ],
 )
 async def test_each_disagreement_is_named(extension, file, old, new, meant):

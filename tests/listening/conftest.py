@@ -2,11 +2,11 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from core.settings import Settings
-from studio.studio import open_studio
 from tests.listening.over_http import Booth
 from tests.listening.rig import KEY
 from tests.support.app import App
+from voicebooth.core.settings import Settings
+from voicebooth.studio.studio import open_studio
 
 
 @pytest.fixture(scope="session")

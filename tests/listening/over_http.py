@@ -6,11 +6,11 @@ import io
 
 import httpx
 
-from api.app import create_app
-from listening.results import report_of
-from listening.store import Store
 from tests.listening import rig
 from tests.listening.rig import KEY
+from voicebooth.api.app import create_app
+from voicebooth.listening.results import report_of
+from voicebooth.listening.store import Store
 
 
 class Booth:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from listening.methods import Method
-from listening.plans.assignment import Design
-from listening.reports.ratings import Ratings
+from voicebooth.listening.methods import Method
+from voicebooth.listening.plans.assignment import Design
+from voicebooth.listening.reports.ratings import Ratings
 
 # The centre of the scale, and the spread of a listener's, a sentence's and one rating's effect.
 SCALES = {

@@ -8,14 +8,14 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from listening.methods import PAIRED, SINGLE, Method
-from listening.reports import statistics
-from listening.reports.analysis import analyse
-from listening.reports.ratings import Ratings
-from listening.reports.report_html import render_html
-from listening.reports.screening import screen
-from listening.reports.statistics import Sample
 from tests.listening import simulated
+from voicebooth.listening.methods import PAIRED, SINGLE, Method
+from voicebooth.listening.reports import statistics
+from voicebooth.listening.reports.analysis import analyse
+from voicebooth.listening.reports.ratings import Ratings
+from voicebooth.listening.reports.report_html import render_html
+from voicebooth.listening.reports.screening import screen
+from voicebooth.listening.reports.statistics import Sample
 
 
 def mushra(changes, anchor="anchor70", listeners=8, items=20):

@@ -2,8 +2,8 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from listening.methods import Method
-from listening.plans.assignment import NOISE, Design, passes_check
+from voicebooth.listening.methods import Method
+from voicebooth.listening.plans.assignment import NOISE, Design, passes_check
 
 ITEMS = [f"s{n}" for n in range(12)]
 DESIGNS = [

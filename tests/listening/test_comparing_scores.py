@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from listening.plans.items import sentence_set
-from listening.scores.comparing import sheet_of, verdict_on
-from listening.scores.result import ScoredClip, Summary
-from listening.scores.worker import language_of
-from studio.checks import word_error_rate
+from voicebooth.listening.plans.items import sentence_set
+from voicebooth.listening.scores.comparing import sheet_of, verdict_on
+from voicebooth.listening.scores.result import ScoredClip, Summary
+from voicebooth.listening.scores.worker import language_of
+from voicebooth.studio.checks import word_error_rate
 
 
 def sheet(**systems):

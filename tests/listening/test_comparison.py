@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from core.audio import Audio
-from listening.comparison import BANDS, height_of, side_by_side, spectrogram
+from voicebooth.core.audio import Audio
+from voicebooth.listening.comparison import BANDS, height_of, side_by_side, spectrogram
 
 
 def tone(hz, rate_hz, duration_s=1.0, level=0.05):

@@ -8,11 +8,11 @@ from contextlib import closing
 import pytest
 import soundfile
 
-from listening.plans.plan_input import load_plan
-from studio.storage.bucket.contents import named_files
 from tests.listening import rig
 from tests.listening.over_http import attentive
 from tests.support.stand_in import StandIn
+from voicebooth.listening.plans.plan_input import load_plan
+from voicebooth.studio.storage.bucket.contents import named_files
 
 SENTENCES = "s1|One.\ns2|Two.\ns3|Three.\ns4|Four."
 

@@ -18,14 +18,14 @@ import soundfile
 from playwright.sync_api import expect
 
 import voicebooth
-from core.audio import Audio
-from core.errors import Conflict, InvalidInput
-from listening.store import Store
-from studio.audio.voice_activity import runs
-from studio.storage.database import Database
 from tests.listening import rig
 from tests.support.app import ROOT, App, run_command
 from tests.support.browser import Booth
+from voicebooth.core.audio import Audio
+from voicebooth.core.errors import Conflict, InvalidInput
+from voicebooth.listening.store import Store
+from voicebooth.studio.audio.voice_activity import runs
+from voicebooth.studio.storage.database import Database
 
 pytestmark = [pytest.mark.transcribe, pytest.mark.timeout(900)]
 
@@ -216,8 +216,8 @@ def test_each_spoiling_of_real_speech_lowers_its_own_score_and_a_quieter_copy_no
 
 def test_a_hub_model_scores_likeness_only_if_it_has_a_speaker_head(tmp_path):
     """The weights are random, so this shows how such a model is run, and not how well it does."""
-    from listening.scores.worker import Question, answer
-    from studio.checks.whisper_worker import do_without_torchaudio
+    from voicebooth.listening.scores.worker import Question, answer
+    from voicebooth.studio.checks.whisper_worker import do_without_torchaudio
 
     do_without_torchaudio()
     import transformers as hub

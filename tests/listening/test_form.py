@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from presets import example_clip_path, example_voices
 from tests.listening import rig
+from voicebooth.facts import example_clip_path, example_voices
 
 
 def hand_over(booth, text, systems):

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from core.errors import InvalidInput
-from listening.plans.plan_input import parse_form
+from voicebooth.core.errors import InvalidInput
+from voicebooth.listening.plans.plan_input import parse_form
 
 
 def settings_from(lines):

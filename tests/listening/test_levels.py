@@ -2,8 +2,8 @@ import numpy as np
 import pyloudnorm
 import pytest
 
-from core.audio import Audio
-from listening.levels import low_passed, match_loudness, matching_gains_db
+from voicebooth.core.audio import Audio
+from voicebooth.listening.levels import low_passed, match_loudness, matching_gains_db
 
 
 def tone(hz, amplitude, rate_hz=24_000, seconds=1.0):

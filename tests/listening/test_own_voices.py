@@ -7,7 +7,7 @@ import zipfile
 import pytest
 import soundfile
 
-from presets import example_clip_path, example_voices
+from voicebooth.facts import example_clip_path, example_voices
 
 VOICES = {"a": example_voices()["piper-lj"], "b": example_voices()["piper-john"]}
 

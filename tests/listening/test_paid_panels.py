@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from core.errors import InvalidInput
-from listening.panel.links import id_in
-from listening.plans.plan import Plan
 from tests.listening import rig
 from tests.listening.browsing import Listener
 from tests.support.waiting import wait_until
+from voicebooth.core.errors import InvalidInput
+from voicebooth.listening.panel.links import id_in
+from voicebooth.listening.plans.plan import Plan
 
 RETURN = "https://panel.example/submissions/complete?cc=C0FFEE42"
 

@@ -3,10 +3,10 @@ import zipfile
 
 import pytest
 
-from core.errors import InvalidInput, TooLarge
-from listening.plans.folders import Folder
-from listening.plans.items import SETS, read_sentences, sentence_set
-from listening.plans.plan_input import load_plan
+from voicebooth.core.errors import InvalidInput, TooLarge
+from voicebooth.listening.plans.folders import Folder
+from voicebooth.listening.plans.items import SETS, read_sentences, sentence_set
+from voicebooth.listening.plans.plan_input import load_plan
 
 SYSTEMS = "systems: [{name: x, model: piper}, {name: y, model: piper}]\n"
 PLAN = f"sentences: everyday\n{SYSTEMS}"

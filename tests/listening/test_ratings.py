@@ -1,10 +1,10 @@
 import pytest
 
-from core.errors import InvalidInput, TooLarge
-from listening.methods import SINGLE, Method
-from listening.reports import ratings
-from listening.reports.ratings import read_ratings
-from studio.lines.tables import write_csv
+from voicebooth.core.errors import InvalidInput, TooLarge
+from voicebooth.listening.methods import SINGLE, Method
+from voicebooth.listening.reports import ratings
+from voicebooth.listening.reports.ratings import read_ratings
+from voicebooth.studio.lines.tables import write_csv
 
 CLEAN = "listener,item,system,score\nZoë,s1,Old,3\nZoë,s1,New,4.5\nJosé,s2,New,5\n"
 ROWS = [["Zoë", "s1", "Old", 3], ["Zoë", "s1", "New", 4.5], ["José", "s2", "New", 5]]

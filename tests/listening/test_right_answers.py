@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cli.main import main
+from voicebooth.cli.main import main
 
 MEANS = {
     "Reference": (99.07, 0.84),

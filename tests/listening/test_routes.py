@@ -9,13 +9,13 @@ import pyloudnorm
 import pytest
 import soundfile
 
-from api import listening as owner_routes
-from listening.panel import listeners
-from listening.results import report_of, report_on_file
-from listening.review import storage_warnings
 from tests.listening import rig
 from tests.listening.over_http import attentive
 from tests.support.stand_in import Fault, StandIn
+from voicebooth.api.routes import listening as owner_routes
+from voicebooth.listening.panel import listeners
+from voicebooth.listening.results import report_of, report_on_file
+from voicebooth.listening.review import storage_warnings
 
 
 @pytest.fixture
@@ -259,5 +259,5 @@ def test_the_owner_is_warned_on_a_space_with_no_storage(tmp_path, monkeypatch):
     assert storage_warnings(tmp_path / "volume" / "data") == []
     nameless = f"9 1 8:1 /var/lib/docker/volumes/{'a1' * 32}/_data {tmp_path / 'volume'} rw\n"
     (tmp_path / "mountinfo").write_text(nameless)
-    monkeypatch.setattr("studio.storage.bucket.mounts._MOUNTS", tmp_path / "mountinfo")
+    monkeypatch.setattr("voicebooth.studio.storage.bucket.mounts._MOUNTS", tmp_path / "mountinfo")
     assert "no persistent storage" in storage_warnings(tmp_path / "volume" / "data")[0]

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from listening.methods import Method
-from listening.reports import statistics
-from listening.reports.analysis import analyse
-from listening.reports.statistics import Sample
 from tests.listening import simulated
+from voicebooth.listening.methods import Method
+from voicebooth.listening.reports import statistics
+from voicebooth.listening.reports.analysis import analyse
+from voicebooth.listening.reports.statistics import Sample
 
 RUNS = 800
 DESIGNS = {

@@ -7,13 +7,13 @@ from html.parser import HTMLParser
 import pytest
 from pydantic import ValidationError
 
-from api.routes.listener import Joining
-from core.errors import explain_invalid
-from listening.methods import Method
-from listening.plans.plan import QUESTIONS
 from tests.support.app import ROOT
+from voicebooth.api.routes.listener import Joining
+from voicebooth.core.errors import explain_invalid
+from voicebooth.listening.methods import Method
+from voicebooth.listening.plans.plan import QUESTIONS
 
-PAGE = ROOT / "listening/panel/page"
+PAGE = ROOT / "voicebooth/listening/panel/page"
 STRING = re.compile(r'//.*|"((?:[^"\\\n]|\\.)*)"|`([^`]*)`')
 NOT_SHOWN = {"Content-Type", "English"}
 NOT_FOR_LISTENERS = {"A test can be previewed once it is frozen.", "There is no such file."}
@@ -63,11 +63,11 @@ def sentences_in(path, function=None):
 
 
 def from_the_app():
-    for path in (ROOT / "listening/panel").glob("*.py"):
+    for path in (ROOT / "voicebooth/listening/panel").glob("*.py"):
         yield from sentences_in(path)
     yield from sentences_in("api/routes/listener.py")
-    yield from sentences_in("listening/store.py", "by_link")
-    yield from sentences_in("core/errors.py", "writing_to_disk")
+    yield from sentences_in("voicebooth/listening/store.py", "by_link")
+    yield from sentences_in("voicebooth/core/errors.py", "writing_to_disk")
     yield from (s for s in sentences_in("api/middleware/logs.py") if "failed" in s)
     with pytest.raises(ValidationError) as blank:
         Joining(name=" ")

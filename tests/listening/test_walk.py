@@ -17,15 +17,15 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from listening.panel.listeners import clip_path
-from listening.plans.assignment import NOISE
-from listening.store import Store
-from studio.storage.database import Database
 from tests.listening import rig
 from tests.listening.browsing import Listener
 from tests.support.app import App, run_command
 from tests.support.browser import Booth
 from tests.support.waiting import free_port
+from voicebooth.listening.panel.listeners import clip_path
+from voicebooth.listening.plans.assignment import NOISE
+from voicebooth.listening.store import Store
+from voicebooth.studio.storage.database import Database
 
 DOCS = Path(__file__).parents[2] / "docs"
 WALK = (DOCS / "guides" / "listening-tests.md").read_text(encoding="utf-8")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from core.errors import InvalidInput
-from listening.methods import Method
-from listening.reports.ratings import read_ratings
+from voicebooth.core.errors import InvalidInput
+from voicebooth.listening.methods import Method
+from voicebooth.listening.reports.ratings import read_ratings
 
 MUSHRA = "trial_id,rating_stimulus,rating_score,rating_time,rating_comment"
 LIKERT = "trial_id,stimuli_rating,stimuli,rating_time"

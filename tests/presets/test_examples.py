@@ -1,7 +1,7 @@
 import pytest
 
-from presets import all_presets, example_voices, languages
 from tests.support.takes import make
+from voicebooth.facts import all_presets, example_voices, languages
 
 EXAMPLES = [(preset, example) for preset in all_presets().values() for example in preset.examples]
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import httpx
 import soundfile
 
-from api.app import create_app
-from core.settings import Settings
-from studio.expiry import expire
-from studio.studio import open_studio
+from voicebooth.api.app import create_app
+from voicebooth.core.settings import Settings
+from voicebooth.studio.expiry import expire
+from voicebooth.studio.studio import open_studio
 
 RELEASES = Path(__file__).with_name("releases")
 OWNER_KEY = "not-a-real-key-only-for-tests"

@@ -6,23 +6,20 @@ This also runs on a release's code, so it imports only by released paths.
 
 import inspect
 import re
-import tomllib
 from inspect import Parameter, Signature
-from pathlib import Path
 
 import httpx
 import typer
 from fastapi.routing import iter_route_contexts
 
-import core
-from api.app import create_app
-from cli.main import build_command
-from core.settings import Settings
-from studio.studio import open_studio
+from voicebooth.api.app import create_app
+from voicebooth.cli.main import build_command
+from voicebooth.core.extensions import BUILT_IN
+from voicebooth.core.settings import Settings
+from voicebooth.studio.studio import open_studio
 
-SOURCE = Path(core.__file__).parents[1]
-_BUILD = tomllib.loads((SOURCE / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["hatch"]
-PACKAGES = _BUILD["build"]["targets"]["wheel"]["packages"]
+SOURCE = BUILT_IN
+PACKAGES = ["voicebooth"]
 
 # Gradio serves these itself, so the app's own table lacks them.
 _GRADIO_PAGES = ("/", "/config", "/gradio_api/info")
@@ -58,7 +55,7 @@ def settings():
 
 async def routes_and_endpoints(folder):
     """The HTTP routes, and the endpoints that `gradio_client` finds."""
-    from ui.page import mount_page
+    from voicebooth.page.mount import mount_page
 
     chosen = Settings(data_dir=folder / "data", engine_state_dir=folder, whisper_model="off")
     async with open_studio(chosen) as studio:

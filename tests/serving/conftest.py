@@ -5,15 +5,15 @@ from collections.abc import Mapping
 
 import pytest
 
-from core.engine_settings import EngineSettings
-from engines.catalog import read_catalog
-from tests.engines.sharing.described_machine import DescribedMachine
+from tests.runtime.gpu.described_machine import DescribedMachine
 from tests.support.app import App
 from tests.support.hub_cache import keep
 from tests.support.indextts_files import MAKERS_FILES, download
 from tests.support.real_engine.launch import START_TIMEOUT_S, RealEngine
 from tests.support.served_models import MODELS
 from tests.support.waiting import wait_until
+from voicebooth.core.engine_settings import EngineSettings
+from voicebooth.runtime.catalog import read_catalog
 
 
 def pytest_itemcollected(item):

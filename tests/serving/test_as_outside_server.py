@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from core.errors import EngineRefused
-from core.settings import Settings
-from studio.studio import open_studio
 from tests.support.speaking import SENTENCE
 from tests.support.takes import make, samples_of
+from voicebooth.core.errors import EngineRefused
+from voicebooth.core.settings import Settings
+from voicebooth.studio.studio import open_studio
 
 pytestmark = pytest.mark.engine
 

@@ -9,13 +9,13 @@ import httpx
 import numpy as np
 import pytest
 
-from core.errors import EngineRefused, WrongModel
-from engines.base import Finished
 from tests.support.real_engine.toys import RUNS_ON, tokens_spoken
 from tests.support.served_models import MODELS, VOXTRAL_VOICES, Fault
 from tests.support.speaking import SENTENCE, client_for, clip, hear, hear_from, make_request
 from tests.support.stand_in import StandIn
 from tests.support.waiting import eventually
+from voicebooth.core.errors import EngineRefused, WrongModel
+from voicebooth.runtime.base import Finished
 
 pytestmark = pytest.mark.engine
 

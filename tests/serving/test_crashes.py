@@ -5,19 +5,19 @@ import shlex
 
 import pytest
 
-from core.engine_settings import EngineSettings
-from core.errors import EngineFailed
-from engines.catalog import read_catalog
-from engines.sharing.cards import Card
-from engines.sharing.causes import StartFailed
-from engines.sharing.log import EngineLog
-from engines.sharing.process.command import arguments
-from engines.sharing.vllm_machine import VllmMachine
 from tests.support.app import events_of
 from tests.support.real_engine.launch import RealEngine
 from tests.support.real_engine.toys import RUNS_ON
 from tests.support.speaking import SENTENCE, hear_from, make_request
 from tests.support.waiting import eventually, free_port, wait_until
+from voicebooth.core.engine_settings import EngineSettings
+from voicebooth.core.errors import EngineFailed
+from voicebooth.runtime.catalog import read_catalog
+from voicebooth.runtime.gpu.cards import Card
+from voicebooth.runtime.gpu.causes import StartFailed
+from voicebooth.runtime.gpu.log import EngineLog
+from voicebooth.runtime.gpu.process.command import arguments
+from voicebooth.runtime.gpu.vllm_machine import VllmMachine
 
 pytestmark = pytest.mark.engine
 

@@ -6,11 +6,11 @@ from itertools import combinations, cycle, islice
 import numpy as np
 import pytest
 
-from presets import get_preset
 from tests.support.real_engine.toys import RUNS_ON
 from tests.support.served_models import MODELS
 from tests.support.speaking import SENTENCE, hear_from, request_for
 from tests.support.waiting import eventually
+from voicebooth.facts import get_preset
 
 pytestmark = pytest.mark.engine
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.engine_settings import EngineSettings
-from engines.catalog import read_catalog
 from tests.support.app import ROOT
 from tests.support.real_engine.launch import RUN_PROBE, launch_environment
+from voicebooth.core.engine_settings import EngineSettings
+from voicebooth.runtime.catalog import read_catalog
 
 pytestmark = pytest.mark.engine
 

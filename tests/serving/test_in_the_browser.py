@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from presets import get_preset
 from tests.support.browser import Booth
 from tests.support.real_engine.launch import look_up
 from tests.support.real_engine.toys import RUNS_ON
 from tests.support.served_models import MODELS, TAB_OF
 from tests.support.waiting import wait_until
+from voicebooth.facts import get_preset
 
 pytestmark = pytest.mark.engine
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from core.engine_settings import EngineSettings
-from engines.catalog import read_catalog
-from engines.sharing.cards import Card
-from engines.sharing.process.command import arguments, environment
 from tests.support.real_engine.launch import RUN_PROBE, VLLM_COMMAND
 from tests.support.served_models import MODELS
+from voicebooth.core.engine_settings import EngineSettings
+from voicebooth.runtime.catalog import read_catalog
+from voicebooth.runtime.gpu.cards import Card
+from voicebooth.runtime.gpu.process.command import arguments, environment
 
 pytestmark = pytest.mark.engine
 

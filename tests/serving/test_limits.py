@@ -5,14 +5,14 @@ import math
 import pytest
 from annotated_types import Ge, Gt, Le
 
-from core.errors import InvalidInput
-from core.tasks import side_by_side
-from core.text import spoken_length
-from engines.base import Finished
-from engines.models import REQUEST_TYPES
-from presets import get_preset
 from tests.support.real_engine.toys import RUNS_ON, STOPS_AT_ONCE
 from tests.support.speaking import SENTENCE, clip, hear_from, request_for
+from voicebooth.core.errors import InvalidInput
+from voicebooth.core.tasks import side_by_side
+from voicebooth.core.text import spoken_length
+from voicebooth.facts import get_preset
+from voicebooth.models import REQUEST_TYPES
+from voicebooth.runtime.base import Finished
 
 pytestmark = pytest.mark.engine
 

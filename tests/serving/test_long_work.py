@@ -3,9 +3,9 @@
 import pytest
 import soundfile
 
-from presets import get_preset
 from tests.support.app import run_command
 from tests.support.served_models import MODELS
+from voicebooth.facts import get_preset
 
 pytestmark = pytest.mark.engine
 

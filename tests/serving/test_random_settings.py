@@ -6,12 +6,12 @@ import pytest
 from annotated_types import Ge, Gt, Le
 from pydantic import TypeAdapter
 
-from core.errors import InvalidInput
-from core.text import spoken_length
-from engines.models import REQUEST_TYPES
-from presets import emotions, get_preset
 from tests.support.served_models import MODELS
 from tests.support.speaking import client_for, clip, listen, make_request
+from voicebooth.core.errors import InvalidInput
+from voicebooth.core.text import spoken_length
+from voicebooth.facts import emotions, get_preset
+from voicebooth.models import REQUEST_TYPES
 
 pytestmark = pytest.mark.engine
 

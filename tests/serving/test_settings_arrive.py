@@ -2,11 +2,11 @@
 
 import pytest
 
-from engines.base import Finished
-from engines.models import REQUEST_TYPES
 from tests.support.real_engine.launch import look_up
 from tests.support.served_models import MODELS
 from tests.support.speaking import SENTENCE, hear_from, request_for
+from voicebooth.models import REQUEST_TYPES
+from voicebooth.runtime.base import Finished
 
 pytestmark = pytest.mark.engine
 

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from core.audio import Audio
-from presets import example_clip_path, example_voices
-from studio.audio.decode import decode_recording
+from voicebooth.core.audio import Audio
+from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.studio.audio.decode import decode_recording
 
 RATE_HZ = 24000
 # Model-labelled with whisper-base.

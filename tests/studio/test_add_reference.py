@@ -4,13 +4,13 @@ import io
 
 import pytest
 
-from core.errors import InvalidInput
-from core.people import OWNER
-from engines.models.breeze import BreezeRequest
 from tests.api.asking import recording
+from voicebooth.core.errors import InvalidInput
+from voicebooth.core.people import OWNER
+from voicebooth.models import request_type
 
 
-class WordsOptional(BreezeRequest):
+class WordsOptional(request_type("breeze-tts-2")):
     needs_transcript = False
 
 
@@ -29,10 +29,10 @@ async def test_an_optional_transcript_is_kept_while_it_matches(studio, duration_
 
 async def test_a_cut_clip_whose_words_are_needed_is_refused_and_leaves_no_file(studio):
     with pytest.raises(InvalidInput, match="would not match a part"):
-        await add(studio, BreezeRequest, 35, "All.")
+        await add(studio, request_type("breeze-tts-2"), 35, "All.")
     assert not list((studio.settings.data_dir / "clips").rglob("*.flac"))
 
 
 async def test_a_transcript_that_is_not_unicode_is_refused(studio):
     with pytest.raises(InvalidInput, match="not valid Unicode"):
-        await add(studio, BreezeRequest, 3, "caf\udce9")
+        await add(studio, request_type("breeze-tts-2"), 3, "caf\udce9")

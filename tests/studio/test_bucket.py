@@ -10,25 +10,25 @@ from contextlib import closing
 
 import pytest
 
-from core.errors import InvalidInput, VoiceboothError
-from core.people import OWNER, Person
-from core.settings import Settings, load_settings
-from listening.making import make_clips
-from listening.making.freezing import freeze
-from listening.making.uploads import add_upload, locate_upload
-from listening.plans.plan import Plan
-from listening.review import review
-from listening.store import Store
-from presets import example_clip_path, example_voices
-from studio.expiry import expire, forget
-from studio.order import Order
-from studio.storage.bucket.mirror import Mirror
-from studio.studio import open_studio
-from studio.takes.timeline import Timeline
 from tests.listening import rig
 from tests.studio.buckets import contents, holds
 from tests.studio.sounds import speech
 from tests.support.waiting import eventually
+from voicebooth.core.errors import InvalidInput, VoiceboothError
+from voicebooth.core.people import OWNER, Person
+from voicebooth.core.settings import Settings, load_settings
+from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.listening.making import make_clips
+from voicebooth.listening.making.freezing import freeze
+from voicebooth.listening.making.uploads import add_upload, locate_upload
+from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.review import review
+from voicebooth.listening.store import Store
+from voicebooth.studio.expiry import expire, forget
+from voicebooth.studio.order import Order
+from voicebooth.studio.storage.bucket.mirror import Mirror
+from voicebooth.studio.studio import open_studio
+from voicebooth.studio.takes.timeline import Timeline
 
 VISITOR = Person("a-visitor")
 TWO_SEGMENTS = "The ferry leaves at dawn. [pause 1s] Do not be late."
@@ -162,7 +162,7 @@ async def test_a_library_that_ran_in_the_bucket_is_taken_over_with_its_log(
     (tmp_path / "as killed").rename(bucket)
     old = contents(bucket)
     assert b"ferry" not in old["voicebooth.db"]
-    monkeypatch.setattr("studio.storage.bucket.mirror._STORED_AFTER_S", 3600)
+    monkeypatch.setattr("voicebooth.studio.storage.bucket.mirror._STORED_AFTER_S", 3600)
     async with start() as studio:
         assert sound(studio, take) == heard
         assert (studio.settings.data_dir / "api-key").read_text() == "vb-key\n"
@@ -251,7 +251,7 @@ async def test_a_restore_that_fails_halfway_is_tried_again_and_harms_nothing(
         real_copy(reader, writer)
 
     monkeypatch.setattr("shutil.copyfileobj", failing_copy)
-    monkeypatch.setattr("studio.storage.bucket.restore._RETRY_AFTER_S", (0,))
+    monkeypatch.setattr("voicebooth.studio.storage.bucket.restore._RETRY_AFTER_S", (0,))
     with pytest.raises(VoiceboothError, match=r"cannot be restored.*mounted and readable"):
         await start().__aenter__()
     assert list(disk.glob("takes/*/*.pcm"))

@@ -4,8 +4,8 @@ from itertools import pairwise
 import av
 import pytest
 
-from core.errors import InvalidInput
-from studio.takes.captions import Cue, captions
+from voicebooth.core.errors import InvalidInput
+from voicebooth.studio.takes.captions import Cue, captions
 
 LONG = (
     "The ferry was late again, and nobody on the quay seemed to mind. A boy sold oranges. When it "

@@ -4,9 +4,6 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from core.audio import Audio
-from engines.models.piper import PiperEngine, PiperRequest
-from studio.checks import check_reading, check_segment, word_error_rate
 from tests.studio.sounds import (
     SPEAKERS,
     example,
@@ -17,6 +14,10 @@ from tests.studio.sounds import (
     stretch,
     with_noise,
 )
+from voicebooth.core.audio import Audio
+from voicebooth.models import request_type
+from voicebooth.runtime.piper import PiperEngine
+from voicebooth.studio.checks import check_reading, check_segment, word_error_rate
 
 
 def kinds(audio, text, cut_off=False, **options):
@@ -107,7 +108,9 @@ async def test_no_check_fires_on_varied_piper_sentences(first, last):
     engine, fired = PiperEngine(), {}
     for index, text in enumerate(varied_sentences(last)[first:], first):
         voice = ("en_US-ljspeech-medium", "en_US-john-medium")[index % 2]
-        request = PiperRequest(text=text, voice=voice, speed=(1, 1, 1.5, 1, 2, 1, 0.7)[index % 7])
+        request = request_type("piper")(
+            text=text, voice=voice, speed=(1, 1, 1.5, 1, 2, 1, 0.7)[index % 7]
+        )
         chunks = [event async for event in engine.speak(request) if isinstance(event, Audio)]
         audio = Audio(np.concatenate([chunk.samples for chunk in chunks]), chunks[0].rate_hz)
         if findings := check_segment(audio, text, cut_off=False, pace=request.pace):

@@ -2,13 +2,13 @@ import asyncio
 
 import pytest
 
-from core.errors import Busy
-from core.people import OWNER, Person
-from core.settings import Settings
-from studio.order import Order
-from studio.studio import open_studio
 from tests.support.texts import story
 from tests.support.waiting import eventually
+from voicebooth.core.errors import Busy
+from voicebooth.core.people import OWNER, Person
+from voicebooth.core.settings import Settings
+from voicebooth.studio.order import Order
+from voicebooth.studio.studio import open_studio
 
 
 async def test_the_excess_is_refused_at_once_and_every_admitted_take_finishes(engines):

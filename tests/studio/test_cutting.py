@@ -1,7 +1,7 @@
 import pytest
 
-from core.text import spoken_length
-from studio.script.cutting import Break, Size, next_cut
+from voicebooth.core.text import spoken_length
+from voicebooth.studio.script.cutting import Break, Size, next_cut
 
 BEFORE = "we read about it for a long time in "
 AFTER = " and then went on to talk of other things until late"

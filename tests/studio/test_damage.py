@@ -12,19 +12,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.errors import Busy, Conflict, Damaged, EngineFailed, StorageFull
-from core.people import OWNER, Person
-from core.settings import Settings
-from studio.expiry import expire, forget
-from studio.order import Order
-from studio.storage.checkup import check_library
-from studio.studio import open_studio
-from studio.takes.export import export_audio, export_captions
 from tests.support.app import ROOT
 from tests.support.stand_in import Fault
 from tests.support.takes import make, samples_of, start
 from tests.support.texts import story
 from tests.support.waiting import eventually
+from voicebooth.core.errors import Busy, Conflict, Damaged, EngineFailed, StorageFull
+from voicebooth.core.people import OWNER, Person
+from voicebooth.core.settings import Settings
+from voicebooth.studio.expiry import expire, forget
+from voicebooth.studio.order import Order
+from voicebooth.studio.storage.checkup import check_library
+from voicebooth.studio.studio import open_studio
+from voicebooth.studio.takes.export import export_audio, export_captions
 
 THREE = "Here is one. [pause 1s] Here is another. [pause 1s] And here is the last."
 VISITOR = Person("visitor", "10.0.0.1")
@@ -204,10 +204,10 @@ async def test_a_take_that_is_reworked_counts_once_against_the_cap(engines):
 # It stops where a kill does most harm: with a take, a clip and an export that have no rows.
 UNFINISHED = """
 import asyncio, sys, threading
-from core.people import Person
-from core.settings import Settings
-from presets import example_clip_path, example_voices
-from studio.studio import open_studio
+from voicebooth.core.people import Person
+from voicebooth.core.settings import Settings
+from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.studio.studio import open_studio
 from tests.support.takes import start
 
 async def main():

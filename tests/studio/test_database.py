@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from core.errors import VoiceboothError
-from studio.storage.database import Database
 from tests.support.app import ROOT
+from voicebooth.core.errors import VoiceboothError
+from voicebooth.studio.storage.database import Database
 
 
 def test_a_library_from_a_newer_release_is_refused_untouched(tmp_path):
@@ -30,7 +30,7 @@ def test_a_damaged_library_is_named_and_left_alone(tmp_path):
 # SQLite gives a limit on the size of files the same code as a quota.
 PAST_A_LIMIT = """
 import pathlib, resource, sys
-from studio.storage.database import Database
+from voicebooth.studio.storage.database import Database
 
 database = Database(pathlib.Path(sys.argv[1]))
 resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 import soundfile
 
-from core.audio import Audio
-from core.errors import InvalidInput, TooLarge
-from studio.audio.decode import decode_recording
-from studio.audio.encode import StreamEncoder
 from tests.studio.sounds import RATE_HZ, joined, level_db, speech
+from voicebooth.core.audio import Audio
+from voicebooth.core.errors import InvalidInput, TooLarge
+from voicebooth.studio.audio.decode import decode_recording
+from voicebooth.studio.audio.encode import StreamEncoder
 
 
 def saved(*channels, rate_hz=RATE_HZ, format="WAV", subtype="FLOAT"):

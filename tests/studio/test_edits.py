@@ -2,13 +2,13 @@
 
 import pytest
 
-from core.errors import Conflict, InvalidInput
-from core.people import OWNER
-from presets import example_clip_path, example_voices
-from studio.takes.edits import text_as_heard
-from studio.takes.export import export_captions
 from tests.support.takes import make
 from tests.support.uploads import upload_path
+from voicebooth.core.errors import Conflict, InvalidInput
+from voicebooth.core.people import OWNER
+from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.studio.takes.edits import text_as_heard
+from voicebooth.studio.takes.export import export_captions
 
 
 async def record(studio, path):

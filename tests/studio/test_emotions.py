@@ -6,17 +6,18 @@ from contextlib import closing
 import pytest
 import regex
 
-from core.people import OWNER
-from core.settings import Settings
-from listening.making import make_clips
-from listening.plans.plan import Plan
-from listening.store import Store
-from presets import emotions
-from studio.lines.line import Line
-from studio.studio import open_studio
-from studio.synthesis.local import LocalSynthesizer
-from studio.synthesis.orders import Orders
 from tests.support.takes import make
+from voicebooth.core.people import OWNER
+from voicebooth.core.settings import Settings
+from voicebooth.facts import emotions
+from voicebooth.listening.making import make_clips
+from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.store import Store
+from voicebooth.models import request_type
+from voicebooth.studio.lines.line import Line
+from voicebooth.studio.studio import open_studio
+from voicebooth.studio.synthesis.local import LocalSynthesizer
+from voicebooth.studio.synthesis.orders import Orders
 
 TAGGED = "All is well. [emotion angry] No, it is not."
 # The last format in which a vector's default strength was 1.
@@ -143,7 +144,7 @@ async def test_a_batch_reuses_no_file_of_another_default_strength(
     line = Line(id="a", text=text, model="indextts-2.5", settings={"voice": "piper-lj"} | settings)
     orders = Orders(LocalSynthesizer(studio))
     now = await orders.stamp(line)
-    monkeypatch.setattr("engines.models.indextts.VECTOR_STRENGTH", 1.0)
+    monkeypatch.setitem(request_type("indextts-2.5").strengths, "vector", 1.0)
     assert (await orders.stamp(line) != now) == is_remade
 
 

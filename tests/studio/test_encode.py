@@ -10,11 +10,16 @@ import numpy as np
 import pytest
 import soundfile
 
-from core.audio import Audio
-from core.errors import InvalidInput, StorageFull
-from studio.audio.decode import decode_recording
-from studio.audio.encode import FORMATS, StreamEncoder, synthetic_speech_tags, write_audio
 from tests.studio.sounds import level_db, speech
+from voicebooth.core.audio import Audio
+from voicebooth.core.errors import InvalidInput, StorageFull
+from voicebooth.studio.audio.decode import decode_recording
+from voicebooth.studio.audio.encode import (
+    FORMATS,
+    StreamEncoder,
+    synthetic_speech_tags,
+    write_audio,
+)
 
 TAGS = synthetic_speech_tags("Modèle 语音", "CC BY-NC 4.0")
 CONTAINERS = [name for name in FORMATS if name != "pcm"]

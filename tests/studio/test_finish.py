@@ -3,11 +3,11 @@ import pyloudnorm
 import pytest
 import soundfile
 
-from core.audio import Audio
-from core.errors import InvalidInput
-from presets import example_clip_path, example_voices
-from studio.audio.finish import Finish
 from tests.support.app import run_command
+from voicebooth.core.audio import Audio
+from voicebooth.core.errors import InvalidInput
+from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.studio.audio.finish import Finish
 
 SPEECH = Audio(*soundfile.read(example_clip_path(example_voices()["piper-lj"]), dtype="float32"))
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import InvalidInput, TooLarge
-from listening.plans.items import as_typed, named, parse_sentences
-from studio.lines.archive import Files
-from studio.lines.reading import MOST_LINES, parse_list, read_list
+from voicebooth.core.errors import InvalidInput, TooLarge
+from voicebooth.listening.plans.items import as_typed, named, parse_sentences
+from voicebooth.studio.lines.archive import Files
+from voicebooth.studio.lines.reading import MOST_LINES, parse_list, read_list
 
 ONE, TWO = "Well, hello there.", 'She said "no" to 1,000 of them.'
 QUOTED_TWO = '"She said ""no"" to 1,000 of them."'

@@ -3,8 +3,8 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studio.script.text_files import read_document
 from tests.support.marked_texts import marked_texts, spoken_segments
+from voicebooth.studio.script.text_files import read_document
 
 
 def read(source):

@@ -5,13 +5,13 @@ import os
 import shutil
 from pathlib import Path
 
-from core.settings import Settings
-from listening.making.uploads import add_upload, locate_upload, sweep_uploads
-from listening.plans.plan import Plan
-from listening.store import Store
-from studio.storage.backup import back_up
-from studio.storage.bucket.keeper import open_library
 from tests.listening import rig
+from voicebooth.core.settings import Settings
+from voicebooth.listening.making.uploads import add_upload, locate_upload, sweep_uploads
+from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.store import Store
+from voicebooth.studio.storage.backup import back_up
+from voicebooth.studio.storage.bucket.keeper import open_library
 
 
 def test_a_restored_backup_keeps_its_uploads_and_does_without_the_backup(tmp_path):

@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import Conflict, InvalidInput, NotFound
-from core.limits import Limits
-from core.people import OWNER, Person
-from core.settings import Settings
-from engines.reading.pronunciations import Pronunciation
-from studio.pronunciations import PronunciationStore
-from studio.storage.database import Database
-from studio.studio import open_studio
 from tests.studio.buckets import holds
 from tests.support.waiting import eventually
+from voicebooth.core.errors import Conflict, InvalidInput, NotFound
+from voicebooth.core.limits import Limits
+from voicebooth.core.people import OWNER, Person
+from voicebooth.core.settings import Settings
+from voicebooth.reading.pronunciations import Pronunciation
+from voicebooth.studio.pronunciations import PronunciationStore
+from voicebooth.studio.storage.database import Database
+from voicebooth.studio.studio import open_studio
 
 VISITOR = Person("a-visitor")
 

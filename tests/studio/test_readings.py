@@ -2,14 +2,14 @@
 
 import pytest
 
-from core.errors import InvalidInput
-from core.people import OWNER, Person
-from core.text import spoken_length
-from presets import get_preset
-from studio.order import Order
-from studio.takes.export import export_captions
 from tests.support.readings import is_read_as, readings
 from tests.support.takes import make, start
+from voicebooth.core.errors import InvalidInput
+from voicebooth.core.people import OWNER, Person
+from voicebooth.core.text import spoken_length
+from voicebooth.facts import get_preset
+from voicebooth.studio.order import Order
+from voicebooth.studio.takes.export import export_captions
 
 
 def previewed(studio, model, text, **settings):

@@ -3,9 +3,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.audio import Audio
-from core.errors import InvalidInput
-from studio.voices.reference import fit_reference, prepare_reference
 from tests.studio.sounds import (
     SPEAKERS,
     example,
@@ -18,6 +15,9 @@ from tests.studio.sounds import (
     with_noise,
 )
 from tests.support.uploads import UPLOADED_VOICE, upload_path
+from voicebooth.core.audio import Audio
+from voicebooth.core.errors import InvalidInput
+from voicebooth.studio.voices.reference import fit_reference, prepare_reference
 
 
 def prepare(recording, longest_s=30, **options):

@@ -6,13 +6,13 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import InvalidInput
-from core.text import expected_duration_s, spoken_length
-from engines.reading.language import detect_language
-from engines.reading.spelling import spell_out
-from presets import all_presets, get_preset, languages
-from studio.script import LONGEST_PAUSE_S, read_script, reading
-from studio.script.text_files import read_text_file
+from voicebooth.core.errors import InvalidInput
+from voicebooth.core.text import expected_duration_s, spoken_length
+from voicebooth.facts import all_presets, get_preset, languages
+from voicebooth.reading.language import detect_language
+from voicebooth.reading.spelling import spell_out
+from voicebooth.studio.script import LONGEST_PAUSE_S, read_script, reading
+from voicebooth.studio.script.text_files import read_text_file
 
 MODELS = list(all_presets())
 PROSE = (

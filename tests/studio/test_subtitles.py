@@ -1,8 +1,8 @@
 import pytest
 
-from core.errors import InvalidInput
-from studio.script.text_files import read_document
-from studio.takes.captions import Cue, captions
+from voicebooth.core.errors import InvalidInput
+from voicebooth.studio.script.text_files import read_document
+from voicebooth.studio.takes.captions import Cue, captions
 
 SRT = """1
 00:00:01,000 --> 00:00:03,000

@@ -5,17 +5,24 @@ from contextlib import aclosing
 import numpy as np
 import pytest
 
-from core.audio import Audio
-from core.errors import Conflict, EngineFailed, EngineUnavailable, InvalidInput, NotFound, TooLarge
-from core.people import OWNER, Person
-from core.settings import Settings
-from studio.order import Order
-from studio.studio import open_studio
-from studio.takes.export import export_captions, file_stem
 from tests.support.stand_in import Fault
 from tests.support.takes import make, samples_of, start
 from tests.support.texts import story
 from tests.support.waiting import eventually
+from voicebooth.core.audio import Audio
+from voicebooth.core.errors import (
+    Conflict,
+    EngineFailed,
+    EngineUnavailable,
+    InvalidInput,
+    NotFound,
+    TooLarge,
+)
+from voicebooth.core.people import OWNER, Person
+from voicebooth.core.settings import Settings
+from voicebooth.studio.order import Order
+from voicebooth.studio.studio import open_studio
+from voicebooth.studio.takes.export import export_captions, file_stem
 
 SENTENCE = "The ferry leaves at dawn, and the harbour is already awake."
 

@@ -4,9 +4,9 @@ import zipfile
 import numpy as np
 import pytest
 
-from core.audio import Audio
-from core.errors import InvalidInput, TooLarge
-from studio.script.text_files import LARGEST_TEXT_FILE_BYTES, read_text_file
+from voicebooth.core.audio import Audio
+from voicebooth.core.errors import InvalidInput, TooLarge
+from voicebooth.studio.script.text_files import LARGEST_TEXT_FILE_BYTES, read_text_file
 
 ENGLISH = "“It’s late,” said Zoë — and the café was closed.\n\nShe paid £5 and went home."
 SPANISH = "El último tren sale mañana. ¿Vendrás conmigo a la estación? Sí, allí estaré."

@@ -6,12 +6,12 @@ from contextlib import closing
 import psutil
 import pytest
 
-from core.errors import Busy, EngineUnavailable, InvalidInput
-from core.people import Person
-from studio.checks import check_reading, transcribe, word_error_rate
-from studio.checks.transcribe import MOST_WAITING, Transcriber
 from tests.studio.sounds import SPEAKERS, example, joined, load, speech, stretch
 from tests.support.waiting import wait_until
+from voicebooth.core.errors import Busy, EngineUnavailable, InvalidInput
+from voicebooth.core.people import Person
+from voicebooth.studio.checks import check_reading, transcribe, word_error_rate
+from voicebooth.studio.checks.transcribe import MOST_WAITING, Transcriber
 
 MODEL = "openai/whisper-base"
 needs_whisper = pytest.mark.transcribe

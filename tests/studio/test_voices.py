@@ -3,13 +3,13 @@ import time
 import numpy as np
 import pytest
 
-from core.errors import Conflict, Forbidden, InvalidInput, NotFound
-from core.people import OWNER, Person
-from presets import example_clip_path, example_voices
-from studio.voices import clip_store
 from tests.support.takes import make, samples_of, sent_clip, start
 from tests.support.texts import story
 from tests.support.uploads import upload_path
+from voicebooth.core.errors import Conflict, Forbidden, InvalidInput, NotFound
+from voicebooth.core.people import OWNER, Person
+from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.studio.voices import clip_store
 
 VISITOR = Person("visitor")
 EXAMPLE = example_voices()["piper-john"]

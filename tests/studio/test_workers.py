@@ -13,14 +13,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from core.errors import EngineFailed, EngineUnavailable, InvalidInput, TooLarge
-from core.people import OWNER, Person
-from studio.script.text_files import read_document
-from studio.workers import Bounds, Workers
-from studio.workers.turns import Turns
 from tests.support import jobs
 from tests.support.app import ROOT
 from tests.support.waiting import eventually, wait_until
+from voicebooth.core.errors import EngineFailed, EngineUnavailable, InvalidInput, TooLarge
+from voicebooth.core.people import OWNER, Person
+from voicebooth.studio.script.text_files import read_document
+from voicebooth.studio.workers import Bounds, Workers
+from voicebooth.studio.workers.turns import Turns
 
 ANN, BOB, ANNS_TWIN = Person("ann", "a"), Person("bob", "b"), Person("twin", "a")
 # Little niceness, so that the test's neighbours do not starve it.

@@ -14,7 +14,7 @@ from tests.support import warm_start
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
-COMMAND = [sys.executable, "-c", "from cli.main import main; main()"]
+COMMAND = [sys.executable, "-c", "from voicebooth.cli.main import main; main()"]
 
 
 def environment(data_dir, **variables):

@@ -13,7 +13,7 @@ import numpy as np
 import soundfile
 from playwright.sync_api import expect, sync_playwright
 
-from presets import example_clip_path, example_voices
+from voicebooth.facts import example_clip_path, example_voices
 
 PATIENCE_MS = 60_000
 # It builds no window around a page, and so opens one with far less work.

@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from presets import get_preset
-from studio.script import read_script
+from voicebooth.facts import get_preset
+from voicebooth.studio.script import read_script
 
 _WORDS = ["harbour", "Señor", "it's", "1987", "5*3*2", "snake_case", "C#", "Note:", "end.", "雨"]
 _INLINE = [

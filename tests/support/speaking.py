@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.audio import Audio
-from core.engine_settings import EngineSettings
-from core.errors import EngineError
-from engines.base import Finished
-from engines.client import OmniClient
-from engines.models import REQUEST_TYPES
-from presets import get_preset
 from tests.support.model_facts import SENTENCE, Recording
+from voicebooth.core.audio import Audio
+from voicebooth.core.engine_settings import EngineSettings
+from voicebooth.core.errors import EngineError
+from voicebooth.facts import get_preset
+from voicebooth.models import REQUEST_TYPES
+from voicebooth.runtime.base import Finished
+from voicebooth.runtime.client import OmniClient
 
 
 def clip(duration_s=3.0, level=0.2, rate_hz=24_000):

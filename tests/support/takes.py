@@ -6,9 +6,9 @@ import io
 import numpy as np
 import soundfile
 
-from core.people import OWNER
-from studio.order import Order
-from studio.takes.timeline import Timeline
+from voicebooth.core.people import OWNER
+from voicebooth.studio.order import Order
+from voicebooth.studio.takes.timeline import Timeline
 
 
 def start(studio, model, text, seed=None, person=OWNER, **settings):

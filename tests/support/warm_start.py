@@ -84,6 +84,6 @@ def _run(command, arguments, environment, folder, outputs):
         importlib.import_module("sitecustomize")
     importlib.reload(importlib.import_module("huggingface_hub.constants"))
     sys.argv[1:] = arguments
-    from cli.main import main
+    from voicebooth.cli.main import main
 
     main()

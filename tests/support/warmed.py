@@ -14,14 +14,13 @@ import yaml
 
 _PIPER = Path(__file__).parents[2] / "presets/models/piper.yaml"
 _MODULES = ["av", "gradio", "pyloudnorm", "soundfile", "soxr", "huggingface_hub.file_download"]
-# Without `ui`, which costs little, and which some tests replace with a changed copy.
-_MODULES += ["cli.main", "cli.server", "tests.support.warm_start"]
+_MODULES += ["voicebooth.cli.main", "voicebooth.cli.server", "tests.support.warm_start"]
 
 
 async def _warm():
-    from engines.piper_voices import PiperVoices
-    from engines.reading.spelling import load_rules
     from tests.support.piper_once import share_voices
+    from voicebooth.reading.spelling import load_rules
+    from voicebooth.runtime.piper_voices import PiperVoices
 
     for name in _MODULES:
         import_module(name)

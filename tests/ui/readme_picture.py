@@ -10,10 +10,10 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from presets import example_clip_path, example_voices
 from tests.support.app import ROOT, App, attached
 from tests.support.browser import Booth, chromium
 from tests.support.stand_in import StandIn
+from voicebooth.facts import example_clip_path, example_voices
 
 PICTURE = ROOT / "docs" / "images" / "page.png"
 SCREEN = {"width": 1200, "height": 800}

@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from presets import languages
 from tests.support.browser import Booth
 from tests.support.waiting import wait_until
+from voicebooth.facts import languages
 
 
 @pytest.fixture(scope="module")

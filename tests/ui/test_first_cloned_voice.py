@@ -8,11 +8,11 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from presets import example_clip_path, example_voices
 from tests.api.asking import decoded
 from tests.support.app import ROOT, App, run_command
 from tests.support.browser import Booth
 from tests.support.takes import sent_clip
+from voicebooth.facts import example_clip_path, example_voices
 
 GUIDE = (ROOT / "docs" / "guides" / "first-cloned-voice.md").read_text(encoding="utf-8")
 SILENCE_S = 2

@@ -23,14 +23,15 @@ PER_MINUTE, OPEN_AT_ONCE = 40, 12
 
 
 def following_the_guide(folder, *flags, **variables):
-    """Its new tab goes in an extension. Its changed tab goes in a copy of ui/, which wins."""
-    shutil.copytree(ROOT / "ui", folder / "ui")
+    """Its new tab goes in an extension. Its changed tab goes in a copy of the source."""
+    for name in ("engines", "presets", "ui", "voicebooth"):
+        shutil.copytree(ROOT / name, folder / name)
     for path, code in FILES.items():
         file = folder / path if (ROOT / path).exists() else folder / "mine" / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(code, encoding="utf-8")
     extensions = f"{folder / 'mine'},{Path(__file__).with_name('extension')}"
-    return App(folder, *flags, extensions=extensions, api_key=KEY, **variables)
+    return App(folder, *flags, extensions=extensions, api_key=KEY, PYTHONPATH=folder, **variables)
 
 
 @pytest.fixture(scope="module")

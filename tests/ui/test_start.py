@@ -8,19 +8,17 @@ import textwrap
 import gradio as gr
 import pytest
 
-import ui.tabs
-from api.app import create_app
-from core.errors import VoiceboothError
-from core.extensions import BadExtension
-from core.people import OWNER, Person
 from tests.support.app import ROOT
-from ui import gradio_internals
-from ui.discovery import build_tabs
-from ui.gradio_internals import TEMPLATE, UnknownGradio, claim_handlers
-from ui.handlers import asker
-from ui.page import mount_page
-from ui.sessions import Sessions
-from ui.tabs import gepard
+from voicebooth.api.app import create_app
+from voicebooth.core.errors import VoiceboothError
+from voicebooth.core.extensions import BadExtension, modules_in
+from voicebooth.core.people import OWNER, Person
+from voicebooth.page import gradio_internals
+from voicebooth.page.discovery import build_tabs
+from voicebooth.page.gradio_internals import TEMPLATE, UnknownGradio, claim_handlers
+from voicebooth.page.handlers import asker
+from voicebooth.page.mount import mount_page
+from voicebooth.page.sessions import Sessions
 
 
 def plain(text):
@@ -78,10 +76,9 @@ def add_tab(tmp_path, monkeypatch):
     folder = tmp_path / "mine" / "ui" / "tabs"
     folder.mkdir(parents=True)
     monkeypatch.setenv("VOICEBOOTH_EXTENSIONS", str(tmp_path / "mine"))
-    monkeypatch.setattr(ui.tabs, "__path__", list(ui.tabs.__path__))
-    head = "import gradio as gr\nfrom ui.model_tab import model_tab\ndef build(studio):\n"
+    head = "import gradio as gr\nfrom voicebooth.extend import model_tab\ndef build(studio):\n"
     yield lambda body: (folder / "added.py").write_text(head + textwrap.indent(body, " "))
-    sys.modules.pop("ui.tabs.added", None)
+    sys.modules.pop("voicebooth_ui_tabs.added", None)
 
 
 def model_tab(label, control="pass"):
@@ -113,6 +110,7 @@ async def test_every_preset_needs_a_tab_and_a_new_one_goes_before_piper(
             build_tabs(tabs := gr.Tabs(), studio)
         return [tab.label for tab in tabs.children]
 
+    [gepard] = (tab for tab in modules_in("ui/tabs") if tab.__name__.endswith(".gepard"))
     monkeypatch.setattr(gepard, "build", lambda: gr.Tab("Empty") and None)
     with pytest.raises(BadExtension, match="The preset gepard has no tab"):
         labels()

@@ -1,11 +1,11 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from presets import all_presets
 from tests.support.app import App
 from tests.support.browser import Booth
 from tests.support.served_models import TAB_OF
 from tests.support.waiting import free_port
+from voicebooth.facts import all_presets
 
 # Today's tabs keep their places, and any other model's comes before Piper.
 FIRST = ("Breeze", "IndexTTS", "Voxtral", "Gepard")

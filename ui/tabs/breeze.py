@@ -1,19 +1,17 @@
 """The Breeze tab."""
 
+from typing import Any
+
 import gradio as gr
 
-from engines.models.breeze import GUIDED_SCALE, PLAIN_SCALE, BreezeRequest
-from presets import example_voices
-from studio.studio import Studio
-from ui.form import Form
-from ui.model_tab import model_tab, seed_box
+from voicebooth.extend import Form, Studio, example_voices, model_tab, request_type, seed_box
 
+_MODEL = "breeze-tts-2"
 _MODES = {"design": "Design", "clone": "Clone", "direct": "Direct"}
-_GUIDANCE = {"design": GUIDED_SCALE, "clone": PLAIN_SCALE, "direct": GUIDED_SCALE}
 
 
 def build(studio: Studio) -> Form:
-    preset = BreezeRequest.preset()
+    preset = request_type(_MODEL).preset()
     with model_tab("Breeze", [preset.id], studio.pool) as form:
         form.mode("mode", "Voice", _MODES)
         with form.only(mode=["clone", "direct"]):
@@ -39,9 +37,10 @@ def build(studio: Studio) -> Form:
 
 
 def _sampling(form: Form) -> None:
-    kind = BreezeRequest
+    kind: Any = request_type(_MODEL)
+    usual = dict.fromkeys(_MODES, kind.guided_scale) | {"clone": kind.plain_scale}
     closeness = "How closely the description is followed."
-    form.slider(kind, "guidance_scale", "Guidance", closeness, follows=("mode", _GUIDANCE))
+    form.slider(kind, "guidance_scale", "Guidance", closeness, follows=("mode", usual))
     form.slider(kind, "temperature", "Temperature")
     form.slider(kind, "top_k", "Top k")
     form.slider(kind, "top_p", "Top p")

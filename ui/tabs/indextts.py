@@ -1,33 +1,33 @@
 """The IndexTTS tab, for versions 2 and 2.5."""
 
+from typing import Any
+
 import gradio as gr
 
-from engines.models import indextts
-from engines.models.indextts import IndexTTS2Request, IndexTTS25Request
-from presets import emotions, languages
-from studio.studio import Studio
-from ui.elements import element
-from ui.form import Form
-from ui.model_tab import model_tab, seed_box
+from voicebooth.extend import (
+    Form,
+    Studio,
+    element,
+    emotions,
+    languages,
+    model_tab,
+    request_type,
+    seed_box,
+)
 
+_OLDER, _NEWER = "indextts-2", "indextts-2.5"
 _SOURCES = {
     "speaker": "Speaker",
     "clip": "Another clip",
     "words": "Description",
     "vector": "Sliders",
 }
-_STRENGTHS = {
-    "clip": indextts.CLIP_STRENGTH,
-    "words": indextts.DESCRIPTION_STRENGTH,
-    "vector": indextts.VECTOR_STRENGTH,
-}
 _FIRST_EMOTION = "excited"
 
 
 def build(studio: Studio) -> Form:
-    kind = IndexTTS2Request
-    with model_tab("IndexTTS", [kind.model, IndexTTS25Request.model], studio.pool) as form:
-        newer = [name for name, model in form.engines.items() if model == IndexTTS25Request.model]
+    with model_tab("IndexTTS", [_OLDER, _NEWER], studio.pool) as form:
+        newer = [name for name, model in form.engines.items() if model == _NEWER]
         form.clip("ref_audio", "Voice to clone")
         _emotion(form)
         with form.only(model=newer):
@@ -38,6 +38,7 @@ def build(studio: Studio) -> Form:
 
 
 def _emotion(form: Form) -> None:
+    kind: Any = request_type(_OLDER)
     element("vb-named-emotions", form=form.name)
     form.mode("source", "Emotion from", _SOURCES)
     with form.only(source=["clip"]):
@@ -47,12 +48,12 @@ def _emotion(form: Form) -> None:
         form.setting("emo_text", gr.Textbox("", label="Feeling", info=hint, lines=2))
         form.constant("use_emo_text", True)
     with form.only(source=["vector"]):
-        _vector(form)
-    with form.only(source=list(_STRENGTHS)):
-        form.slider(IndexTTS2Request, "emo_alpha", "Strength", follows=("source", _STRENGTHS))
+        _vector(form, kind.strongest_axis)
+    with form.only(source=list(kind.strengths)):
+        form.slider(kind, "emo_alpha", "Strength", follows=("source", kind.strengths))
 
 
-def _vector(form: Form) -> None:
+def _vector(form: Form, strongest: float) -> None:
     facts = emotions()
     form.extras["emotions"] = facts.model_dump()
     element("vb-emotion", form=form.name)
@@ -60,14 +61,12 @@ def _vector(form: Form) -> None:
         for place, (axis, start) in enumerate(
             zip(facts.axes, facts.vector(_FIRST_EMOTION), strict=True)
         ):
-            slider = gr.Slider(
-                0, indextts.STRONGEST_AXIS, start, step=0.05, label=axis.capitalize(), buttons=[]
-            )
+            slider = gr.Slider(0, strongest, start, step=0.05, label=axis.capitalize(), buttons=[])
             form.control(axis, slider, setting="emo_vector", place=place)
 
 
 def _speed_and_language(form: Form) -> None:
-    kind = IndexTTS25Request
+    kind = request_type(_NEWER)
     form.slider(kind, "speed", "Speed")
     named = [(languages()[code].name, code) for code in (*kind.preset().languages, "zhen")]
     choices = [("Detect it", ""), *named]
@@ -75,7 +74,7 @@ def _speed_and_language(form: Form) -> None:
 
 
 def _advanced(form: Form, newer: list[str]) -> None:
-    kind = IndexTTS2Request
+    kind = request_type(_OLDER)
     with form.only(source=["vector"]):
         balancing = (
             "Weights and limits the sliders as the makers do. A sum over 1 erases the voice."
@@ -86,7 +85,7 @@ def _advanced(form: Form, newer: list[str]) -> None:
         form.switch(kind, "use_random", "Vary the emotion", "More variety, less likeness.")
     with form.only(model=newer):
         spelling = "Off, digits, dates and money reach the model as they were typed."
-        form.switch(IndexTTS25Request, "text_normalization", "Normalisation", spelling)
+        form.switch(request_type(_NEWER), "text_normalization", "Normalisation", spelling)
     form.slider(kind, "temperature", "Temperature")
     form.slider(kind, "top_p", "Top p")
     form.slider(kind, "top_k", "Top k")

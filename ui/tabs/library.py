@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from ui.elements import element
+from voicebooth.extend import element
 
 
 def build() -> None:

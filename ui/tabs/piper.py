@@ -2,14 +2,12 @@
 
 import gradio as gr
 
-from engines.models.piper import PiperRequest
-from studio.studio import Studio
-from ui.form import Form
-from ui.model_tab import model_tab
+from voicebooth.extend import Form, Studio, model_tab, request_type
 
 
 def build(studio: Studio) -> Form:
-    preset = PiperRequest.preset()
+    kind = request_type("piper")
+    preset = kind.preset()
     with model_tab("Piper", [preset.id], studio.pool) as form:
         voice = gr.Dropdown(
             [(voice.label, voice.name) for voice in preset.voices],
@@ -19,5 +17,5 @@ def build(studio: Studio) -> Form:
             allow_custom_value=True,
         )
         form.setting("voice", voice)
-        form.slider(PiperRequest, "speed", "Speed")
+        form.slider(kind, "speed", "Speed")
     return form

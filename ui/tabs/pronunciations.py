@@ -5,11 +5,7 @@ from typing import Any
 
 import gradio as gr
 
-from engines.reading.pronunciations import Pronunciation
-from studio.pronunciations import PronunciationStore
-from studio.studio import Studio
-from ui.elements import html
-from ui.handlers import asker
+from voicebooth.extend import Pronunciation, Studio, asker, html
 
 MOST_SHOWN = 200
 
@@ -79,7 +75,7 @@ class _Editor:
         added.success(None, js=_BACK_TO_WORD)
 
     def show(self, search: str | None) -> Updates:
-        found = self._store.find(asker(), search or "")
+        found = self._studio.pronunciations.find(asker(), search or "")
         shown = [(_titled(entry), entry.word) for entry in found[:MOST_SHOWN]]
         return {
             self.entries: gr.update(choices=shown, value=None),
@@ -88,7 +84,9 @@ class _Editor:
         }
 
     def choose(self, search: str | None, chosen: gr.SelectData) -> Updates:
-        entry = next((e for e in self._store.of(asker()) if e.word == chosen.value), None)
+        entry = next(
+            (e for e in self._studio.pronunciations.of(asker()) if e.word == chosen.value), None
+        )
         if not entry:
             return self.show(search) | self._told("That word is no longer in your list.")
         return self._filled(entry.word, entry.say) | self._told("", is_chosen=True)
@@ -97,20 +95,16 @@ class _Editor:
         if not (word or say):
             # As after the first half of a double click.
             return self.show("") | {self.search: gr.update(value="")}
-        entry, old = self._store.add(asker(), word or "", say or "")
+        entry, old = self._studio.pronunciations.add(asker(), word or "", say or "")
         before = f" It was {_quoted(old.say)}." if old and old != entry else ""
         told = self._told(f"{_quoted(entry.word)} is now said as {_quoted(entry.say)}.{before}")
         unsearched = {self.search: gr.update(value="", visible=True)}
         return self.show("") | unsearched | self._filled("", "") | told
 
     def remove(self, word: str | None, search: str | None) -> Updates:
-        entry = self._store.remove(asker(), word or "")
+        entry = self._studio.pronunciations.remove(asker(), word or "")
         told = self._told(f"Removed {_quoted(entry.word)}. To put it back, press Add.")
         return self.show(search) | self._filled(entry.word, entry.say) | told
-
-    @property
-    def _store(self) -> PronunciationStore:
-        return self._studio.pronunciations
 
     def _filled(self, word: str, say: str) -> Updates:
         return {self.word: word, self.say: say}

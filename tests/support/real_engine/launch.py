@@ -14,12 +14,12 @@ import httpx
 import numpy as np
 import psutil
 
-from core.engine_settings import EngineSettings
-from engines.catalog import read_catalog
-from engines.sharing.cards import Card
-from engines.sharing.process import command
 from tests.support.served_models import MODELS
 from tests.support.waiting import free_port, wait_until
+from voicebooth.core.engine_settings import EngineSettings
+from voicebooth.runtime.catalog import read_catalog
+from voicebooth.runtime.gpu.cards import Card
+from voicebooth.runtime.gpu.process import command
 
 VLLM_COMMAND = Path(__file__).with_name("vllm")
 ENGINE_PYTHON = Path(

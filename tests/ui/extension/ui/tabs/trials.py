@@ -5,8 +5,7 @@ import json
 
 import gradio as gr
 
-from core.errors import Conflict
-from ui.handlers import asker, this_page
+from voicebooth.extend import Conflict, asker, this_page
 
 
 def build():

@@ -1,5 +1,0 @@
-"""The HTTP routes."""
-
-from core.moved import keep_old_paths
-
-keep_old_paths()

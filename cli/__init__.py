@@ -1,5 +1,0 @@
-"""The `voicebooth` command."""
-
-from core.moved import keep_old_paths
-
-keep_old_paths()

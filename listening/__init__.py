@@ -1,5 +1,0 @@
-"""Blind listening tests, from a plan to a verdict."""
-
-from core.moved import keep_old_paths
-
-keep_old_paths()

@@ -1,1 +1,0 @@
-"""One module for each tab. Each is found by `ui.discovery`, which calls its `build`."""

@@ -1,0 +1,69 @@
+"""The web application, without its page."""
+
+from fastapi import FastAPI
+
+from voicebooth.api.access import Gate, LoopbackOnly
+from voicebooth.api.errors import handle_errors
+from voicebooth.api.links import Links
+from voicebooth.api.middleware.bodies import BodyLimits
+from voicebooth.api.middleware.logs import RequestLog, log_take
+from voicebooth.api.middleware.proxies import BehindProxy
+from voicebooth.api.middleware.throttle import Throttle
+from voicebooth.api.middleware.turnstile import Turnstile
+from voicebooth.api.middleware.visits import MarkVisits
+from voicebooth.api.routes import (
+    clips,
+    compare,
+    engines,
+    evaluations,
+    library,
+    listener,
+    listening,
+    metrics,
+    remote,
+    status,
+    takes,
+    texts,
+)
+from voicebooth.api.speech import open_webui, pronunciations, voices
+from voicebooth.api.speech import routes as speech
+from voicebooth.api.speech.openapi import add_reference
+from voicebooth.api.speech.ordering import Ordering
+from voicebooth.core.settings import Settings
+from voicebooth.studio.studio import Studio
+
+
+def create_app(studio: Studio) -> FastAPI:
+    app = FastAPI(title="Voicebooth", docs_url=None, redoc_url=None, openapi_url=None)
+    app.state.studio = studio
+    app.state.gate = Gate(studio.settings)
+    app.state.links = Links()
+    app.state.ordering = Ordering(studio)
+    app.state.metrics = metrics.Metrics(studio)
+    studio.watchers += [app.state.metrics.watch, log_take]
+    handle_errors(app)
+    app.include_router(speech.router)
+    app.include_router(pronunciations.router)
+    app.include_router(voices.router)
+    app.include_router(open_webui.router)
+    app.include_router(metrics.router)
+    app.include_router(remote.router)
+    app.include_router(evaluations.router)
+    for module in (takes, library, clips, texts, status, engines, compare, listening, listener):
+        app.include_router(module.router)
+    add_reference(app)
+    _add_layers(app, studio.settings)
+    return app
+
+
+def _add_layers(app: FastAPI, settings: Settings) -> None:
+    """From the innermost out. None gives a request a task or a thread of its own."""
+    app.add_middleware(BodyLimits, app.state.gate, settings)
+    if settings.is_public:
+        app.add_middleware(MarkVisits, app.state.gate, app.state.studio.allowance.visits)
+        app.add_middleware(Throttle, app.state.gate, settings)
+        app.add_middleware(BehindProxy, settings)
+    else:
+        app.add_middleware(LoopbackOnly)
+    app.add_middleware(Turnstile, app.state.gate)
+    app.add_middleware(RequestLog)

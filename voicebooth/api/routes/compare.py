@@ -1,0 +1,130 @@
+"""The Compare tab's routes. Its takes are made through the player's, like any other."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Response
+from pydantic import BaseModel, TypeAdapter
+
+from voicebooth.api.dependencies import Asker, TheStudio
+from voicebooth.api.leaving import WHILE_CONNECTED
+from voicebooth.api.routes.library import file_once
+from voicebooth.api.views import TakeFacts, VoiceOption
+from voicebooth.core.errors import InvalidInput, VoiceboothError
+from voicebooth.core.people import Person
+from voicebooth.listening import comparison
+from voicebooth.listening.comparison import FEWEST_SYSTEMS, MOST_SYSTEMS, Entry
+from voicebooth.listening.limits import MAX_NAME_CHARS, MAX_SENTENCE_CHARS
+from voicebooth.studio.catalogue import ListedModel
+from voicebooth.studio.studio import Studio
+from voicebooth.studio.workers import Needing
+
+router = APIRouter(prefix="/api/compare", include_in_schema=False)
+
+_CAN_SPEAK = ("ready", "idle", "starting")
+
+
+class ModelChoice(BaseModel):
+    name: str
+    title: str
+    rate_hz: int
+    can_speak: bool
+    clones: bool
+    outside: bool
+    voices: list[VoiceOption]
+
+
+class Choices(BaseModel):
+    models: list[ModelChoice]
+    fewest_systems: int = FEWEST_SYSTEMS
+    most_systems: int = MOST_SYSTEMS
+    # A listening test's limits, so that any comparison can become one.
+    max_text_chars: int = MAX_SENTENCE_CHARS
+    max_name_chars: int = MAX_NAME_CHARS
+
+
+class Mark(BaseModel):
+    hz: int
+    height: float
+
+
+class Spectrogram(BaseModel):
+    bands: int
+    levels: str
+    marks: list[Mark]
+
+
+class ComparedClip(BaseModel):
+    """`pcm` and the spectrogram's `levels` are in base64."""
+
+    take: TakeFacts
+    cautions: list[str]
+    made_at_lufs: float | None
+    rate_hz: int
+    pcm: str
+    spectrogram: Spectrogram
+
+
+class LeftOut(BaseModel):
+    error: str
+
+
+@router.get("/choices")
+async def choices(person: Asker, studio: TheStudio) -> Choices:
+    models = (_model(studio, model, person) for model in studio.catalogue.models(person=person))
+    return Choices(models=await asyncio.gather(*models))
+
+
+@router.post("/clips", response_model=list[ComparedClip | LeftOut], dependencies=WHILE_CONNECTED)
+async def clips_by_worker(
+    takes: Annotated[list[str], Body(embed=True)], person: Asker, studio: TheStudio
+) -> Response:
+    """One entry for each take: its clip, or the `error` that keeps it out."""
+    _check_count(takes)
+
+    async def write(path: Path) -> None:
+        async with studio.workers.turn(person) as run:
+            entries = await asyncio.to_thread(_entries, takes, person, studio)
+            await run(Needing(("pyloudnorm",), partial(comparison.write_compared, entries, path)))
+
+    return await file_once(studio.scratch, write, "application/json")
+
+
+def clips(takes: list[str], person: Person, studio: Studio) -> list[ComparedClip | LeftOut]:
+    """The route's answer, worked out in this process. It blocks."""
+    _check_count(takes)
+    found = comparison.compared(_entries(takes, person, studio))
+    return TypeAdapter(list[ComparedClip | LeftOut]).validate_python(found)
+
+
+def _check_count(takes: list[str]) -> None:
+    if not 0 < len(takes) <= MOST_SYSTEMS:
+        raise InvalidInput(f"Give from 1 to {MOST_SYSTEMS} takes, not {len(takes)}.", param="takes")
+
+
+def _entries(takes: list[str], person: Person, studio: Studio) -> list[Entry | str]:
+    def entry(take_id: str) -> Entry | str:
+        try:
+            take = studio.take(person, take_id)
+        except VoiceboothError as error:
+            return error.message
+        return Entry(take, studio.takes.files_of(take), TakeFacts.of(take).model_dump(mode="json"))
+
+    return [*map(entry, takes)]
+
+
+async def _model(studio: Studio, model: ListedModel, person: Person) -> ModelChoice:
+    status = await studio.pool.status(model.name, person)
+    listed = status.voices if model.preset.outside else ()
+    voices = [VoiceOption(value=voice, label=voice) for voice in listed]
+    return ModelChoice(
+        name=model.name,
+        title=model.title,
+        rate_hz=model.preset.rate_hz,
+        can_speak=status.state in _CAN_SPEAK,
+        clones=model.clones,
+        outside=model.preset.outside,
+        voices=[*voices, *map(VoiceOption.of, model.voices)],
+    )

@@ -1,0 +1,143 @@
+"""The owner's routes for running evaluations, reading them, and taking them on to listeners."""
+
+import asyncio
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request
+from pydantic import BaseModel
+
+from voicebooth.api.dependencies import TheStudio, require_owner
+from voicebooth.api.routes.listener import TheStore
+from voicebooth.api.routes.listening import Making, NewTest, ReportPage
+from voicebooth.api.uploads import uploaded_file
+from voicebooth.core.errors import Conflict, NotFound
+from voicebooth.listening.limits import MAX_ITEMS, MAX_TEXT_FILE_MB
+from voicebooth.listening.making.sources import check_sources
+from voicebooth.listening.making.uploads import locate_upload
+from voicebooth.listening.plans.plan import Lineup
+from voicebooth.listening.plans.plan_input import parse_form_as
+from voicebooth.listening.score_sheet import ScoreSheet
+from voicebooth.listening.scores.clips import check_systems
+from voicebooth.listening.scores.handover import Choice, plan_from
+from voicebooth.listening.scores.result import REPORT, Evaluation
+from voicebooth.listening.scores.running import Background, Progress
+from voicebooth.listening.scores.scorer import Scorers
+from voicebooth.listening.scores.store import StoredEvaluation
+from voicebooth.listening.store import StoredTest
+from voicebooth.studio.synthesis.local import LocalSynthesizer
+from voicebooth.studio.synthesis.orders import Orders
+
+router = APIRouter(
+    prefix="/api/listening/evaluations",
+    include_in_schema=False,
+    dependencies=[Depends(require_owner)],
+)
+
+
+class EvaluationView(BaseModel):
+    """`folder` is given for one that a command made. `progress` is None unless it is running."""
+
+    id: str
+    title: str
+    created_at: float
+    folder: str | None
+    finished: bool
+    problem: str | None
+    progress: Progress | None
+
+
+class EvaluationReport(ReportPage):
+    sheet: ScoreSheet
+    most_lines: int = MAX_ITEMS
+
+
+async def _background(request: Request, studio: TheStudio) -> Background:
+    if not hasattr(request.app.state, "evaluations"):
+        request.app.state.evaluations = Background(studio)
+    background: Background = request.app.state.evaluations
+    return background
+
+
+Running = Annotated[Background, Depends(_background)]
+
+
+def _stored(evaluation_id: str, running: Running) -> StoredEvaluation:
+    return running.store.get(evaluation_id)
+
+
+Stored = Annotated[StoredEvaluation, Depends(_stored)]
+
+
+@router.get("")
+def list_evaluations(running: Running) -> list[EvaluationView]:
+    return [show(stored.id, running) for stored in running.store.all()]
+
+
+@router.post("")
+async def create(request: Request, studio: TheStudio, store: TheStore, running: Running) -> NewTest:
+    Scorers.of(studio.settings)
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        form = file.read()
+    plan = await asyncio.to_thread(parse_form_as, Lineup, form, partial(locate_upload, store))
+    async with Orders(LocalSynthesizer(studio)) as orders:
+        await check_systems(orders, plan)
+    stored = await asyncio.to_thread(running.store.add, plan)
+    running.begin(stored, plan)
+    return NewTest(id=stored.id)
+
+
+@router.get("/{evaluation_id}")
+def show(evaluation_id: str, running: Running) -> EvaluationView:
+    # Read first: if the work ends meanwhile, the page only asks once more.
+    progress = running.progress.get(evaluation_id)
+    stored = running.store.get(evaluation_id)
+    return EvaluationView(
+        id=stored.id,
+        title=stored.title,
+        created_at=stored.created_at,
+        folder=None if stored.is_ours else str(stored.folder),
+        finished=stored.is_finished and not progress,
+        problem=stored.problem,
+        progress=progress,
+    )
+
+
+@router.get("/{evaluation_id}/report")
+def report(stored: Stored) -> EvaluationReport:
+    sheet = Evaluation.read(stored.folder).summary
+    if not (path := stored.folder / REPORT).exists():
+        raise NotFound("This evaluation's report has been deleted. Run the evaluation again.")
+    return EvaluationReport(html=path.read_text(encoding="utf-8"), sheet=sheet)
+
+
+@router.post("/{evaluation_id}/run")
+async def run(stored: Stored, running: Running) -> None:
+    if not stored.is_ours:
+        raise Conflict("A command made this evaluation. Run that command again.")
+    running.begin(stored, (await asyncio.to_thread(running.store.plans))[stored.id])
+
+
+@router.post("/{evaluation_id}/stop")
+async def stop(stored: Stored, running: Running) -> None:
+    await running.stop(stored)
+
+
+@router.post("/{evaluation_id}/test")
+async def make_test(
+    choice: Choice, stored: Stored, studio: TheStudio, store: TheStore, making: Making
+) -> NewTest:
+    def add() -> StoredTest:
+        plan = plan_from(stored.folder, choice)
+        check_sources(studio, plan)
+        return store.add(plan)
+
+    test = await asyncio.to_thread(add)
+    making.begin(test)
+    return NewTest(id=test.id)
+
+
+@router.delete("/{evaluation_id}")
+async def delete(stored: Stored, running: Running) -> None:
+    await running.stop(stored)
+    await asyncio.to_thread(running.store.delete, stored)

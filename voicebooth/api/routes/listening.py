@@ -1,0 +1,247 @@
+"""The owner's routes for making, running and reading listening tests."""
+
+import asyncio
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BaseModel
+
+from voicebooth.api.dependencies import TheStudio, require_owner
+from voicebooth.api.leaving import while_connected
+from voicebooth.api.routes.listener import TheStore
+from voicebooth.api.routes.listening_form import FormChoices, ListOnForm, form_of
+from voicebooth.api.uploads import uploaded_file
+from voicebooth.core.errors import NotFound
+from voicebooth.core.people import OWNER
+from voicebooth.listening import results
+from voicebooth.listening.limits import MAX_RATINGS_FILE_MB, MAX_TEXT_FILE_MB, MAX_ZIP_MB
+from voicebooth.listening.making.background import Background
+from voicebooth.listening.making.editing import edit_draft, require_draft
+from voicebooth.listening.making.freezing import freeze, read_clip
+from voicebooth.listening.making.sources import check_sources
+from voicebooth.listening.making.uploads import (
+    add_list,
+    add_upload,
+    locate_for_edit,
+    locate_upload,
+    sweep_uploads,
+)
+from voicebooth.listening.methods import Method
+from voicebooth.listening.panel import listeners
+from voicebooth.listening.plans.items import Item, read_sentences
+from voicebooth.listening.plans.plan_input import parse_form
+from voicebooth.listening.reports.report_html import render_html
+from voicebooth.listening.review import Review, Sentence, review, sentences_of
+from voicebooth.listening.store import StoredTest
+from voicebooth.studio.lines.reading import LARGEST_LIST_MB
+from voicebooth.studio.workers import Needing, Workers
+
+router = APIRouter(
+    prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
+)
+
+
+class UploadedZip(BaseModel):
+    folder: str
+    names: list[str]
+
+
+class ReportPage(BaseModel):
+    html: str
+
+
+class NewTest(BaseModel):
+    id: str
+
+
+class LiveReview(Review):
+    """`waiting` is why there is no new clip yet, and is `None` unless clips are being made."""
+
+    making: bool
+    waiting: str | None
+
+
+class PreviewLink(BaseModel):
+    link: str
+
+
+async def _background(request: Request, studio: TheStudio) -> Background:
+    if not hasattr(request.app.state, "listening"):
+        request.app.state.listening = Background(studio)
+    background: Background = request.app.state.listening
+    return background
+
+
+def _test(test_id: str, store: TheStore) -> StoredTest:
+    return store.get(test_id)
+
+
+Making = Annotated[Background, Depends(_background)]
+TheTest = Annotated[StoredTest, Depends(_test)]
+
+
+@router.get("/choices")
+def choices(studio: TheStudio) -> FormChoices:
+    return FormChoices.of(studio)
+
+
+@router.post("/sentences")
+async def upload_sentences(request: Request) -> list[Item]:
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        return await asyncio.to_thread(lambda: read_sentences(file.read()))
+
+
+@router.post("/lists")
+async def upload_list(
+    request: Request, store: TheStore, name: Annotated[str, Query(max_length=255)]
+) -> ListOnForm:
+    """`name` is the file's own, whose ending says whether it is a zip."""
+    is_zip = name.lower().endswith(".zip")
+    async with uploaded_file(request, MAX_ZIP_MB if is_zip else LARGEST_LIST_MB) as file:
+        return await asyncio.to_thread(lambda: ListOnForm.of(add_list(store, file, is_zip), name))
+
+
+@router.post("/uploads")
+async def upload_zip(request: Request, store: TheStore) -> UploadedZip:
+    async with uploaded_file(request, MAX_ZIP_MB) as file:
+        folder, names = await asyncio.to_thread(add_upload, store, file)
+    return UploadedZip(folder=folder, names=names)
+
+
+@router.post("/report")
+async def report_on_file(
+    request: Request, title: Annotated[str, Query(max_length=255)], method: Method | None = None
+) -> ReportPage:
+    workers: Workers = request.app.state.studio.workers
+    async with (
+        uploaded_file(request, MAX_RATINGS_FILE_MB) as file,
+        while_connected(request),
+        workers.turn(OWNER) as run,
+    ):
+        ratings_file = await asyncio.to_thread(file.read)
+        job = partial(results.report_on_file, ratings_file, title, method)
+        found = await run(Needing(("voicebooth.listening.reports.analysis",), job))
+        return ReportPage(html=await run(partial(render_html, found)))
+
+
+@router.get("/tests")
+def list_tests(store: TheStore) -> list[results.Summary]:
+    sweep_uploads(store)
+    return results.summaries(store)
+
+
+@router.post("/tests")
+async def create(
+    request: Request,
+    studio: TheStudio,
+    store: TheStore,
+    making: Making,
+) -> NewTest:
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        form = file.read()
+
+    def add() -> StoredTest:
+        plan = parse_form(form, partial(locate_upload, store))
+        check_sources(studio, plan)
+        return store.add(plan)
+
+    test = await asyncio.to_thread(add)
+    making.begin(test)
+    return NewTest(id=test.id)
+
+
+@router.get("/tests/{test_id}")
+def show(test_id: str, store: TheStore, making: Making) -> LiveReview:
+    # Read first: if the work ends meanwhile, the page only asks once more.
+    waiting = making.waits.get(test_id)
+    found = review(store, store.get(test_id))
+    return LiveReview(**dict(found), making=waiting is not None, waiting=waiting)
+
+
+@router.get("/tests/{test_id}/plan")
+def plan_to_edit(test: TheTest, store: TheStore) -> dict[str, Any]:
+    require_draft(test)
+    return form_of(store, test.plan)
+
+
+@router.put("/tests/{test_id}")
+async def edit(
+    request: Request, test: TheTest, studio: TheStudio, store: TheStore, making: Making
+) -> NewTest:
+    require_draft(test)
+    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
+        form = file.read()
+    locate = partial(locate_for_edit, store, test.plan)
+    plan = await asyncio.to_thread(parse_form, form, locate, test.plan.sentences)
+    await asyncio.to_thread(check_sources, studio, plan)
+    making.begin(await asyncio.to_thread(edit_draft, store, test, plan))
+    return NewTest(id=test.id)
+
+
+@router.post("/tests/{test_id}/leave-out")
+def leave_out(item: str, test: TheTest, store: TheStore) -> None:
+    store.set_left_out(test, [item], True)
+
+
+@router.post("/tests/{test_id}/put-back")
+def put_back(item: str, test: TheTest, store: TheStore) -> None:
+    store.set_left_out(test, [item], False)
+
+
+@router.post("/tests/{test_id}/make")
+async def make(test: TheTest, making: Making, again: Literal["all"] | int | None = None) -> None:
+    """Carry on, and with `again` also remake one flagged clip or all of them."""
+    making.begin(test, lambda clip: again in ("all", clip.number))
+
+
+@router.post("/tests/{test_id}/stop")
+async def stop(test: TheTest, making: Making) -> None:
+    await making.stop(test)
+
+
+@router.get("/tests/{test_id}/clips")
+def every_clip(test: TheTest, store: TheStore) -> list[Sentence]:
+    return sentences_of(test, store.clips(test))
+
+
+@router.get("/tests/{test_id}/clips/{number}")
+def draft_clip(number: int, test: TheTest) -> Response:
+    if not test.draft_path(number).exists():
+        raise NotFound("This draft has no such clip.")
+    return Response(read_clip(test.draft_path(number)).wav(), media_type="audio/wav")
+
+
+@router.post("/tests/{test_id}/open")
+def open_test(test: TheTest, store: TheStore, leave_out_failed: bool = False) -> None:
+    if test.status == "draft":
+        freeze(store, test, leave_out_failed)
+    else:
+        store.set_closed(test, False)
+
+
+@router.post("/tests/{test_id}/close")
+def close_test(test: TheTest, store: TheStore) -> None:
+    store.set_closed(test, True)
+
+
+@router.post("/tests/{test_id}/preview")
+def preview(test: TheTest, store: TheStore) -> PreviewLink:
+    return PreviewLink(link=listeners.preview_link(store, test))
+
+
+@router.get("/tests/{test_id}/report")
+def report(test: TheTest, store: TheStore) -> ReportPage:
+    found = results.report_of(store, test)
+    return ReportPage(html=render_html(found, partial(store.frozen_clip, test)))
+
+
+@router.get("/tests/{test_id}/ratings")
+def ratings(test: TheTest, store: TheStore) -> Response:
+    return Response(results.export_csv(store, test), media_type="text/csv")
+
+
+@router.delete("/tests/{test_id}")
+async def delete(test: TheTest, store: TheStore, making: Making) -> None:
+    await making.stop(test)
+    await asyncio.to_thread(store.delete, test)

@@ -1,0 +1,77 @@
+"""Receiving a file that is sent as a request's whole body, or in a form."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import BinaryIO, cast
+
+from fastapi import Request
+from python_multipart.exceptions import FormParserError
+from starlette.datastructures import FormData
+from starlette.requests import ClientDisconnect
+from starlette.types import Message
+
+from voicebooth.core.errors import InvalidInput, TooLarge, writing_to_disk
+from voicebooth.core.limits import MEGABYTE
+
+# For all of a form but its file: a few short texts, and the lines between them.
+_FORM_BYTES = 64 * 1024
+_MOST_FIELDS = 8
+
+
+@asynccontextmanager
+async def uploaded_file(request: Request, limit_mb: float) -> AsyncIterator[BinaryIO]:
+    """The body in a nameless temporary file. One past the limit is refused as soon as we know."""
+    too_large = _too_large(limit_mb)
+    if int(request.headers.get("content-length", 0)) > limit_mb * MEGABYTE:
+        raise too_large
+    with writing_to_disk(), tempfile.TemporaryFile() as file:
+        try:
+            async for block in request.stream():
+                if file.tell() + len(block) > limit_mb * MEGABYTE:
+                    raise too_large
+                await asyncio.to_thread(file.write, block)
+            file.seek(0)
+        except ClientDisconnect:
+            raise _broken_off() from None
+        yield cast(BinaryIO, file)
+
+
+@asynccontextmanager
+async def uploaded_form(request: Request, limit_mb: float) -> AsyncIterator[FormData]:
+    """A form whose files, together, are held to the same limit in the same way."""
+    room = limit_mb * MEGABYTE + _FORM_BYTES
+    if int(request.headers.get("content-length", 0)) > room:
+        raise _too_large(limit_mb)
+
+    async def counted() -> Message:
+        nonlocal room
+        message = await request.receive()
+        if (room := room - len(message.get("body", b""))) < 0:
+            raise _too_large(limit_mb)
+        return message
+
+    try:
+        with writing_to_disk():
+            form = await Request(request.scope, counted).form(
+                max_files=_MOST_FIELDS, max_fields=_MOST_FIELDS, max_part_size=_FORM_BYTES
+            )
+    except ClientDisconnect:
+        raise _broken_off() from None
+    except FormParserError:
+        raise InvalidInput("This is not a valid multipart form.") from None
+    try:
+        if sum(getattr(value, "size", 0) for _, value in form.multi_items()) > limit_mb * MEGABYTE:
+            raise _too_large(limit_mb)
+        yield form
+    finally:
+        await form.close()
+
+
+def _too_large(limit_mb: float) -> TooLarge:
+    return TooLarge(f"This file is over the limit of {limit_mb:g} MB. Send a smaller one.")
+
+
+def _broken_off() -> InvalidInput:
+    return InvalidInput("The upload was broken off. Send it again.")

@@ -1,0 +1,59 @@
+"""`voicebooth preview`."""
+
+import asyncio
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from voicebooth.cli.opening import own_studio
+from voicebooth.cli.options import Checkpoints, Engines, Files, Model, ModelSettings, Voice
+from voicebooth.core.people import OWNER
+
+if TYPE_CHECKING:
+    from voicebooth.studio.preview import Preview
+
+
+def preview(
+    text: Annotated[str | None, Argument(help="The text to look at.")] = None,
+    file: Files = None,
+    model: Model = "piper",
+    voice: Voice = None,
+    settings: ModelSettings = None,
+    as_json: Annotated[bool, Option("--json", help="Print it all as JSON.")] = False,
+    engine: Engines = None,
+    checkpoint: Checkpoints = None,
+) -> None:
+    """Show the words that a model would be sent for each segment. It needs no engine."""
+    from voicebooth.cli.say.ordering import Wish, order_for, read_text
+
+    wish = Wish(model, read_text(text, file), voice, None, "", None, settings or [])
+
+    async def run() -> "Preview":
+        async with own_studio(engine=engine, checkpoint=checkpoint) as studio:
+            return studio.preview(OWNER, await order_for(studio, wish))
+
+    shown = asyncio.run(run())
+    if as_json:
+        print(shown.model_dump_json(indent=2))
+    else:
+        _print(shown)
+
+
+def _print(shown: "Preview") -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from voicebooth.cli.terminal import tell
+
+    console = Console(soft_wrap=True)
+    for warning in shown.warnings:
+        tell(warning)
+    for number, segment in enumerate(shown.segments, 1):
+        marks = " · ".join(filter(None, (segment.language_name, segment.voice, segment.emotion)))
+        console.print(Text(f"{number}. {marks}".rstrip(), "dim"))
+        words = [(each.sent, "bold" * (each.sent != each.typed)) for each in segment.stretches]
+        console.print(Text.assemble("   ", *words))
+        for each in segment.stretches:
+            if each.sent.strip() != each.typed.strip():
+                typed, sent = each.typed.strip() or "(nothing)", each.sent.strip() or "(nothing)"
+                console.print(Text(f"     {typed} → {sent}", "dim"))

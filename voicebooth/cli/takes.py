@@ -1,0 +1,155 @@
+"""`voicebooth takes`."""
+
+import asyncio
+import re
+import sys
+import time
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer, confirm
+
+from voicebooth.cli.opening import own_studio
+from voicebooth.cli.options import Captions, Checkpoints, Engines, Loudness, Output, Rate
+from voicebooth.core.errors import Conflict, InvalidInput, NotFound
+from voicebooth.core.people import OWNER
+
+if TYPE_CHECKING:
+    from voicebooth.studio.studio import Studio
+
+app = Typer(help="Find, finish, export and remove takes.", no_args_is_help=True)
+
+TakeId = Annotated[str, Argument(metavar="ID", help="As `voicebooth takes list` shows it.")]
+
+_UNITS_S = {"min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+@app.command("list")
+def list_takes(
+    search: Annotated[str, Argument(help="Words that the text holds.")] = "",
+    limit: Annotated[int, Option(min=1, help="How many, from the newest.")] = 20,
+) -> None:
+    """List takes, newest first."""
+    from voicebooth.cli.terminal import print_table
+
+    async def run() -> None:
+        async with own_studio() as studio:
+            takes = studio.takes.find(OWNER, search=search, limit=limit)
+        rows = [
+            (
+                take.id,
+                f"{datetime.fromtimestamp(take.created_at):%Y-%m-%d %H:%M}",
+                take.engine,
+                take.status,
+                f"{take.duration_s:.1f} s",
+                take.opening[:60],
+            )
+            for take in takes
+        ]
+        print_table(("Id", "Made", "Model", "Status", "Length", "Text"), rows)
+
+    asyncio.run(run())
+
+
+@app.command()
+def resume(
+    take_id: TakeId,
+    output: Output,
+    captions: Captions = None,
+    engine: Engines = None,
+    checkpoint: Checkpoints = None,
+    loudness: Loudness = None,
+    rate: Rate = None,
+) -> None:
+    """Finish a take that was stopped, without remaking the segments that it has."""
+    from voicebooth.cli.say.recording import Destination, record
+    from voicebooth.studio.audio.finish import Finish
+
+    destination = Destination(output, captions, Finish(loudness, rate))
+
+    async def run() -> None:
+        async with own_studio(engine=engine, checkpoint=checkpoint) as studio:
+            await record(studio, studio.resume(OWNER, take_id), destination, proofread=False)
+
+    asyncio.run(run())
+
+
+@app.command()
+def export(
+    take_id: TakeId,
+    output: Output,
+    captions: Captions = None,
+    loudness: Loudness = None,
+    rate: Rate = None,
+) -> None:
+    """Write a take to a file, as far as it has been made."""
+    from voicebooth.cli.say.recording import Destination
+    from voicebooth.cli.terminal import tell
+    from voicebooth.studio.audio.finish import Finish
+
+    destination = Destination(output, captions, Finish(loudness, rate))
+
+    async def run() -> None:
+        async with own_studio() as studio:
+            take = studio.take(OWNER, take_id)
+            destination.write(studio, take)
+        if take.status != "finished":
+            tell(f"This take is incomplete: {output} holds its first {take.duration_s:.1f} s.")
+
+    asyncio.run(run())
+
+
+@app.command()
+def remove(
+    take_ids: Annotated[list[str] | None, Argument(metavar="[ID]...", show_default=False)] = None,
+    older_than: Annotated[
+        str | None, Option(metavar="AGE", help="All the unstarred takes older than 12h, 30d or 2w.")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="With --older-than, do not ask first.")] = False,
+) -> None:
+    """Delete takes and their audio, by id or by age."""
+    from voicebooth.cli.terminal import tell
+
+    if bool(take_ids) == (older_than is not None):
+        raise InvalidInput("Give either the ids of takes, or an age such as --older-than 30d.")
+    before = None if older_than is None else time.time() - _age_s(older_than)
+
+    async def run() -> None:
+        async with own_studio() as studio:
+            if before is None:
+                doomed = [_at_rest(studio, take_id) for take_id in dict.fromkeys(take_ids or ())]
+            else:
+                old = studio.takes.find(OWNER, before=before, limit=sys.maxsize)
+                doomed = [take.id for take in old if not take.starred and take.status != "running"]
+                if doomed and not yes:
+                    confirm(f"Delete {_takes(len(doomed))} older than {older_than}?", abort=True)
+            for take_id in doomed:
+                # The page may have deleted it meanwhile.
+                with suppress(NotFound):
+                    await studio.delete(OWNER, take_id)
+        tell(f"Removed {_takes(len(doomed))}.")
+
+    asyncio.run(run())
+
+
+def _at_rest(studio: "Studio", take_id: str) -> str:
+    try:
+        status = studio.take(OWNER, take_id).status
+    except NotFound:
+        raise NotFound(f"There is no take {take_id!r}, so none was removed.") from None
+    if status == "running":
+        raise Conflict(f"The take {take_id} is still being made, so none was removed.")
+    return take_id
+
+
+def _age_s(age: str) -> float:
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) ?(min|[hdw])", age.strip())):
+        raise InvalidInput(
+            f"{age!r} is not an age. Give minutes, hours, days or weeks: 90min, 12h, 30d or 2w."
+        )
+    return float(found[1]) * _UNITS_S[found[2]]
+
+
+def _takes(count: int) -> str:
+    return f"{count:,} take{'s' * (count != 1)}"

@@ -1,0 +1,1 @@
+"""Blind listening tests, from a plan to a verdict."""

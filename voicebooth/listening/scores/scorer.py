@@ -1,0 +1,129 @@
+"""Having clips scored in processes of low priority, and keeping every answer by its clip."""
+
+import asyncio
+import hashlib
+import math
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, replace
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, JsonValue
+
+from voicebooth.core.errors import EngineFailed, InvalidInput
+from voicebooth.core.people import OWNER
+from voicebooth.core.settings import Settings
+from voicebooth.listening.score_sheet import SCORES, Score
+from voicebooth.listening.scores import worker
+from voicebooth.listening.scores.worker import Question
+from voicebooth.studio.checks.transcribe import MODEL_BOUNDS
+from voicebooth.studio.storage.files import Journal
+from voicebooth.studio.workers import Workers, usable_cores
+
+ANSWERS = "scores.jsonl"
+
+# Raise it when a change would give another answer for the same clip and model.
+_METHOD = 1
+_CORES_PER_PROCESS, _MOST_PROCESSES = 4, 4
+_PACKAGES = ("torch", "transformers", "resemblyzer", "distillmos")
+
+
+@dataclass(frozen=True)
+class Scorers:
+    """Which scores are wanted, and the models that the user chose for them."""
+
+    wanted: tuple[Score, ...]
+    whisper: str
+    likeness: str
+
+    @classmethod
+    def of(cls, settings: Settings, skip: Collection[str] = ()) -> Self:
+        skipped = {name.strip().lower() for each in skip for name in each.split(",")}
+        for name in skipped - {*SCORES}:
+            raise InvalidInput(f"There is no score `{name}`. Skip any of {', '.join(SCORES)}.")
+        if absence := cls.absence():
+            raise absence
+        skipped |= {"wer"} if settings.whisper_model.lower() == "off" else set()
+        wanted = tuple(score for score in SCORES if score not in skipped)
+        return cls(wanted, settings.whisper_model, settings.likeness_model or "")
+
+    @staticmethod
+    def absence() -> InvalidInput | None:
+        try:
+            for name in _PACKAGES:
+                version(name)
+        except PackageNotFoundError:
+            return InvalidInput(
+                "Scores need the score extra. Run `make score`, or install Voicebooth as "
+                '`".[score]"`.'
+            )
+        return None
+
+    @property
+    def names(self) -> dict[Score, str]:
+        every: dict[Score, str] = {
+            "wer": self.whisper,
+            "likeness": self.likeness or f"Resemblyzer {version('resemblyzer')}",
+            "quality": f"Distill-MOS {version('distillmos')}",
+        }
+        return {score: every[score] for score in self.wanted}
+
+
+class _Answer(BaseModel):
+    key: str
+    value: JsonValue
+
+
+class Scorer:
+    """No process is started until something is asked that is not known yet."""
+
+    def __init__(self, workers: Workers, places: int, folder: Path, scorers: Scorers) -> None:
+        self.places = places
+        self._workers = workers
+        self._names = {str(score): name for score, name in scorers.names.items()}
+        self._journal = Journal(folder / ANSWERS, _Answer)
+        self._known = {answer.key: answer for answer in self._journal.read()}
+        self._journal.rewrite(self._known.values())
+
+    async def load(self, questions: list[Question]) -> None:
+        """Try the models, unless they have been tried for this folder before."""
+        key = " ".join(self._key(b"", question) for question in questions)
+        if key not in self._known:
+            await self._in_worker(worker.load, questions)
+            self._journal.append(_Answer(key=key, value="loads"))
+
+    async def ask(self, clip: bytes, questions: list[Question]) -> dict[str, Any]:
+        """The answers, by each question's kind."""
+        keys = {self._key(clip, question): question for question in questions}
+        if unknown := [key for key in keys if key not in self._known]:
+            values = await self._in_worker(worker.answer, clip, [keys[key] for key in unknown])
+            for key, value in zip(unknown, values, strict=True):
+                self._known[key] = _Answer(key=key, value=value)
+                self._journal.append(self._known[key])
+        return {question.kind: self._known[key].value for key, question in keys.items()}
+
+    async def _in_worker(self, work: Callable[..., Any], *given: object) -> Any:
+        try:
+            return await self._workers.run(OWNER, work, *given)
+        except EngineFailed as error:
+            raise EngineFailed(
+                "The scoring process ended early, perhaps for lack of memory. Run it again: the "
+                "scores so far are kept."
+            ) from error
+
+    def _key(self, clip: bytes, question: Question) -> str:
+        model = question.model or self._names.get(question.kind)
+        sounds = [hashlib.sha256(data).hexdigest() for data in (clip, question.reference)]
+        about = ascii((_METHOD, question.kind, model, question.text, sounds))
+        return hashlib.sha256(about.encode()).hexdigest()[:32]
+
+
+@asynccontextmanager
+async def open_scorer(folder: Path, scorers: Scorers) -> AsyncIterator[Scorer]:
+    places = min(max(1, usable_cores() // _CORES_PER_PROCESS), _MOST_PROCESSES)
+    # The models stay loaded while the clips are made, however long that takes.
+    bounds = replace(MODEL_BOUNDS, idle_s=math.inf, grace_s=0)
+    with closing(Workers("The scoring process", [bounds] * places)) as workers:
+        yield await asyncio.to_thread(Scorer, workers, places, folder, scorers)

@@ -1,0 +1,71 @@
+"""English as it is said: numbers, symbols, abbreviations and addresses become words."""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+
+from voicebooth.reading.number_rules import Rules, apply
+from voicebooth.reading.number_rules.english import (
+    abbreviations,
+    amounts,
+    codes,
+    dates,
+    fractions,
+    maths,
+    money,
+    roman,
+    symbols,
+    times,
+    units,
+    web,
+)
+
+
+def _holds(pattern: str) -> Callable[[str], object]:
+    return partial(re.search, pattern)
+
+
+# Each group of rules in its turn, after a quick look for what it needs. Most texts skip most
+# groups, which are then not even compiled.
+_GROUPS: tuple[tuple[Callable[[str], object], Rules], ...] = (
+    (_holds(r"[^\x00-\x7f‘’“”–—…]"), symbols.PLAIN_FORMS),
+    (_holds(r"[@/\\]|\.[A-Za-z]|:\d"), web.RULES),
+    (_holds(r"\d"), abbreviations.BEFORE_NUMBERS + codes.ADDRESSES + dates.IN_DIGITS + codes.RULES),
+    (_holds(r"\d[:.]\d|\d ?[aApPhm]|UTC|GMT"), times.RULES),
+    (_holds(r"\d"), dates.RULES),
+    (roman.may_be_in, roman.RULES),
+    (abbreviations.may_be_in, abbreviations.RULES),
+    (_holds(r"\d"), amounts.GROUPING + maths.SIGNS),
+    (money.may_be_in, money.RULES),
+    (_holds(r"\d"), maths.RULES + units.RULES + fractions.RULES),
+    (_holds(r"\^"), maths.POWERS),
+    (_holds(r"\d"), amounts.RULES),
+    (_holds(r"[^A-Za-z\s,.!?;:'\"()‘’“”–—…-]"), symbols.RULES),
+)
+_MOST_PASSES = 4
+
+
+def spell(text: str) -> str:
+    # Words that a pass writes, or brings together, can make an abbreviation or an address.
+    for _ in range(_MOST_PASSES):
+        text, before = _one_pass(text), text
+        if text == before:
+            break
+    return text
+
+
+def _one_pass(text: str) -> str:
+    said = symbols.unified(text)
+    for index, (is_needed, _) in enumerate(_GROUPS):
+        if is_needed(said):
+            said = apply(_compiled(index), said)
+    if said == text:
+        return text
+    inside = re.sub(r" {2,}", " ", said.strip(" "))
+    return " " * text.startswith(" ") + inside + " " * text.endswith(" ")
+
+
+@cache
+def _compiled(group: int) -> Rules:
+    """Compiled here so that an accented letter counts as part of its word."""
+    return tuple((re.compile(str(pattern)), say) for pattern, say in _GROUPS[group][1])

@@ -1,0 +1,1 @@
+"""One validated request in, audio chunks out."""

@@ -1,0 +1,34 @@
+"""What each model was measured to use, kept from one run to the next."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import PositiveFloat, TypeAdapter
+
+from voicebooth.runtime.announcement import write_private
+from voicebooth.runtime.catalog import Entry
+
+
+class Budgets:
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        self._measured: dict[str, float] = {}
+        if path:
+            # A file that is missing or damaged only means measuring again.
+            with suppress(OSError, ValueError):
+                shape = TypeAdapter(dict[str, PositiveFloat])
+                self._measured = shape.validate_json(path.read_bytes())
+
+    def measured_gib(self, entry: Entry) -> float | None:
+        return self._measured.get(_key(entry))
+
+    def record(self, entry: Entry, used_gib: float) -> None:
+        self._measured[_key(entry)] = round(used_gib, 2)
+        if self._path:
+            with suppress(OSError):
+                write_private(self._path, self._measured)
+
+
+def _key(entry: Entry) -> str:
+    """A new estimate from the owner sets an old measurement aside."""
+    return f"{entry.model} from {entry.weights}, estimated at {entry.estimate_gib:g}"

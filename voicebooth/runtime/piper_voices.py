@@ -1,0 +1,124 @@
+"""Fetching Piper's voices from the hub, and keeping the last few in memory."""
+
+import asyncio
+import os
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from voicebooth.core.errors import EngineUnavailable, InvalidInput
+from voicebooth.runtime.base import Waiting
+
+if TYPE_CHECKING:
+    from piper import PiperVoice
+
+_KEPT_IN_MEMORY = 4
+
+
+@cache
+def why_piper_cannot_load() -> str | None:
+    # ONNX Runtime, which Piper imports, would otherwise report its use to its makers.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    try:
+        import piper.espeakbridge  # noqa: F401
+    except (ImportError, OSError) as error:
+        return f"Piper cannot load on this machine: {error}. Reinstall piper-tts and onnxruntime."
+    return None
+
+
+def piper_problem() -> EngineUnavailable | None:
+    why = why_piper_cannot_load()
+    return EngineUnavailable("Piper is not working.", advice=why) if why else None
+
+
+def _hub_path(name: str) -> str:
+    locale, speaker, quality = name.split("-")
+    return f"{locale.partition('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
+
+
+class Loading:
+    """One voice on its way into memory. Everyone who wants it waits on the same task."""
+
+    def __init__(self, repository: str, name: str) -> None:
+        self._repository = repository
+        self._name = name
+        self._bytes_done = 0.0
+        self._bytes_total = 0.0
+        self.task = asyncio.create_task(asyncio.to_thread(self._load))
+
+    def waiting(self) -> Waiting:
+        if self._bytes_done >= self._bytes_total:
+            return Waiting(f"Loading the voice {self._name}")
+        size = f"{self._bytes_done / 1e6:.0f} of {self._bytes_total / 1e6:.0f} MB"
+        return Waiting(f"Downloading {self._name}: {size}", self._bytes_done / self._bytes_total)
+
+    def _load(self) -> "PiperVoice":
+        if problem := piper_problem():
+            raise problem
+        from huggingface_hub.errors import RemoteEntryNotFoundError
+        from piper import PiperVoice
+
+        try:
+            config = self._fetch(f"{_hub_path(self._name)}.json")
+            return PiperVoice.load(self._fetch(_hub_path(self._name)), config)
+        except RemoteEntryNotFoundError as error:
+            raise InvalidInput(
+                f"There is no Piper voice called {self._name}. See the list at "
+                f"huggingface.co/{self._repository}.",
+                param="voice",
+            ) from error
+        except Exception as error:
+            raise EngineUnavailable(
+                f"The Piper voice {self._name} could not be fetched or loaded "
+                f"({type(error).__name__}). Check its name, then try again.",
+                advice="Its first use needs a connection to huggingface.co.",
+            ) from error
+
+    def _fetch(self, path: str) -> str:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from tqdm import tqdm
+
+        cached = try_to_load_from_cache(self._repository, path)
+        if isinstance(cached, str):
+            return cached
+        loading = self
+
+        class Progress(tqdm):  # type: ignore[misc]
+            def __init__(self, **options: Any) -> None:
+                super().__init__(disable=True)
+                loading._bytes_done = options.get("initial") or 0
+                loading._bytes_total = options.get("total") or 0
+
+            def update(self, n: float = 1) -> None:
+                loading._bytes_done += n
+
+        return str(hf_hub_download(self._repository, path, tqdm_class=Progress))
+
+
+class PiperVoices:
+    def __init__(self, repository: str) -> None:
+        self._repository = repository
+        self._recent: dict[str, Loading] = {}
+        # Why the last load failed, while no voice is loaded.
+        self.problem: EngineUnavailable | None = None
+
+    def load(self, name: str) -> Loading:
+        loading = self._recent.pop(name, None)
+        if loading is None:
+            loading = Loading(self._repository, name)
+            loading.task.add_done_callback(lambda task: self._settle(name, task))
+        self._recent[name] = loading
+        if len(self._recent) > _KEPT_IN_MEMORY:
+            del self._recent[next(iter(self._recent))]
+        return loading
+
+    def is_downloaded(self, name: str) -> bool:
+        from huggingface_hub import try_to_load_from_cache
+
+        return isinstance(try_to_load_from_cache(self._repository, _hub_path(name)), str)
+
+    def _settle(self, name: str, task: "asyncio.Task[PiperVoice]") -> None:
+        self.problem = None
+        if not task.cancelled() and (error := task.exception()):
+            self._recent.pop(name, None)
+            if isinstance(error, EngineUnavailable) and not self._recent:
+                self.problem = error

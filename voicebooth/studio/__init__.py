@@ -1,0 +1,1 @@
+"""From text to a stored take: segments, references, checks and the library."""

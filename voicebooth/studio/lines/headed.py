@@ -1,0 +1,102 @@
+"""A list that names its columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from voicebooth.core.errors import InvalidInput
+from voicebooth.models import REQUEST_TYPES
+from voicebooth.studio.lines.line import REFERENCE
+from voicebooth.studio.lines.tables import Table, find_table
+
+# A row, by what each cell is for: `id`, `text`, `transcript`, `truth`, `model` or a setting.
+Row = dict[str, str]
+
+# Of two columns for one thing, the one that is named first here is used.
+_NAMES = {
+    "id": (
+        *("id", "item", "file", "file_name", "filename", "name"),
+        *("utt", "utt_id", "path", "audio", "wav"),
+    ),
+    "text": ("text", "sentence", "sentences", "target_text", "gen_text", "transcript"),
+    "transcript": ("transcript", "ref_text", "prompt_text", "reference_text"),
+    REFERENCE: ("reference", REFERENCE, "prompt_wav", "prompt_audio", "reference_audio"),
+    "truth": ("recording", "true_wav"),
+    "model": ("model",),
+}
+_NO_TEXT = "The list's header has no `text` column. Name the one to speak so."
+_ENDS_A_SENTENCE = re.compile(r"[.!?。！？]\W*$")
+
+
+def header_in(text: str) -> Table | None:
+    known = _settings().union(*_NAMES.values())
+    # The most telling first, or a sentence with two settings' names in it would win.
+    for names in ({*_NAMES["id"], *_NAMES["text"]}, known):
+        if (table := find_table(text, names)) and _is_header(table, known):
+            return _without_padding(table)
+    return None
+
+
+def headed_rows(table: Table) -> tuple[Iterator[Row], list[str]]:
+    """The rows, and notes on the columns that are not used."""
+    places: dict[str, int] = {}
+    for use, names in (_NAMES | {name: (name,) for name in _settings() - _NAMES.keys()}).items():
+        free = [name for name in names if name in table.columns]
+        if use == "text" and free == ["transcript"] and {*_NAMES[REFERENCE]} & {*table.columns}:
+            # Beside a reference, those are the reference's words.
+            raise InvalidInput(_NO_TEXT)
+        if free := [name for name in free if table.columns.index(name) not in places.values()]:
+            if table.columns.count(free[0]) > 1:
+                raise InvalidInput(f"The list has two `{free[0]}` columns. Rename one of them.")
+            places[use] = table.columns.index(free[0])
+    unused = [name for at, name in enumerate(table.columns) if name and at not in places.values()]
+    notes = [f"The list's column `{name[:60]}` is not used." for name in unused]
+    notes += [f"The list's line “{line[:60]}” is taken for a title." for line in _above(table)]
+    return ({use: cells[at] for use, at in places.items()} for cells in _cells(table)), notes
+
+
+def _cells(table: Table) -> Iterator[list[str]]:
+    """A quote that is not closed in its own row would take the next rows for part of its text."""
+    swallowed = re.compile(rf"[\r\n][\w./-]+{re.escape(table.separator)}\S")
+    for number, cells in table.rows():
+        if any(map(swallowed.search, cells)) or (len(cells) == 1 and "\n" in cells[0]):
+            raise InvalidInput(
+                f"Row {number} of the list opens a quote that it does not close. Close it, or put "
+                "the whole cell in quotes and write its own quotes twice."
+            )
+        yield cells
+
+
+def _without_padding(table: Table) -> Table:
+    """In a single column, a comma or a semicolon is part of the sentence."""
+    if len(table.columns) == 1:
+        return replace(table, separator="\t")
+    last = max(at for at, name in enumerate(table.columns) if name)
+    return replace(table, columns=table.columns[: last + 1])
+
+
+def _above(table: Table) -> list[str]:
+    lines = table.text.splitlines()[: table.header_row - 1]
+    return [words for line in lines if (words := line.strip('|,;\t "\ufeff'))]
+
+
+def _settings() -> set[str]:
+    fields = {name for kind in REQUEST_TYPES.values() for name in kind.model_fields}
+    return fields - {"text", "ref_text"}
+
+
+def _is_header(table: Table, known: set[str]) -> bool:
+    """A sentence may hold the word “text” between commas, and a list the one word “Text”."""
+    columns = set(table.columns) - {""}
+    if columns.isdisjoint(_NAMES["text"]):
+        if len(columns & known) > 1 and not columns.isdisjoint(_NAMES["id"]):
+            raise InvalidInput(_NO_TEXT)
+        return False
+    if len(columns & known) > 1:
+        return True
+    above, header = _above(table), table.text.splitlines()[table.header_row - 1]
+    if len(above) > 1 or any(
+        _ENDS_A_SENTENCE.search(line) or table.separator in line for line in above
+    ):
+        return False
+    return not (_ENDS_A_SENTENCE.search(header) or (len(columns) > 2 and ", " in header))

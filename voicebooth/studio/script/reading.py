@@ -1,0 +1,193 @@
+"""From a text to its segments, each with its voice, its emotion and the pause after it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from voicebooth.core.errors import InvalidInput
+from voicebooth.core.text import LETTERS_PER_S, PHONEMES, character_weight, spoken_length
+from voicebooth.facts.schema import Preset
+from voicebooth.reading.language import Languages
+from voicebooth.studio.script.advice import Writings, check_writing, foreign_writing, warnings_for
+from voicebooth.studio.script.characters import census, cleaned
+from voicebooth.studio.script.cutting import TINY, Break, Size, next_cut
+from voicebooth.studio.script.layout import as_spoken, has_more_paragraphs, without_addresses
+from voicebooth.studio.script.pauses import (
+    NATURAL_PAUSE_MS,
+    Paragraph,
+    find_word,
+    spoken_paragraphs,
+)
+from voicebooth.studio.script.tags import Passage, check_pause, passages
+
+MOST_SEGMENTS = 5000
+
+_STRETCH = 1.25
+# Where audio comes only at a request's end, the wait for it grows with the first segment.
+_QUICK_START = Size(target=60, stretch=100, limit=180, hard_limit=180)
+# Each later segment is then made while the earlier ones play, at up to 0.4 of real time.
+_GROWTH = 1.5
+# A designed voice is cloned from the first segment of at least this length, so that is kept short.
+_CLONABLE = 5 * LETTERS_PER_S
+_CLONE_TARGET = 175
+
+
+class NothingToSay(InvalidInput):
+    """The text has no word in it."""
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One request's text, as typed. `voice` and `emotion` are None where the take's own apply."""
+
+    text: str
+    pause_before_ms: int
+    pause_after_ms: int
+    voice: str | None
+    emotion: str | None
+    # As detected from the whole text. None where nothing depends on that.
+    language: str | None = None
+
+
+class Reader(Protocol):
+    """What the splitting must know of how a text will be read."""
+
+    def detects_language(self, segment: Segment) -> bool: ...
+
+    def sent_length(self, segment: Segment) -> int: ...
+
+    def pronounced(self, text: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class Script:
+    warnings: list[str]
+    # Each (voice, emotion) that is in force over some spoken text.
+    switches: set[tuple[str | None, str | None]]
+    _passages: list[Passage]
+    _preset: Preset
+    _language: str
+    _pace: float
+    _reader: Reader | None = None
+    # Those that the voice lacks, and that the text has too little of to be refused.
+    foreign: Writings = ()
+
+    def segments(self) -> Iterator[Segment]:
+        """Split as far as is asked for, so that a chapter starts as soon as a sentence."""
+        events, said, longest = self._preset.vocal_events, 0, 0
+        words = " ".join(passage.text for passage in self._passages)
+        languages = Languages(words, self._preset.languages)
+        for paragraph in spoken_paragraphs(self._passages, events):
+            start = _skip_to_words(paragraph.text, 0)
+            while start is not None:
+                size = self._size(said, longest)
+                segment, end, kind = self._cut(paragraph, start, size, languages)
+                start = _skip_to_words(paragraph.text, end)
+                if find_word(segment.text):
+                    before_ms = 0 if said else paragraph.pause_before_ms
+                    after_ms = paragraph.pause_after_ms if start is None else NATURAL_PAUSE_MS[kind]
+                    yield replace(segment, pause_before_ms=before_ms, pause_after_ms=after_ms)
+                    length = spoken_length(segment.text)
+                    said, longest = said + length, max(longest, length)
+
+    def _cut(
+        self, paragraph: Paragraph, start: int, size: Size, languages: Languages
+    ) -> tuple[Segment, int, Break]:
+        """A piece is cut shorter if the words that are sent for it would not fit a request."""
+        end, kind = next_cut(paragraph.text, start, size, self._language, self._preset.vocal_events)
+        text = as_spoken(paragraph.text[start:end])
+        segment = Segment(text, 0, 0, paragraph.voice, paragraph.emotion)
+        if not (self._reader and find_word(text)):
+            return segment, end, kind
+        if self._reader.detects_language(segment):
+            segment = replace(segment, language=languages.of(text))
+        if size.target > 1 and self._reader.sent_length(segment) > self._preset.longest_request:
+            halved = Size(size.target // 2, size.stretch // 2, size.limit // 2, size.hard_limit)
+            return self._cut(paragraph, start, halved, languages)
+        return segment, end, kind
+
+    def _size(self, said: int, longest: int) -> Size:
+        """The next segment's size, after `said` so far in segments of up to `longest`."""
+        preset = self._preset
+        full = preset.segment_length * self._pace
+        if preset.streams:
+            is_settled = preset.outside or longest >= _CLONABLE
+            target, least = full if is_settled else _CLONE_TARGET, Size(0, 0, 0, 0)
+        else:
+            target, least = max(_QUICK_START.target, said * _GROWTH), _QUICK_START
+        target = min(target, full)
+        ceiling = min(full * _STRETCH, preset.longest_request * self._pace)
+        stretch = min(max(target * _STRETCH, least.stretch), ceiling)
+        limit = min(max(stretch, least.limit), ceiling)
+        return Size(int(target), int(stretch), int(limit), preset.longest_request)
+
+
+def read_script(
+    text: str,
+    preset: Preset,
+    *,
+    languages: tuple[str, ...],
+    pace: float = 1.0,
+    reader: Reader | None = None,
+) -> Script:
+    """Check a whole text, cheaply, or raise `InvalidInput`. `languages` are the voice's own."""
+    counts = census(text)
+    characters = "".join(counts)
+    text, pace = without_addresses(cleaned(text, characters)), min(pace, 1)
+    found = passages(text)
+    _check_size(text, counts, len(found), preset.segment_length * pace)
+    switches = _switches(found, preset)
+    if not switches:
+        raise NothingToSay("There is nothing to speak. Type some words to say.", param="text")
+    if len(found) > 1 or not text.isascii():
+        words = " ".join(passage.text for passage in found)
+        counts = census(_as_read(words, counts, preset, languages, reader))
+    warnings = check_writing(counts, preset, languages)
+    warnings += warnings_for(text, characters, preset)
+    foreign = () if preset.outside else tuple(foreign_writing(counts, languages))
+    return Script(
+        warnings, switches, found, preset, next(iter(languages), "en"), pace, reader, foreign
+    )
+
+
+def _as_read(
+    words: str,
+    counts: dict[str, int],
+    preset: Preset,
+    languages: tuple[str, ...],
+    reader: Reader | None,
+) -> str:
+    """A word in a script that the model lacks is no fault if it has a pronunciation."""
+    if reader and foreign_writing(counts, languages):
+        words = reader.pronounced(words)
+    return PHONEMES.sub("a", words) if preset.reading.phonemes and "[[" in words else words
+
+
+def _check_size(text: str, counts: dict[str, int], passage_count: int, target: float) -> None:
+    length = sum(character_weight(character) * count for character, count in counts.items())
+    room = MOST_SEGMENTS - passage_count - int(length / target)
+    if has_more_paragraphs(text, room):
+        raise InvalidInput(
+            f"This text would make more than {MOST_SEGMENTS:,} segments. Join its short "
+            "paragraphs, use fewer tags, or split it into several takes.",
+            param="text",
+        )
+
+
+def _switches(found: list[Passage], preset: Preset) -> set[tuple[str | None, str | None]]:
+    """Also refuses pauses that stand together and are too long as one."""
+    switches, pause_ms = set(), 0
+    for passage in found:
+        pause_ms += passage.pause_ms or 0
+        check_pause(pause_ms, "Pauses with no words between them are, together,")
+        if find_word(passage.text, preset.vocal_events):
+            switches.add((passage.voice, passage.emotion))
+            pause_ms = 0
+    return switches
+
+
+def _skip_to_words(text: str, start: int) -> int | None:
+    """Where to go on from: past a long run of mere punctuation, or nowhere if no word is left."""
+    if not (word := find_word(text, start=start)):
+        return None
+    return start if word.start() - start <= TINY else word.start() - 1

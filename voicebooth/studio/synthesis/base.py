@@ -1,0 +1,105 @@
+"""What a batch, an evaluation or a notebook needs of a studio, on this machine or another."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from voicebooth.core.audio import Audio
+from voicebooth.studio.audio.encode import synthetic_speech_tags
+from voicebooth.studio.audio.finish import Blocks, Finish
+from voicebooth.studio.checks import Finding
+from voicebooth.studio.order import Order
+from voicebooth.studio.takes.captions import Cue
+
+# Is told why there is no sound yet, such as a model that is loading.
+OnWait = Callable[[str], None]
+
+
+class ModelFacts(BaseModel):
+    """`places` is how many requests its engine serves at once."""
+
+    name: str
+    title: str
+    places: int
+    settings: list[str]
+    clones: bool
+    draws_seed: bool
+
+
+class Recording(BaseModel):
+    """A recording that was made into a clip, and `notes` on what was done to it."""
+
+    clip_id: str
+    notes: list[str]
+
+
+class Care(BaseModel):
+    """`mend`: doubtful segments are tried again. `proofread`: Whisper judges them too."""
+
+    mend: bool = True
+    proofread: bool = False
+
+
+class Spoken(BaseModel):
+    """How a text came out. The times are the engine's own, with no wait for a queue or a load."""
+
+    model: str
+    title: str
+    licence: str
+    rate_hz: int
+    seed: int | None
+    duration_s: float
+    first_audio_ms: float | None
+    real_time_factor: float | None
+    retries: int
+    findings: list[Finding]
+    warnings: list[str]
+    cues: list[Cue]
+    # Why Whisper, which was asked to judge it, could not.
+    unchecked: str | None = None
+
+    @property
+    def is_cut_off(self) -> bool:
+        return any(finding.kind == "cut_off" for finding in self.findings)
+
+
+@dataclass(frozen=True)
+class Sound:
+    """Its `blocks` can be read until the `speak` that gave it ends. Reading blocks."""
+
+    facts: Spoken
+    blocks: Blocks
+
+    def whole(self) -> Audio:
+        return Audio.joined([*self.blocks()])
+
+    def write(self, path: Path, audio_format: str, finish: Finish) -> list[str]:
+        tags = synthetic_speech_tags(self.facts.title, self.facts.licence)
+        return finish.write(path, self.blocks, audio_format, self.facts.rate_hz, tags)
+
+
+class Synthesizer(Protocol):
+    """Nothing that is made through one stays in a library."""
+
+    async def model(self, name: str) -> ModelFacts: ...
+
+    async def stamp(self, order: Order) -> str:
+        """It changes with the weights, saved voices and pronunciations behind the order."""
+
+    async def check(self, order: Order) -> None: ...
+
+    async def add_recording(
+        self, data: bytes, *, model: str, field: str, label: str, transcript: str
+    ) -> Recording: ...
+
+    async def remove_recording(self, clip_id: str) -> None: ...
+
+    async def voice_clip(self, name: str) -> bytes:
+        """A saved voice, as a WAV file."""
+
+    def speak(self, order: Order, care: Care) -> AbstractAsyncContextManager[Sound]:
+        """A full queue is waited out."""

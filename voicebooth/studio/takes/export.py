@@ -1,0 +1,84 @@
+"""A take as a file to keep: tagged audio, or captions. Both block."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import regex
+
+from voicebooth.core.errors import InvalidInput
+from voicebooth.facts import get_preset
+from voicebooth.studio.audio.encode import synthetic_speech_tags
+from voicebooth.studio.audio.finish import AS_MADE, Finish
+from voicebooth.studio.takes.captions import Cue, captions
+from voicebooth.studio.takes.take import Take, TakeSummary
+from voicebooth.studio.takes.take_store import TakeStore
+from voicebooth.studio.takes.timeline import Timeline
+
+AUDIO_FORMATS = ("wav", "flac", "mp3", "opus")
+CAPTION_FORMATS = ("srt", "vtt")
+
+_WORDS_IN_NAME = 6
+
+
+def speaker_title(take: Take | TakeSummary) -> str:
+    title = get_preset(take.model).title
+    return title if take.engine == take.model else f"{take.engine} ({title})"
+
+
+def tags_of(take: Take) -> dict[str, str]:
+    return synthetic_speech_tags(speaker_title(take), take.licence)
+
+
+def require_undamaged(take: Take) -> None:
+    if damage := take.damage:
+        raise damage
+
+
+def export_audio(
+    take: Take, store: TakeStore, path: Path, audio_format: str, finish: Finish = AS_MADE
+) -> list[str]:
+    """Returns notes on what could not be done as `finish` asks."""
+    require_undamaged(take)
+    blocks = Timeline(take, store).audio
+    return finish.write(path, blocks, audio_format, take.rate_hz, tags_of(take))
+
+
+def export_job(take: Take, store: TakeStore, path: Path, audio_format: str) -> Callable[[], object]:
+    """The same export, in a form that a worker can be given."""
+    require_undamaged(take)
+    blocks = Timeline(take, store.files_of(take)).audio
+    return partial(AS_MADE.write, path, blocks, audio_format, take.rate_hz, tags_of(take))
+
+
+def export_captions(take: Take, caption_format: str) -> str:
+    require_undamaged(take)
+    return captions(cues_of(take), "srt" if caption_format == "srt" else "vtt")
+
+
+def cues_of(take: Take) -> list[Cue]:
+    return [
+        Cue(start / take.rate_hz, end / take.rate_hz, part.text)
+        for part, start, end in take.spans()
+        if part.is_made
+    ]
+
+
+def format_to_write(path: Path, formats: tuple[str, ...]) -> str:
+    """The one that the file's name asks for. Refuses a file that cannot be written."""
+    if (named := path.suffix.lower().removeprefix(".")) not in formats:
+        endings = ", ".join(f".{name}" for name in formats)
+        raise InvalidInput(
+            f"Cannot tell what to write from the name {path}. End it with {endings}."
+        )
+    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise InvalidInput(f"Cannot write {path}. Check that its folder exists and is writable.")
+    return named
+
+
+def file_stem(take: Take) -> str:
+    """Letters, digits and hyphens only, whatever the text held. An unfinished take says so."""
+    opening = take.parts[0].text[:48] if take.parts else ""
+    words = regex.findall(r"[\p{L}\p{M}\p{N}]+", f"{take.engine} {opening}".lower())
+    return "-".join(words[:_WORDS_IN_NAME] + ["incomplete"] * (take.status != "finished"))

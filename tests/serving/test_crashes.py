@@ -21,6 +21,8 @@ from voicebooth.runtime.gpu.vllm_machine import VllmMachine
 
 pytestmark = pytest.mark.engine
 
+L4 = Card("0", "NVIDIA L4", 22.5, 22.5)
+
 
 @pytest.fixture(autouse=True)
 def _cached_toys(toy_hub, monkeypatch):
@@ -51,7 +53,7 @@ async def test_without_its_mend_an_engine_dies_in_the_warm_up_and_the_owner_is_t
 ):
     entry = read_catalog(EngineSettings())[model]
     monkeypatch.delitem(entry.launch.stages[stage].always, mend)
-    async with machine.run(entry, Card("0", "L4", 22.5, 22.5), 12, EngineLog()) as engine:
+    async with machine.run(entry, L4, 12, EngineLog()) as engine:
         await engine.listening()
         with pytest.raises(StartFailed, match=rf"\(4 requests at once\).*{cause}") as failure:
             await engine.warm_up()
@@ -62,7 +64,7 @@ async def test_an_attached_engines_requests_fail_as_soon_as_a_later_stage_has_di
     warm_vllm, tmp_path
 ):
     entry = read_catalog(EngineSettings())["indextts-2"]
-    engine = RealEngine(tmp_path, arguments(entry, free_port(), None, 900, tmp_path))
+    engine = RealEngine(tmp_path, arguments(entry, free_port(), None, 900, tmp_path, L4))
     with warm_vllm.serving(engine):
         request = make_request("indextts-2", seed=RUNS_ON, max_new_tokens=1000)
         hearing = asyncio.create_task(hear_from(engine, request))

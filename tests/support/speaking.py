@@ -39,8 +39,8 @@ def request_for(model, fields):
     return make_request(model, encoder=True, **made)
 
 
-def client_for(model, url, **options):
-    return aclosing(_Client(get_preset(model), url, **options))
+def client_for(model, url, stall_s=60, key=None):
+    return aclosing(_Client(get_preset(model), url, stall_s=stall_s, key=key))
 
 
 class _Client(OmniClient):

@@ -55,8 +55,8 @@ class OmniClient:
         preset: Preset,
         url: str,
         *,
-        stall_s: float = 60,
-        key: str | None = None,
+        stall_s: float,
+        key: str | None,
         launched: bool = False,
     ) -> None:
         """An engine that we `launched` holds our model, whatever its folder is called."""

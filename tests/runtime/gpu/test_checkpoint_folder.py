@@ -9,6 +9,7 @@ from tests.support.hub_cache import snapshot_in
 from tests.support.indextts_files import MAKERS_FILES, download, write_indextts_files
 from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.runtime.catalog import read_catalog
+from voicebooth.runtime.gpu.cards import Card
 from voicebooth.runtime.gpu.process.checkpoint_folder import missing_files
 from voicebooth.runtime.gpu.process.command import arguments
 
@@ -26,7 +27,8 @@ def folder(tmp_path):
 
 @pytest.fixture
 def served(tmp_path):
-    return lambda entry: Path(arguments(entry, 8000, 0.5, 900, tmp_path / "state")[1])
+    card = Card("0", "NVIDIA L4", 22.5, 22.5)
+    return lambda entry: Path(arguments(entry, 8000, 0.5, 900, tmp_path / "state", card)[1])
 
 
 def checkpoint(place, model="indextts-2"):

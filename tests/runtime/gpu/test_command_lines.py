@@ -45,7 +45,7 @@ def indextts_commands(folder, cache):
             write_indextts_files(model, folder / weights)
         entry = read_catalog(EngineSettings(checkpoint=[f"{name}={model}:{weights}"]))[name]
         download(entry, cache)
-        yield name, arguments(entry, 8000, 0.5, 900, folder / "state")
+        yield name, arguments(entry, 8000, 0.5, 900, folder / "state", L4)
 
 
 @pytest.fixture(scope="module")
@@ -65,13 +65,13 @@ def resolved(warm_vllm, tmp_path_factory, cache):
     entries = read_catalog(EngineSettings(checkpoint=[f"tuned=voxtral-tts:{folder}"]))
     lines = {
         (model, gib): arguments(
-            entries[model], 8000, gib and entries[model].estimate_gib / gib, 900, state
+            entries[model], 8000, gib and entries[model].estimate_gib / gib, 900, state, L4
         )
         for model in MODELS
         for gib in CARDS_GIB
     }
-    lines["larger"] = arguments(sized_for(entries["breeze-tts-2"], [L4]), 8000, 0.5, 900)
-    lines["tuned"] = arguments(entries["tuned"], 8000, 0.5, 900, state)
+    lines["larger"] = arguments(sized_for(entries["breeze-tts-2"], [L4]), 8000, 0.5, 900, state, L4)
+    lines["tuned"] = arguments(entries["tuned"], 8000, 0.5, 900, state, L4)
     lines.update(shipped_commands())
     lines.update(indextts_commands(tmp_path_factory.mktemp("indextts"), cache))
     runs = warm_vllm.resolve(lines.values(), tmp_path_factory.mktemp("resolved"))

@@ -71,7 +71,7 @@ def test_a_cause_is_remembered_after_its_line_has_gone_and_a_warning_is_none():
 def test_each_known_line_has_its_reason_and_its_advice(line, reason, advice):
     log = EngineLog()
     log.add(f"(StageEngineCoreProc pid=71) ERROR {line}")
-    failure = explain("Gepard", "its page", log.causes, Cause("", log.crash_advice, "it ended"))
+    failure = explain("Gepard", "its page", log.causes, Cause("", "it ended", log.crash_advice))
     assert reason in failure.reason
     assert advice in failure.advice
     assert failure.told_to(Person("visitor")).message == failure.reason

@@ -41,7 +41,7 @@ class SharedGpu:
     """Whoever holds the lock supervises. The kernel frees it when that process ends."""
 
     def __init__(
-        self, settings: EngineSettings, entries: dict[str, Entry], pinned: Collection[str] = ()
+        self, settings: EngineSettings, entries: dict[str, Entry], pinned: Collection[str]
     ) -> None:
         self._pinned = pinned
         self._settings = settings

@@ -172,7 +172,7 @@ class VllmEngine:
 def _failure(entry: Entry, log: EngineLog, otherwise: str) -> StartFailed:
     stock = entry.weights == entry.preset.hub_id
     page = f"huggingface.co/{entry.weights}" if stock else "the checkpoint's page on the hub"
-    return explain(entry.title, page, log.causes, Cause("", log.crash_advice, otherwise))
+    return explain(entry.title, page, log.causes, Cause("", otherwise, log.crash_advice))
 
 
 def _describe_exit(status: int) -> str:

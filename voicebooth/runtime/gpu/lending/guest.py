@@ -31,7 +31,7 @@ class Guest:
         self._entries = entries
 
     async def borrow(
-        self, name: str, person: Person, weight: int, take_id: str | None = None
+        self, name: str, person: Person, weight: int, take_id: str | None
     ) -> AsyncGenerator[Waiting | Address]:
         answers = self._answers("borrow", name, person.counted_as, weight, take_id=take_id)
         async with aclosing(answers):

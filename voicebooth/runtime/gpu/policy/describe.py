@@ -29,7 +29,7 @@ def counters(slot: Slot) -> Counters:
     )
 
 
-def model_report(slot: Slot, status: EngineStatus, used_gib: float | None = None) -> ModelReport:
+def model_report(slot: Slot, status: EngineStatus, used_gib: float | None) -> ModelReport:
     return ModelReport(
         name=slot.entry.name,
         title=slot.entry.title,

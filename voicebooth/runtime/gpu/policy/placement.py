@@ -34,7 +34,7 @@ class Plan:
     is_short: bool = False
 
 
-def survey(card: Card, slots: Collection[Slot], free_host_gib: float = math.inf) -> Room:
+def survey(card: Card, slots: Collection[Slot], free_host_gib: float) -> Room:
     """Right only while no engine is starting or stopping."""
     held = doubt = 0.0
     for slot in slots:

@@ -60,7 +60,8 @@ class Slot:
     entry: Entry
     queue: FairQueue
     measured_gib: float | None = None
-    # How far free memory fell while it loaded, which may count other jobs too.
+    # What was free at its launch, and how far that fell, which may count other jobs too.
+    free_before_gib: float = 0
     drop_gib: float = 0
     phase: Phase = "unloaded"
     phase_since: float = field(default_factory=now)
@@ -77,8 +78,13 @@ class Slot:
     # Either way, new requests wait for the next load while the granted ones finish.
     making_room: bool = False
     leaving: bool = False
+    # It is leaving because the owner said so, and the takes under way may finish.
+    unloading: bool = False
+    # When each recent take was last served.
+    takes: dict[str, float] = field(default_factory=dict)
     users: RecentPeople = field(default_factory=RecentPeople)
     last_used: float = 0
+    launched_at: float = 0
     load_s: float = 0
     # Crashes and failed starts in a row, why the last one failed, and when to try again.
     setbacks: int = 0
@@ -88,13 +94,6 @@ class Slot:
     loads: int = 0
     swaps: int = 0
     crashes: int = 0
-    # When each recent take was last served.
-    takes: dict[str, float] = field(default_factory=dict)
-    # It is leaving because the owner said so, and the takes under way may finish.
-    unloading: bool = False
-    # When it was launched, and how much of the card was free then.
-    launched_at: float = 0
-    free_before_gib: float = 0
 
     @property
     def budget_gib(self) -> float:

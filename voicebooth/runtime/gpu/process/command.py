@@ -32,18 +32,13 @@ def find_vllm(settings: EngineSettings) -> str | None:
 
 
 def arguments(
-    entry: Entry,
-    port: int,
-    share: float | None,
-    start_s: float,
-    state_dir: Path | None = None,
-    card: Card | None = None,
+    entry: Entry, port: int, share: float | None, start_s: float, state_dir: Path, card: Card
 ) -> list[str]:
     """What follows `vllm`. `share` is of the card; None keeps the makers' memory settings.
 
     Call it after the download, and only to launch: it may renew a folder of links in `state_dir`.
     """
-    weights = weights_to_serve(entry, state_dir or EngineSettings().engine_state_dir)
+    weights = weights_to_serve(entry, state_dir)
     words = ["serve", weights, "--omni", "--trust-remote-code"]
     words += ["--deploy-config", entry.launch.deploy_config]
     words += ["--host", "127.0.0.1", "--port", str(port), "--disable-uvicorn-access-log"]
@@ -51,18 +46,16 @@ def arguments(
     if entry.name != entry.model or weights != entry.weights:
         # The client tells models apart by this name, and a folder may be called anything.
         words += ["--served-model-name", entry.model]
-    if overrides := stage_overrides(entry, share, card):
+    if overrides := _stage_overrides(entry, share, card):
         words += ["--stage-overrides", json.dumps(overrides)]
     return words
 
 
-def stage_overrides(
-    entry: Entry, share: float | None, card: Card | None = None
-) -> dict[str, dict[str, Any]]:
+def _stage_overrides(entry: Entry, share: float | None, card: Card) -> dict[str, dict[str, Any]]:
     overrides = {}
     for number, stage in enumerate(entry.launch.stages):
         settings = dict(stage.always)
-        if number == 0 and card and int(card.capability or 0) == _FLASHINFER_GENERATION:
+        if number == 0 and int(card.capability or 0) == _FLASHINFER_GENERATION:
             settings.setdefault("attention_backend", "TRITON_ATTN")
         if share is not None:
             fraction = stage.part * min(share, _LARGEST_SHARE)

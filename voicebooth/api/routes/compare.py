@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Response
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
 from voicebooth.api.dependencies import Asker, TheStudio
 from voicebooth.api.leaving import WHILE_CONNECTED
@@ -19,7 +19,7 @@ from voicebooth.listening.comparison import FEWEST_SYSTEMS, MOST_SYSTEMS, Entry
 from voicebooth.listening.limits import MAX_NAME_CHARS, MAX_SENTENCE_CHARS
 from voicebooth.studio.catalogue import ListedModel
 from voicebooth.studio.studio import Studio
-from voicebooth.studio.workers import Needing
+from voicebooth.studio.workers import WithImports
 
 router = APIRouter(prefix="/api/compare", include_in_schema=False)
 
@@ -78,30 +78,21 @@ async def choices(person: Asker, studio: TheStudio) -> Choices:
 
 
 @router.post("/clips", response_model=list[ComparedClip | LeftOut], dependencies=WHILE_CONNECTED)
-async def clips_by_worker(
+async def clips(
     takes: Annotated[list[str], Body(embed=True)], person: Asker, studio: TheStudio
 ) -> Response:
     """One entry for each take: its clip, or the `error` that keeps it out."""
-    _check_count(takes)
+    if not 0 < len(takes) <= MOST_SYSTEMS:
+        raise InvalidInput(f"Give from 1 to {MOST_SYSTEMS} takes, not {len(takes)}.", param="takes")
 
     async def write(path: Path) -> None:
         async with studio.workers.turn(person) as run:
             entries = await asyncio.to_thread(_entries, takes, person, studio)
-            await run(Needing(("pyloudnorm",), partial(comparison.write_compared, entries, path)))
+            await run(
+                WithImports(("pyloudnorm",), partial(comparison.write_compared, entries, path))
+            )
 
     return await file_once(studio.scratch, write, "application/json")
-
-
-def clips(takes: list[str], person: Person, studio: Studio) -> list[ComparedClip | LeftOut]:
-    """The route's answer, worked out in this process. It blocks."""
-    _check_count(takes)
-    found = comparison.compared(_entries(takes, person, studio))
-    return TypeAdapter(list[ComparedClip | LeftOut]).validate_python(found)
-
-
-def _check_count(takes: list[str]) -> None:
-    if not 0 < len(takes) <= MOST_SYSTEMS:
-        raise InvalidInput(f"Give from 1 to {MOST_SYSTEMS} takes, not {len(takes)}.", param="takes")
 
 
 def _entries(takes: list[str], person: Person, studio: Studio) -> list[Entry | str]:

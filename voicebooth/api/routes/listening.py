@@ -29,13 +29,12 @@ from voicebooth.listening.making.uploads import (
 )
 from voicebooth.listening.methods import Method
 from voicebooth.listening.panel import listeners
-from voicebooth.listening.plans.items import Item, read_sentences
 from voicebooth.listening.plans.plan_input import parse_form
 from voicebooth.listening.reports.report_html import render_html
 from voicebooth.listening.review import Review, Sentence, review, sentences_of
 from voicebooth.listening.store import StoredTest
 from voicebooth.studio.lines.reading import LARGEST_LIST_MB
-from voicebooth.studio.workers import Needing, Workers
+from voicebooth.studio.workers import WithImports, Workers
 
 router = APIRouter(
     prefix="/api/listening", include_in_schema=False, dependencies=[Depends(require_owner)]
@@ -86,12 +85,6 @@ def choices(studio: TheStudio) -> FormChoices:
     return FormChoices.of(studio)
 
 
-@router.post("/sentences")
-async def upload_sentences(request: Request) -> list[Item]:
-    async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
-        return await asyncio.to_thread(lambda: read_sentences(file.read()))
-
-
 @router.post("/lists")
 async def upload_list(
     request: Request, store: TheStore, name: Annotated[str, Query(max_length=255)]
@@ -121,7 +114,7 @@ async def report_on_file(
     ):
         ratings_file = await asyncio.to_thread(file.read)
         job = partial(results.report_on_file, ratings_file, title, method)
-        found = await run(Needing(("voicebooth.listening.reports.analysis",), job))
+        found = await run(WithImports(("voicebooth.listening.reports.analysis",), job))
         return ReportPage(html=await run(partial(render_html, found)))
 
 

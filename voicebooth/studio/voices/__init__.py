@@ -24,7 +24,7 @@ from voicebooth.studio.storage.database import new_id
 from voicebooth.studio.voices.clip_store import Clip, ClipStore, name_key, name_taken
 from voicebooth.studio.voices.preparing import from_stretch, from_upload
 from voicebooth.studio.voices.reference import Reference, prepare_reference
-from voicebooth.studio.workers import Needing, Workers, workers_for_files
+from voicebooth.studio.workers import WithImports, Workers, workers_for_files
 
 LONGEST_NAME = 60
 LONGEST_TRANSCRIPT = 1000
@@ -72,7 +72,7 @@ class Voices:
                 try:
                     whole = folder / "whole.flac" if keep else None
                     path = await in_thread(partial(_named, source, folder))
-                    job = Needing(("av",), partial(from_upload, path, whole, *limits))
+                    job = WithImports(("av",), partial(from_upload, path, whole, *limits))
                     reference, recording_s = await run(job)
                     clip = _new_clip(person, reference, recording_s, label, transcript)
                     return await in_thread(partial(self._add, clip, reference.audio, whole))

@@ -15,11 +15,11 @@ from typing import ParamSpec, Protocol, TypeVar
 from voicebooth.core.errors import EngineError, EngineUnavailable
 from voicebooth.core.people import Person
 from voicebooth.core.tasks import in_thread
-from voicebooth.studio.workers.child import Needing
+from voicebooth.studio.workers.child import WithImports
 from voicebooth.studio.workers.place import Bounds, Place
 from voicebooth.studio.workers.turns import Turns
 
-__all__ = ["Bounds", "Needing", "Workers", "usable_cores", "workers_for_files"]
+__all__ = ["Bounds", "WithImports", "Workers", "usable_cores", "workers_for_files"]
 
 P = ParamSpec("P")
 T = TypeVar("T")

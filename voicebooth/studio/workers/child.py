@@ -20,10 +20,10 @@ Job = Callable[[], Any] | Exception
 
 
 @dataclass(frozen=True)
-class Needing(Generic[T]):
+class WithImports(Generic[T]):
     """A job, and the large modules that it would otherwise import as it runs."""
 
-    needs: tuple[str, ...]
+    imports: tuple[str, ...]
     work: Callable[[], T]
 
     def __call__(self) -> T:
@@ -61,7 +61,7 @@ def _listen(pipe: Connection, jobs: queue.Queue[Job]) -> None:
 def _imported(job: bytes) -> Job:
     try:
         work: Job = pickle.loads(job)
-        for name in getattr(work, "needs", ()):
+        for name in getattr(work, "imports", ()):
             import_module(name)
     except Exception as error:
         return error

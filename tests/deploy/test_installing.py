@@ -1,19 +1,26 @@
 """The ways in which the app is installed, each from a copy of the source and outside it."""
 
+import json
+import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
+import pandas
 import pytest
 import soundfile
 
 from tests.support.app import ROOT, App, environment
 from tests.support.browser import Booth
+from voicebooth.facts import example_voices
 
 pytestmark = [pytest.mark.shipping, pytest.mark.timeout(900)]
 
 UV = Path(sys.executable).with_name("uv")
+COMMON_NAMES = ("api", "cli", "core", "engines", "listening", "presets", "studio", "ui")
+SPEAKS = re.compile(r"voicebooth\.(say|batch)\(")
 
 
 def run(*command, **options):
@@ -42,23 +49,86 @@ def install(folder, requirement, *options):
     return folder / "env" / "bin" / "voicebooth"
 
 
-def assert_it_speaks(command, folder):
-    variables = environment(folder / "data", PYTHONPATH="")
+def assert_it_speaks(command, folder, **variables):
+    variables = environment(folder / "data", **{"PYTHONPATH": ""} | variables)
     run(command, "say", "Hello from a new home.", "-o", "out.wav", cwd=folder, env=variables)
     assert abs(soundfile.read(folder / "out.wav")[0]).max() > 0.3
 
 
-def test_the_wheel_speaks_and_serves_its_page(source, tmp_path, browser):
-    run(UV, "build", "--wheel", "-o", tmp_path, source)
-    [wheel] = tmp_path.glob("*.whl")
-    command = install(tmp_path, wheel, "-c", source / "requirements.txt")
-    assert_it_speaks(command, tmp_path)
-    app = App(tmp_path, PYTHONPATH="")
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(UV, "build", "--wheel", "-o", folder, source)
+    [wheel] = folder.glob("*.whl")
+    return wheel
+
+
+def test_the_wheel_holds_one_package(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        tops = {name.partition("/")[0] for name in archive.namelist()}
+    assert {top for top in tops if not top.endswith(".dist-info")} == {"voicebooth"}
+
+
+@pytest.mark.parametrize("editable", [False, True], ids=["wheel", "editable"])
+def test_it_works_beside_the_users_own_modules_and_leaves_them_their_names(
+    source, wheel, editable, tmp_path, browser
+):
+    options = ["-c", source / "requirements.txt", *(["-e"] if editable else [])]
+    command = install(tmp_path, source if editable else wheel, *options)
+    for name in COMMON_NAMES:
+        (tmp_path / f"{name}.py").write_text("MINE = True\n")
+    (tmp_path / "core.py").unlink()
+    # A folder with no __init__.py gives way to any package of its name, wherever that lies.
+    (tmp_path / "core").mkdir()
+    (tmp_path / "core/losses.py").write_text("MINE = True\n")
+    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
+    examples = [
+        code for code in re.findall(r"(?s)```python\n(.*?)```", page) if SPEAKS.search(code)
+    ]
+    own = [name.replace("core", "core.losses") for name in COMMON_NAMES]
+    script = [*examples, *(f"import {name}; assert {name}.MINE" for name in own)]
+    (tmp_path / "notebook.py").write_text("\n".join(script))
+
+    variables = environment(tmp_path / "data", PYTHONPATH=".")
+    run(command.with_name("python"), "notebook.py", cwd=tmp_path, env=variables)
+    assert (tmp_path / "hello.wav").exists()
+    assert list((tmp_path / "clips").glob("*.wav"))
+    assert_it_speaks(command, tmp_path, PYTHONPATH=".")
+    app = App(tmp_path, PYTHONPATH=".")
     app.command = [command, "serve"]
     with app, Booth(browser, app.url) as booth:
         booth.speak("Hello.")
         booth.wait_until_played()
         assert booth.played().any()
+        # A worker makes this.
+        assert booth.download("MP3").path().stat().st_size
+
+
+def test_the_transcribe_extra_works_with_the_newest_packages(source, tmp_path):
+    command = install(tmp_path, f"voicebooth[transcribe] @ git+{source.as_uri()}")
+    variables = environment(tmp_path / "data", PYTHONPATH="")
+    del variables["VOICEBOOTH_WHISPER_MODEL"]
+    clip = ROOT / "presets/voices/piper-lj.flac"
+    run(command, "voices", "add", "Mine", clip, cwd=tmp_path, env=variables)
+    listed = run(command, "voices", "list", cwd=tmp_path, env=variables | {"COLUMNS": "400"})
+    [row] = (row for row in listed.splitlines() if row.startswith("Mine"))
+    assert " ".join(example_voices()["piper-lj"].transcript.split()[:4]) in row
+
+
+def test_the_score_extra_works_with_the_newest_packages(source, tmp_path):
+    command = install(tmp_path, f"voicebooth[score] @ git+{source.as_uri()}")
+    variables = environment(tmp_path / "data", PYTHONPATH="")
+    del variables["VOICEBOOTH_WHISPER_MODEL"]
+    plan = {
+        "sentences": ["The ferry leaves at dawn.", "Nobody had brought an umbrella."],
+        "reference": {"voice": "piper-lj"},
+        "systems": [{"name": "LJ", "model": "piper"}],
+    }
+    (tmp_path / "plan.yaml").write_text(json.dumps(plan))
+    run(command, "evaluate", "plan.yaml", "-o", "scores", cwd=tmp_path, env=variables)
+    scores = pandas.read_csv(tmp_path / "scores/scores.csv")
+    assert scores["likeness"].min() > 0.6
+    assert scores["quality"].min() > 3
 
 
 def test_a_git_url_speaks(source, tmp_path):

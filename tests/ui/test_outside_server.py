@@ -127,3 +127,33 @@ def test_the_owner_compares_it_and_makes_that_a_listening_test(front, paid, brow
         take.get_by_label("Restore its settings").click()
         expect(tab.systems.nth(2).get_by_label("Voice name")).to_have_value(JOHN)
         expect(tab.systems.nth(2).get_by_label("Settings, one")).to_have_value("speed=1.2")
+
+
+def test_both_pickers_open_a_stored_draft_and_take_a_typed_voice(front, browser):
+    typed = {"voice": "nova", "lines": "speed=1.2"}
+    compared = {
+        "source": "paid",
+        "voice": "",
+        "copied": {"settings": {}},
+        "take": "",
+        "typed": typed,
+    }
+    planned = {"name": "Paid", "model": "paid", "settings": {}, "lines": "voice=nova\nspeed=1.2"}
+    drafts = {
+        "compare": {"text": TEXT, "systems": [compared]},
+        "test": {"values": {}, "systems": [planned]},
+    }
+    with Booth(browser, f"{front.url}/#key={KEY}") as booth:
+        for name, kept in drafts.items():
+            keep = "async (args) => (await import('./assets-vb/drafts.js')).keepDraft(...args)"
+            booth.page.evaluate(keep, [name, kept])
+        booth.reload()
+        row = Comparing(booth).systems.first
+        expect(row.get_by_label("Voice name")).to_have_value("nova")
+        expect(row.get_by_label("Settings, one")).to_have_value("speed=1.2")
+
+        booth.tab("Listening tests")
+        expect(row.get_by_label("Settings, one")).to_have_value(planned["lines"])
+        row.get_by_label("Voice name").fill("coral")
+        [system] = booth.panel.get_by_role("form").evaluate("(form) => form.plan().systems")
+        assert (system["settings"], system["setting_lines"]) == ({"voice": "coral"}, "speed=1.2")

@@ -69,7 +69,7 @@ def test_no_tab_is_wider_than_a_phone(browser, app):
     with Booth(browser, app.url, viewport={"width": 375, "height": 700}) as booth:
         for name in [*TABS, "Compare", "Library", "Pronunciations", "Listening tests", "Engines"]:
             booth.page.evaluate(
-                "async (name) => (await import('./assets-vb/dom.js')).openTab(name)", name
+                "async (name) => (await import('./assets-vb/gradio.js')).openTab(name)", name
             )
             expect(booth.page.locator("#vb-tabs button.selected").first).to_have_text(name)
             expect(booth.panel.locator(":is(button, .vb-state, h2):visible").first).to_be_visible()

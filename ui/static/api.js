@@ -14,8 +14,6 @@ export class ApiError extends Error {
   }
 }
 
-export { currentKey };
-
 /** Resolves with the response, or throws an ApiError. Give `json` or a raw `body`. */
 export async function request(path, { json, key = currentKey(), ...options } = {}) {
   const headers = { "X-Voicebooth-Key": key, ...options.headers };

@@ -22,6 +22,8 @@ export const withCode = (text) => text.split("`").map((piece, place) => (place %
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", class: "vb-button", onclick, ...attributes }, label);
 
+export const option = (value, label) => h("option", { value }, label);
+
 export const iconButton = (icon, label, onclick, attributes = {}) =>
   button(null, onclick, { class: "vb-icon", "data-icon": icon, "aria-label": label, title: label, ...attributes });
 
@@ -106,5 +108,3 @@ export function appears(find) {
     look();
   });
 }
-
-export { openTab } from "./gradio.js";

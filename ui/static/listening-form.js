@@ -1,11 +1,11 @@
 // The form for a new listening test, or for a draft that is edited.
 
 import { api } from "./api.js";
-import { button, fill, h, notice } from "./dom.js";
+import { button, fill, h, notice, option } from "./dom.js";
 import { draft, keepDraft } from "./drafts.js";
 import { EVALUATIONS } from "./listening-evaluation.js";
 import { SentencesField, capitalised, suggestedSentences } from "./listening-sentences.js";
-import { option, referencePicker, systemRow } from "./listening-systems.js";
+import { referencePicker, systemRow } from "./listening-systems.js";
 
 const OWN = "own";
 const field = (legend, ...parts) => h("fieldset", {}, h("legend", { class: "vb-label" }, legend), parts);
@@ -20,7 +20,7 @@ function chips(name, labelled) {
 
 /** Two voices of a model that can speak here, so that the form works as it stands. */
 function exampleSystems({ models }) {
-  const model = models.find((m) => m.has_engine && m.voices.length > 1) ?? models[0];
+  const model = models.find((m) => m.can_speak && m.voices.length > 1) ?? models[0];
   return [0, 1].map((i) => ({ model: model.name, settings: { voice: model.voices[i]?.value } }));
 }
 
@@ -56,11 +56,9 @@ export function testForm(choices, { start, edited, onDone, onScoring, actions })
   const completion = h("input", { class: "vb-input", maxlength: 2000 });
   const language = h("select", { class: "vb-input" }, option("", "That of each listener's browser"), option("en", "English"), option("zh", "Chinese"));
   const [summary, asked] = [0, 1].map(() => h("p", { class: "vb-muted" }));
-  const systems = fill(h("ul", { class: "vb-systems", "aria-label": "Systems" }), first.systems.map((system) => systemRow(choices, system)));
+  const systems = fill(h("ul", { class: "vb-list vb-systems", "aria-label": "Systems" }), first.systems.map((system) => systemRow(choices, system)));
   const reference = referencePicker(choices, first.reference);
-  // An older page kept the box's text among the values.
-  const suggested = { ...suggestedSentences(choices.sets, []), ...(first.values.sentences != null && { text: first.values.sentences }) };
-  const sentences = new SentencesField(choices, first.sentences ?? suggested, status, changed);
+  const sentences = new SentencesField(choices, first.sentences ?? suggestedSentences(choices.sets, []), status, changed);
   const submit = h("button", { class: "vb-button vb-primary" }, edited ? "Save and make the clips" : "Make the clips");
   const score = h("button", { class: "vb-button", title: "Have models score word errors, likeness and quality, with no listeners" }, "Score them");
   const say = (element, text) => element.textContent !== text && fill(element, text);

@@ -1,17 +1,16 @@
 // The parts of the new-test form that say where clips come from.
 
 import { api } from "./api.js";
-import { counted, removeButton } from "./deleting.js";
-import { fileButton, fill, h, notice } from "./dom.js";
+import { counted } from "./deleting.js";
+import { fileButton, fill, h, notice, option } from "./dom.js";
+import { SystemPicker, settingLines } from "./system-picker.js";
 
 const ZIP = "";
 // No voice's name starts with a space, so the reference's other choices do.
 const NONE = " none";
 
-export const option = (value, label) => h("option", { value }, label);
-
 /** `.folder` is the server's name for the zip that was uploaded, if any. */
-export function zipPicker(choices, onUploaded = () => {}) {
+function zipPicker(choices, onUploaded = () => {}) {
   const state = notice();
   const upload = async (file) => {
     const zip = await state.during(`Uploading ${file.name}`, () => {
@@ -34,12 +33,6 @@ export function zipPicker(choices, onUploaded = () => {}) {
   return picker;
 }
 
-function settingsText(settings) {
-  const shown = (value) => (typeof value === "string" ? value.replace(/\s+/g, " ") : JSON.stringify(value));
-  const given = Object.entries(settings).filter(([, value]) => value !== null && value !== "");
-  return given.map(([name, value]) => `${name}=${shown(value)}`).join("\n");
-}
-
 const SHORT_SETTING_CHARS = 20;
 const isOfTheVoice = (line) => /^\s*(voice|ref_audio|ref_text)\s*[=:]/.test(line);
 
@@ -50,26 +43,22 @@ const isOfTheVoice = (line) => /^\s*(voice|ref_audio|ref_text)\s*[=:]/.test(line
 export function systemRow(choices, system) {
   const name = h("input", { class: "vb-input", "aria-label": "Name", placeholder: "Name", required: true, maxlength: choices.max_name_chars });
   const isUnlisted = system.model && !choices.models.some((model) => model.name === system.model);
-  const source = h("select", { class: "vb-input", "aria-label": "Source", onchange: () => showModel({}) },
-    choices.models.map((model) => option(model.name, model.title + (model.has_engine ? "" : " (no engine here)"))),
-    isUnlisted && option(system.model, system.model),
-    option(ZIP, "Clips made elsewhere (zip)"));
-  const voice = h("select", { class: "vb-input", "aria-label": "Voice", onchange: voiceChanged });
   const seed = h("input", { class: "vb-input", type: "number", min: 0, placeholder: "Any", oninput: suggestName });
   const seeding = h("label", { class: "vb-row vb-nowrap vb-muted vb-seed" }, "Seed", seed);
-  const settings = h("textarea", { class: "vb-input", rows: 2, "aria-label": "Settings, one name=value a line", oninput: suggestName });
-  const folded = h("details", {}, h("summary", { class: "vb-muted" }, "Settings"), settings);
   const zip = zipPicker(choices, suggestName);
-  const chosen = () => choices.models.find((model) => model.name === source.value);
+  const picker = new SystemPicker(
+    { label: "Source", onsource: () => showModel({}), onvoice: voiceChanged, onremove: () => row.remove() },
+    { fields: [seeding, name], below: [zip] });
+  const { element: row, source, lines: settings, settings: folded } = picker;
   const isZip = () => source.value === ZIP;
   const clone = system.settings?.ref_audio;
-  const voiceSetting = () => (voice.value ? { [voice.value === clone ? "ref_audio" : "voice"]: voice.value } : {});
+  const voiceSetting = () => (picker.voice ? { [picker.voice === clone ? "ref_audio" : "voice"]: picker.voice } : {});
   let suggested = "";
 
   function suggestion() {
     if (isZip()) return zip.stem ?? "";
     const short = settings.value.split("\n").filter((line) => line.length <= SHORT_SETTING_CHARS && !line.startsWith("ref_"));
-    const words = [chosen()?.title ?? source.value, voice.value && voice.selectedOptions[0].text.split(",")[0],
+    const words = [picker.model?.title ?? source.value, picker.voice && picker.voiceLabel.split(",")[0],
       ...short.map((line) => line.replace(/\s*[=:]\s*/, " ").trim()), !seeding.hidden && seed.value && `seed ${seed.value}`];
     return words.filter(Boolean).join(" ").slice(0, choices.max_name_chars - " (20)".length);
   }
@@ -89,27 +78,23 @@ export function systemRow(choices, system) {
   }
 
   function showModel({ voice: preset, ref_audio: clip, ...others }) {
-    const model = chosen();
+    const { model } = picker;
     const wanted = preset || clip;
     const voices = model?.voices ?? [];
     const unlisted = wanted && !voices.some(({ value }) => value === wanted) && option(wanted, wanted);
     // It may be a clip that was never saved as a voice.
     if (unlisted && clip) api(`api/clips/${encodeURIComponent(clip)}`).then((found) => fill(unlisted, found.name ?? found.label), () => {});
-    fill(voice, option("", "Default voice"), voices.map(({ value, label }) => option(value, label)), unlisted);
-    voice.value = wanted ?? "";
-    voice.hidden = voice.length < 2;
+    folded.open = false;
+    picker.offerVoices(option("", "Default voice"), unlisted);
+    picker.voice = wanted ?? "";
     seeding.hidden = isZip() || model?.takes_seed === false;
-    settings.value = settingsText(others);
-    settings.placeholder = `One name=value a line: ${model?.settings.join(", ") ?? ""}`;
-    folded.open = Boolean(settings.value);
+    settings.value = settingLines(others);
     folded.hidden = isZip();
     zip.hidden = !isZip();
     suggestName();
   }
 
-  const row = h("li", {},
-    h("div", { class: "vb-row" }, source, voice, seeding, name, removeButton("Remove this system", () => row.remove())),
-    folded, zip);
+  settings.addEventListener("input", suggestName);
   row.isZip = isZip;
   row.read = () => {
     if (!isZip()) {
@@ -120,12 +105,12 @@ export function systemRow(choices, system) {
     return { name: name.value, folder: zip.folder };
   };
   row.kept = () => ({ name: name.value, suggested, model: source.value, settings: voiceSetting(), seed: seed.value, lines: settings.value, ...zip.kept() });
-  source.value = system.model ?? ZIP;
+  picker.offerSources(choices.models, system.model ?? ZIP, isUnlisted && option(system.model, system.model), option(ZIP, "Clips made elsewhere (zip)"));
   seed.value = system.seed ?? "";
   if (system.folder) zip.keep(system);
   showModel(system.settings ?? {});
   settings.value = system.lines ?? settings.value;
-  folded.open = Boolean(settings.value);
+  folded.open ||= Boolean(settings.value);
   suggested = system.suggested ?? suggested;
   name.value = system.name?.slice(0, choices.max_name_chars) ?? suggested;
   return row;

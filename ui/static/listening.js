@@ -1,7 +1,8 @@
 // The Listening tests tab: the list of tests, beside a new test, an existing one, or a report.
 
 import { api, me } from "./api.js";
-import { Widget, appears, button, fileButton, fill, h, notice, openTab } from "./dom.js";
+import { Widget, appears, button, fileButton, fill, h, notice } from "./dom.js";
+import { openTab } from "./gradio.js";
 import { draft, keepDraft } from "./drafts.js";
 import { formsAside, setFormAside } from "./listening-aside.js";
 import { EVALUATIONS, EvaluationView, stateOf } from "./listening-evaluation.js";

@@ -1,7 +1,8 @@
 // The Compare tab: one text, the systems that are to say it, and what they made of it.
 
 import { api, me } from "../api.js";
-import { Widget, button, fill, h, notice, openTab } from "../dom.js";
+import { Widget, button, fill, h, notice } from "../dom.js";
+import { openTab } from "../gradio.js";
 import { draft, keepDraft } from "../drafts.js";
 import { stopEverything, whenStopped } from "../floor.js";
 import { wakeSpeakers } from "../player/speakers.js";
@@ -18,12 +19,13 @@ const TAKES_OFFERED = 200;
 const isTyping = (target) => target.matches?.("textarea, select, input:not([type=checkbox], [type=radio])");
 
 /** What can speak here, the most unlike first: each model, and then each one's other voices. */
-function suggestions({ models }) {
+function suggestions({ models, voices: saved }) {
+  const isOwn = ({ value }) => !saved.some(({ id }) => id === value);
   const able = models.filter((model) => model.can_speak);
   const offered = able.length ? able : models;
   return [
     ...offered.map(({ name }) => [name]),
-    ...offered.filter(({ outside }) => !outside).flatMap(({ name, voices }) => voices.slice(1).map(({ value }) => [name, value])),
+    ...offered.filter(({ outside }) => !outside).flatMap(({ name, voices }) => voices.filter(isOwn).slice(1).map(({ value }) => [name, value])),
   ];
 }
 
@@ -51,7 +53,7 @@ class Compare extends Widget {
     this.start = button("Compare", () => this.compare(), { class: "vb-button vb-primary" });
     this.halt = button("Stop", stopEverything);
     this.blind = h("input", { type: "checkbox", onchange: () => (this.blind.checked ? this.results.arrange(true) : this.results.reveal()) });
-    this.list = h("ul", { class: "vb-list", "aria-label": "Systems" });
+    this.list = h("ul", { class: "vb-list vb-systems", "aria-label": "Systems" });
     this.more = button("Add a system", () => this.add().source.focus());
     this.notice = notice();
     fill(this, this.notice);
@@ -99,7 +101,7 @@ class Compare extends Widget {
     const offered = suggestions(this.choices);
     const system = new System(this, ...offered[this.systems.length % offered.length]);
     this.systems.push(system);
-    this.list.append(system.element);
+    this.list.append(system.picker.element);
     this.draw();
     return system;
   }
@@ -119,7 +121,7 @@ class Compare extends Widget {
 
   drop(system) {
     this.systems = this.systems.filter((other) => other !== system);
-    system.element.remove();
+    system.picker.element.remove();
     this.draw();
     this.more.focus();
   }
@@ -140,7 +142,7 @@ class Compare extends Widget {
     this.start.disabled = this.list.inert = Boolean(this.run);
     this.more.disabled = Boolean(this.run) || systems.length >= choices.most_systems;
     for (const system of systems) {
-      system.remove.disabled = systems.length <= choices.fewest_systems;
+      system.picker.remove.disabled = systems.length <= choices.fewest_systems;
       system.draw();
     }
   }

@@ -1,10 +1,10 @@
 // One system of a comparison: a model with its voice and settings, or a saved take.
 
 import { api } from "../api.js";
-import { removeButton } from "../deleting.js";
-import { button, fill, h, iconButton, notice, openTab } from "../dom.js";
-import { option } from "../listening-systems.js";
-import { OutsideFields } from "./outside.js";
+import { button, fill, h, iconButton, notice, option } from "../dom.js";
+import { openTab } from "../gradio.js";
+import { SystemPicker } from "../system-picker.js";
+import { readTyped } from "./outside.js";
 import { fromTab, homeOf, inWords, voiceOf, withVoice } from "./settings.js";
 
 const SAVED = "";
@@ -17,51 +17,43 @@ export class System {
   /** `tab` has the `choices`, the `text`, `useText`, `refresh` and `drop`. */
   constructor(tab, model, voice) {
     this.tab = tab;
-    this.source = h("select", { class: "vb-input", "aria-label": "Model", onchange: () => this.sourceChanged() });
-    this.voice = h("select", { class: "vb-input", "aria-label": "Voice", onchange: () => this.draw() });
-    this.outside = new OutsideFields();
     this.takes = h("select", { class: "vb-input", "aria-label": "Saved take", onchange: () => this.loadTake() });
     this.open = iconButton("sliders", "Open its tab, to change its settings", () => openTab(homeOf(this.source.value).tab));
-    this.remove = removeButton("Remove this system", () => tab.drop(this));
     this.about = h("p", { class: "vb-muted", dir: "auto" });
     this.notice = notice();
-    this.element = h("li", {},
-      h("div", { class: "vb-row vb-nowrap" }, h("div", { class: "vb-row vb-words" }, this.source, this.voice, this.takes), this.open, this.remove),
-      this.about, this.notice);
+    this.picker = new SystemPicker(
+      { label: "Model", onsource: () => this.sourceChanged(), onvoice: () => this.draw(), onremove: () => tab.drop(this) },
+      { fields: [this.takes], buttons: [this.open], below: [this.about, this.notice] });
     this.list(model);
     this.copyTab(voice);
   }
 
-  get model() { return this.tab.choices.models.find(({ name }) => name === this.source.value); }
+  get source() { return this.picker.source; }
+  get model() { return this.picker.model; }
   get hasTab() { return Boolean(this.model) && !this.model.outside; }
-  get settings() { return withVoice(this.source.value, this.copied.settings, this.voice.value); }
-  get wish() { return this.hasTab ? { settings: this.settings, seed: this.copied.seed } : this.outside.read(); }
+  get settings() { return withVoice(this.source.value, this.copied.settings, this.picker.voices.value); }
+  get wish() { return this.hasTab ? { settings: this.settings, seed: this.copied.seed } : readTyped(this.typed); }
   get rateHz() { return (this.model ?? this.take)?.rate_hz ?? 0; }
-  get kept() { return { source: this.source.value, voice: this.voice.value, copied: this.copied, take: this.takes.value, typed: this.outside.typed }; }
+  get typed() { return { voice: this.picker.voice, lines: this.picker.lines.value }; }
+  get kept() { return { source: this.source.value, voice: this.picker.voices.value, copied: this.copied, take: this.takes.value, typed: this.typed }; }
 
   restore({ source, voice, copied, take, typed }) {
-    if (typed) this.outside.typed = typed;
     this.copied = copied;
     this.list(source, voice);
+    if (this.model?.outside) this.picker.voice = typed?.voice ?? "";
+    this.picker.lines.value = typed?.lines ?? "";
     this.takes.value = take;
     this.loadTake();
   }
 
-  voicesOf(model) {
-    const saved = model?.clones ? this.tab.choices.voices.map(({ id, name }) => ({ value: id, label: name })) : [];
-    return [...(model?.voices ?? []), ...saved];
-  }
-
   /** Offer what there is now, and keep what was chosen. */
-  list(source = this.source.value, voice = this.voice.value) {
+  list(source = this.source.value, voice = this.picker.voices.value) {
     const { models, takes } = this.tab.choices;
-    fill(this.source, models.map(({ name, title, can_speak }) => option(name, can_speak ? title : `${title} (not available)`)), option(SAVED, "A saved take"));
-    this.source.value = source;
-    const [voices, copied] = [this.voicesOf(this.model), voiceOf(this.copied?.settings ?? {})];
-    this.outside.offer(voices.map(({ label }) => label));
-    const isListed = (wanted) => voices.some(({ value }) => value === wanted);
-    fill(this.voice, !isListed(copied) && option("", "Voice from its tab"), voices.map(({ value, label }) => option(value, label)));
-    this.voice.value = [voice, copied].find(isListed) ?? "";
+    this.picker.offerSources(models, source, option(SAVED, "A saved take"));
+    const copied = voiceOf(this.copied?.settings ?? {});
+    const isListed = (wanted) => this.model?.voices.some(({ value }) => value === wanted);
+    this.picker.offerVoices(!isListed(copied) && option("", "Voice from its tab"));
+    this.picker.voices.value = [voice, copied].find(isListed) ?? "";
     const offered = this.take && !takes.some(({ id }) => id === this.take.id) ? [{ ...this.take, opening: this.take.text.slice(0, QUOTED_CHARS) }, ...takes] : takes;
     fill(this.takes, option("", takes.length ? "Choose a take" : "No takes yet"),
       offered.map(({ id, title, opening, created_at }) => option(id, `${title} · ${opening} · ${when.format(created_at * 1000)}`)));
@@ -71,6 +63,7 @@ export class System {
   sourceChanged() {
     this.notice.say("");
     if (this.model) return this.copyTab();
+    this.list();
     this.draw();
     this.tab.refresh();
   }
@@ -99,7 +92,7 @@ export class System {
   /** A voice that was picked here stays, unless the tab's own has changed. */
   copyTabAgain() {
     const sameVoice = voiceOf(fromTab(this.source.value).settings) === voiceOf(this.copied.settings);
-    this.copyTab(sameVoice ? this.voice.value : "");
+    this.copyTab(sameVoice ? this.picker.voices.value : "");
     this.source.focus();
   }
 
@@ -122,10 +115,8 @@ export class System {
   draw() {
     const { model, hasTab, tab } = this;
     this.open.hidden = !hasTab;
-    if (model?.outside) this.outside.show(this.source, this.about);
-    else this.outside.hide();
+    this.picker.settings.hidden = !model?.outside;
     this.takes.hidden = Boolean(model);
-    this.voice.hidden = !hasTab || !this.voicesOf(model).length;
     const other = this.otherText(tab.text);
     const link = (label, onclick) => [" ", button(label, onclick, { class: "vb-link" })];
     fill(this.about,
@@ -140,7 +131,7 @@ export class System {
     if (!model && !take) throw new Error("Choose a take for each saved take, or remove it.");
     const [name, { settings, seed }] = model ? [model.name, this.wish] : [take.engine, { settings: take.settings, seed: null }];
     const known = this.tab.choices.models.find((candidate) => candidate.name === name);
-    const voice = this.voicesOf(known).find(({ value }) => value === voiceOf(settings))?.label.split(",")[0] ?? settings.voice;
+    const voice = known?.voices.find(({ value }) => value === voiceOf(settings))?.label.split(",")[0] ?? settings.voice;
     return {
       system: this,
       model: name,

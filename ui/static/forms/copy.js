@@ -1,6 +1,7 @@
 // "Copy as curl" and "Copy as Python", for the form as it stands.
 
-import { currentKey, me, url } from "../api.js";
+import { me, url } from "../api.js";
+import { currentKey } from "../identity.js";
 import { button, fill, h, notice } from "../dom.js";
 import { FormWidget } from "./form.js";
 import { asCurl, asPython } from "./snippets.js";

@@ -1,7 +1,8 @@
 // A model tab's heading: what the model is, its licence, and how its engine is.
 
 import { api } from "../api.js";
-import { button, fill, h, openTab, withCode } from "../dom.js";
+import { button, fill, h, withCode } from "../dom.js";
+import { openTab } from "../gradio.js";
 import { openedByAddress } from "../gradio.js";
 import { FormWidget, forms } from "./form.js";
 

@@ -1,7 +1,8 @@
 // One model tab's form: its values, which of its controls apply, and the order that they make.
 // ui/form.py describes it.
 
-import { Widget, appears, openTab } from "../dom.js";
+import { Widget, appears } from "../dom.js";
+import { openTab } from "../gradio.js";
 import { draft, keepDraft } from "../drafts.js";
 import { facts } from "../facts.js";
 import { stopEverything } from "../floor.js";

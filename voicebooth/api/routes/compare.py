@@ -11,29 +11,17 @@ from pydantic import BaseModel
 from voicebooth.api.dependencies import Asker, TheStudio
 from voicebooth.api.leaving import WHILE_CONNECTED
 from voicebooth.api.routes.library import file_once
-from voicebooth.api.views import TakeFacts, VoiceOption
+from voicebooth.api.routes.systems import ModelChoice, model_choices
+from voicebooth.api.views import TakeFacts
 from voicebooth.core.errors import InvalidInput, VoiceboothError
 from voicebooth.core.people import Person
 from voicebooth.listening import comparison
 from voicebooth.listening.comparison import FEWEST_SYSTEMS, MOST_SYSTEMS, Entry
 from voicebooth.listening.limits import MAX_NAME_CHARS, MAX_SENTENCE_CHARS
-from voicebooth.studio.catalogue import ListedModel
 from voicebooth.studio.studio import Studio
 from voicebooth.studio.workers import WithImports
 
 router = APIRouter(prefix="/api/compare", include_in_schema=False)
-
-_CAN_SPEAK = ("ready", "idle", "starting")
-
-
-class ModelChoice(BaseModel):
-    name: str
-    title: str
-    rate_hz: int
-    can_speak: bool
-    clones: bool
-    outside: bool
-    voices: list[VoiceOption]
 
 
 class Choices(BaseModel):
@@ -73,8 +61,7 @@ class LeftOut(BaseModel):
 
 @router.get("/choices")
 async def choices(person: Asker, studio: TheStudio) -> Choices:
-    models = (_model(studio, model, person) for model in studio.catalogue.models(person=person))
-    return Choices(models=await asyncio.gather(*models))
+    return Choices(models=await model_choices(studio, person))
 
 
 @router.post("/clips", response_model=list[ComparedClip | LeftOut], dependencies=WHILE_CONNECTED)
@@ -104,18 +91,3 @@ def _entries(takes: list[str], person: Person, studio: Studio) -> list[Entry | s
         return Entry(take, studio.takes.files_of(take), TakeFacts.of(take).model_dump(mode="json"))
 
     return [*map(entry, takes)]
-
-
-async def _model(studio: Studio, model: ListedModel, person: Person) -> ModelChoice:
-    status = await studio.pool.status(model.name, person)
-    listed = status.voices if model.preset.outside else ()
-    voices = [VoiceOption(value=voice, label=voice) for voice in listed]
-    return ModelChoice(
-        name=model.name,
-        title=model.title,
-        rate_hz=model.preset.rate_hz,
-        can_speak=status.state in _CAN_SPEAK,
-        clones=model.clones,
-        outside=model.preset.outside,
-        voices=[*voices, *map(VoiceOption.of, model.voices)],
-    )

@@ -11,12 +11,13 @@ from voicebooth.api.dependencies import TheStudio, require_owner
 from voicebooth.api.leaving import while_connected
 from voicebooth.api.routes.listener import TheStore
 from voicebooth.api.routes.listening_form import FormChoices, ListOnForm, form_of
+from voicebooth.api.routes.systems import model_choices
 from voicebooth.api.uploads import uploaded_file
 from voicebooth.core.errors import NotFound
 from voicebooth.core.people import OWNER
 from voicebooth.listening import results
+from voicebooth.listening.background import Background
 from voicebooth.listening.limits import MAX_RATINGS_FILE_MB, MAX_TEXT_FILE_MB, MAX_ZIP_MB
-from voicebooth.listening.making.background import Background
 from voicebooth.listening.making.editing import edit_draft, require_draft
 from voicebooth.listening.making.freezing import freeze, read_clip
 from voicebooth.listening.making.sources import check_sources
@@ -81,8 +82,8 @@ TheTest = Annotated[StoredTest, Depends(_test)]
 
 
 @router.get("/choices")
-def choices(studio: TheStudio) -> FormChoices:
-    return FormChoices.of(studio)
+async def choices(studio: TheStudio) -> FormChoices:
+    return await asyncio.to_thread(FormChoices.of, studio, await model_choices(studio, OWNER))
 
 
 @router.post("/lists")
@@ -140,14 +141,15 @@ async def create(
         return store.add(plan)
 
     test = await asyncio.to_thread(add)
-    making.begin(test)
+    making.begin_test(test)
     return NewTest(id=test.id)
 
 
 @router.get("/tests/{test_id}")
 def show(test_id: str, store: TheStore, making: Making) -> LiveReview:
     # Read first: if the work ends meanwhile, the page only asks once more.
-    waiting = making.waits.get(test_id)
+    progress = making.progress.get(test_id)
+    waiting = progress.stage if progress else None
     found = review(store, store.get(test_id))
     return LiveReview(**dict(found), making=waiting is not None, waiting=waiting)
 
@@ -168,7 +170,7 @@ async def edit(
     locate = partial(locate_for_edit, store, test.plan)
     plan = await asyncio.to_thread(parse_form, form, locate, test.plan.sentences)
     await asyncio.to_thread(check_sources, studio, plan)
-    making.begin(await asyncio.to_thread(edit_draft, store, test, plan))
+    making.begin_test(await asyncio.to_thread(edit_draft, store, test, plan))
     return NewTest(id=test.id)
 
 
@@ -185,12 +187,12 @@ def put_back(item: str, test: TheTest, store: TheStore) -> None:
 @router.post("/tests/{test_id}/make")
 async def make(test: TheTest, making: Making, again: Literal["all"] | int | None = None) -> None:
     """Carry on, and with `again` also remake one flagged clip or all of them."""
-    making.begin(test, lambda clip: again in ("all", clip.number))
+    making.begin_test(test, lambda clip: again in ("all", clip.number))
 
 
 @router.post("/tests/{test_id}/stop")
 async def stop(test: TheTest, making: Making) -> None:
-    await making.stop(test)
+    await making.stop(test.id)
 
 
 @router.get("/tests/{test_id}/clips")
@@ -236,5 +238,5 @@ def ratings(test: TheTest, store: TheStore) -> Response:
 
 @router.delete("/tests/{test_id}")
 async def delete(test: TheTest, store: TheStore, making: Making) -> None:
-    await making.stop(test)
+    await making.stop(test.id)
     await asyncio.to_thread(store.delete, test)

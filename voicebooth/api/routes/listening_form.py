@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from voicebooth.api.routes.systems import ModelChoice
 from voicebooth.api.views import VoiceOption
 from voicebooth.core.errors import InvalidInput
 from voicebooth.core.people import OWNER
@@ -16,37 +17,13 @@ from voicebooth.listening.plans.assignment import CHECKS
 from voicebooth.listening.plans.items import SETS, Item, as_typed, parse_sentences, sentence_set
 from voicebooth.listening.plans.plan import QUESTIONS, Plan, Reference, System
 from voicebooth.listening.store import Store
-from voicebooth.studio.catalogue import ListedModel, ListedVoice
+from voicebooth.studio.catalogue import ListedVoice
 from voicebooth.studio.studio import Studio
 
 
 class MethodChoice(BaseModel):
     summary: str
     trials: int
-
-
-class ModelChoice(BaseModel):
-    name: str
-    title: str
-    has_engine: bool
-    voices: list[VoiceOption]
-    settings: list[str]
-    takes_seed: bool
-
-    @classmethod
-    def of(cls, model: ListedModel) -> Self:
-        chosen_elsewhere = {"seed", *model.kind.voice_fields}
-        if model.preset.outside:
-            # Its own voices cannot be listed, so they are typed among the settings.
-            chosen_elsewhere.remove("voice")
-        return cls(
-            name=model.name,
-            title=model.title,
-            has_engine=model.has_engine,
-            voices=[*map(VoiceOption.of, model.voices)],
-            settings=[field for field in model.settings if field not in chosen_elsewhere],
-            takes_seed=model.kind.accepts("seed"),
-        )
 
 
 class FormChoices(BaseModel):
@@ -62,7 +39,7 @@ class FormChoices(BaseModel):
     attention_checks: int = CHECKS
 
     @classmethod
-    def of(cls, studio: Studio) -> Self:
+    def of(cls, studio: Studio, models: list[ModelChoice]) -> Self:
         saved = studio.voices.store.voices(OWNER)
         return cls(
             methods={
@@ -70,7 +47,7 @@ class FormChoices(BaseModel):
                 for method in Method
             },
             sets={name: [item.text for item in sentence_set(name)] for name in SETS},
-            models=[*map(ModelChoice.of, studio.catalogue.models(saved))],
+            models=models,
             saved_voices=[VoiceOption.of(ListedVoice.saved(clip)) for clip in saved],
         )
 
@@ -156,7 +133,3 @@ def _sentences_of(plan: Plan) -> ListOnForm:
         if not plan.files and parse_sentences(bare) == items:
             return ListOnForm(text=bare, notes=[])
     return ListOnForm(text=as_typed(items), notes=[])
-
-
-def form_choices(studio: Studio) -> dict[str, Any]:
-    return FormChoices.of(studio).model_dump()

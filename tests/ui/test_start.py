@@ -127,6 +127,16 @@ async def test_a_replacement_that_misses_stops_the_start(studio, tmp_path, monke
         mount_page(create_app(studio), studio)
 
 
+async def test_a_stopwatch_that_is_written_otherwise_stops_the_start(studio, tmp_path, monkeypatch):
+    [script] = TEMPLATE.parent.glob("assets/statustracker-*.js")
+    (tmp_path / "assets").mkdir()
+    (tmp_path / "assets" / script.name).write_bytes(script.read_bytes().replace(b"1e3", b"1000"))
+    (tmp_path / "index.html").write_bytes(TEMPLATE.read_bytes())
+    monkeypatch.setattr(gradio_internals, "TEMPLATE", tmp_path / "index.html")
+    with pytest.raises(UnknownGradio, match="stopwatch"):
+        mount_page(create_app(studio), studio)
+
+
 def test_nobody_is_asking_outside_a_handler():
     with pytest.raises(VoiceboothError, match="inside a handler"):
         asker()

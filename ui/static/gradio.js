@@ -1,5 +1,5 @@
 // All that the scripts know of Gradio beyond its documented interface: its config, its queue's
-// protocol, its update objects and its markup. ui/gradio_internals.py has this run before Gradio.
+// protocol, its update objects and its markup. page/gradio_internals.py has this run first.
 
 import { fromAddress } from "./address.js";
 import { draft } from "./drafts.js";
@@ -38,7 +38,7 @@ config.root = root;
 
 /** @type {Array<{ type: string, props: Props }>} */
 const components = config.components;
-// The class that ui/form.py gives each control: its form's name, and its own.
+// The class that page/form.py gives each control: its form's name, and its own.
 const CONTROL = /(?:^| )vb-of-(\S+?)--(\S+)/;
 /** @type {Map<string, unknown>} */
 const startingValues = new Map();
@@ -97,12 +97,12 @@ new MutationObserver(followTheme).observe(document.body, { attributeFilter: ["cl
 
 // Gradio never stops the stopwatch of its loading screen, so an idle page would be drawn 60 times a
 // second. Its stopwatches show tenths of a second, and a timer does for those.
-const STOPWATCH = /^\(\)=>\{[\w$]+\([\w$]+,\(performance\.now\(\)-[\w$()]+\)\/1e3\)/;
+const STOPWATCH = new RegExp(`^${config.voicebooth_stopwatch}`);
 const requestFrame = window.requestAnimationFrame.bind(window);
 window.requestAnimationFrame = (draw) => (STOPWATCH.test(String(draw)) ? setTimeout(draw, 100) : requestFrame(draw));
 
 // To call a Python handler, Gradio joins its queue and reads the outcome from a stream. Both are
-// answered here, and the call goes to ui/handlers.py as one request with the person's key. A refused
+// answered here, and the call goes to page/handlers.py as one request with the person's key. A refused
 // or broken stream would make Gradio drop every later event, even Speak. This one cannot break.
 
 /** @type {string[]} */

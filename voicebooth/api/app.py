@@ -8,8 +8,8 @@ from voicebooth.api.links import Links
 from voicebooth.api.middleware.bodies import BodyLimits
 from voicebooth.api.middleware.logs import RequestLog, log_take
 from voicebooth.api.middleware.proxies import BehindProxy
+from voicebooth.api.middleware.stagger import StaggerRequests
 from voicebooth.api.middleware.throttle import Throttle
-from voicebooth.api.middleware.turnstile import Turnstile
 from voicebooth.api.middleware.visits import MarkVisits
 from voicebooth.api.routes import (
     clips,
@@ -42,14 +42,10 @@ def create_app(studio: Studio) -> FastAPI:
     app.state.metrics = metrics.Metrics(studio)
     studio.watchers += [app.state.metrics.watch, log_take]
     handle_errors(app)
-    app.include_router(speech.router)
-    app.include_router(pronunciations.router)
-    app.include_router(voices.router)
-    app.include_router(open_webui.router)
-    app.include_router(metrics.router)
-    app.include_router(remote.router)
-    app.include_router(evaluations.router)
-    for module in (takes, library, clips, texts, status, engines, compare, listening, listener):
+    speech_api = (speech, pronunciations, voices, open_webui)
+    for_programs = (metrics, remote)
+    for_page = (takes, library, clips, texts, status, engines, compare)
+    for module in (*speech_api, *for_programs, *for_page, evaluations, listening, listener):
         app.include_router(module.router)
     add_reference(app)
     _add_layers(app, studio.settings)
@@ -65,5 +61,5 @@ def _add_layers(app: FastAPI, settings: Settings) -> None:
         app.add_middleware(BehindProxy, settings)
     else:
         app.add_middleware(LoopbackOnly)
-    app.add_middleware(Turnstile, app.state.gate)
+    app.add_middleware(StaggerRequests, app.state.gate)
     app.add_middleware(RequestLog)

@@ -1,6 +1,6 @@
 """What a route can ask for. They are all async, since FastAPI gives any other kind a thread."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
@@ -11,14 +11,13 @@ from voicebooth.core.people import Person
 from voicebooth.studio.studio import Studio
 
 
-async def _studio(request: Request) -> Studio:
-    studio: Studio = request.app.state.studio
-    return studio
+def from_state(name: str) -> Any:
+    """A dependency on what the app keeps as `app.state.<name>`."""
 
+    async def kept(request: Request) -> Any:
+        return getattr(request.app.state, name)
 
-async def _links(request: Request) -> Links:
-    links: Links = request.app.state.links
-    return links
+    return Depends(kept)
 
 
 async def _person(request: Request) -> Person:
@@ -33,7 +32,7 @@ async def require_owner(request: Request) -> Person:
     return person
 
 
-TheStudio = Annotated[Studio, Depends(_studio)]
-TheLinks = Annotated[Links, Depends(_links)]
+TheStudio = Annotated[Studio, from_state("studio")]
+TheLinks = Annotated[Links, from_state("links")]
 Asker = Annotated[Person, Depends(_person)]
 Owner = Annotated[Person, Depends(require_owner)]

@@ -5,8 +5,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import Depends, Request
+from starlette.types import Receive
 
 from voicebooth.core.errors import InvalidInput
+
+
+async def until_gone(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
 
 
 @asynccontextmanager
@@ -14,8 +20,7 @@ async def while_connected(request: Request) -> AsyncIterator[None]:
     """Cancels the block when the client leaves. The body must have been read."""
 
     async def watch() -> None:
-        while (await request.receive())["type"] != "http.disconnect":
-            pass
+        await until_gone(request.receive)
         scope.reschedule(0)
 
     try:

@@ -7,6 +7,7 @@ from contextlib import aclosing
 from typing import Any
 
 from fastapi.responses import StreamingResponse
+from fastapi.sse import format_sse_event
 from starlette.types import Receive, Scope, Send
 
 EVENT_STREAM = "text/event-stream"
@@ -37,4 +38,4 @@ class LiveResponse(StreamingResponse):
 
 
 def server_event(kind: str, **fields: Any) -> bytes:
-    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+    return format_sse_event(event=kind, data_str=json.dumps({"type": kind, **fields}))

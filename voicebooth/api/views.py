@@ -76,8 +76,8 @@ class TakeFacts(BaseModel):
     duration_s: float
     first_audio_ms: float | None
     real_time_factor: float | None
-    voices: list[str] = []
-    heard_seed: int | None = None
+    voices: list[str]
+    heard_seed: int | None
 
     @classmethod
     def of(cls, take: Take) -> Self:
@@ -138,10 +138,6 @@ def take_view(take: Take) -> dict[str, Any]:
 
 def part_view(part: Part) -> dict[str, Any]:
     return PartView.of(part).model_dump()
-
-
-def clip_view(clip: Clip, person: Person) -> dict[str, Any]:
-    return ClipView.of(clip, person).model_dump()
 
 
 def _filled(view: type[View], source: object, **given: object) -> View:

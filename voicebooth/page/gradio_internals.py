@@ -5,10 +5,11 @@ Gradio before widening its bound in pyproject.toml. What can be checked is check
 """
 
 import inspect
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import gradio as gr
 from fastapi import Request, Response
@@ -46,6 +47,8 @@ _REPLACEMENTS = {
 }
 # The form of the messages that `run` makes and `static/gradio.js` passes on.
 _PROTOCOL = "sse_v3"
+# How the minified function begins that `static/gradio.js` slows down. JavaScript reads it too.
+_STOPWATCH = r"\(\)=>\{[\w$]+\([\w$]+,\(performance\.now\(\)-[\w$()]+\)/1e3\)"
 
 # What the handler that is running has said with `gr.Info` and its like.
 _said: ContextVar[list[Message] | None] = ContextVar("said", default=None)
@@ -58,7 +61,7 @@ class UnknownGradio(VoiceboothError):
     def __init__(self, difference: str) -> None:
         super().__init__(
             f"Voicebooth cannot use Gradio {gr.__version__}: {difference}.",
-            advice="Install the version in requirements.txt, or adapt ui/gradio_internals.py.",
+            advice="Install the version in requirements.txt, or adapt page/gradio_internals.py.",
         )
 
 
@@ -84,6 +87,10 @@ def adapt(page: gr.Blocks) -> None:
         raise UnknownGradio("its config has no `connect_heartbeat`")
     # With a `gr.State` on the page, every client would call a route that is closed.
     page.config["connect_heartbeat"] = False
+    scripts = TEMPLATE.parent.glob("assets/statustracker-*.js")
+    if not any(re.search(_STOPWATCH.encode(), script.read_bytes()) for script in scripts):
+        raise UnknownGradio("its stopwatch is not written as expected")
+    cast(Message, page.config)["voicebooth_stopwatch"] = _STOPWATCH
     _replace(page._queue, "log_message", _note)
     # Nothing enters the queue, and it would look for work a thousand times a second.
     _replace(page._queue, "start", lambda: None)

@@ -19,7 +19,7 @@ async def overview(person: Asker, studio: TheStudio) -> Overview:
 
 
 @router.post("/{name}")
-async def control(name: str, wish: Control, owner: Owner, studio: TheStudio) -> Overview:
+async def control(name: str, asked: Control, owner: Owner, studio: TheStudio) -> Overview:
     """Answers at once. A load goes on in the background."""
-    await studio.pool.control(name, wish.action)
+    await studio.pool.control(name, asked.action)
     return await studio.pool.overview(owner)

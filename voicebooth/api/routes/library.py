@@ -15,10 +15,11 @@ from starlette.types import Receive, Scope, Send
 from voicebooth.api.dependencies import Asker, TheLinks, TheStudio
 from voicebooth.api.leaving import WHILE_CONNECTED
 from voicebooth.core.errors import writing_to_disk
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import Person
 from voicebooth.core.tasks import in_thread
 from voicebooth.studio.audio.encode import FORMATS
 from voicebooth.studio.storage.scratch import Scratch
+from voicebooth.studio.studio import Studio
 from voicebooth.studio.takes.export import (
     export_captions,
     export_job,
@@ -27,8 +28,6 @@ from voicebooth.studio.takes.export import (
     speaker_title,
 )
 from voicebooth.studio.takes.take import Take, TakeSummary
-from voicebooth.studio.takes.take_store import TakeStore
-from voicebooth.studio.workers import Workers
 
 router = APIRouter(prefix="/api", include_in_schema=False)
 
@@ -84,9 +83,7 @@ async def export(
     require_undamaged(studio.take(person, take_id))
 
     async def respond() -> Response:
-        return await take_as_file(
-            studio.take(person, take_id), studio.takes, format, studio.workers, person
-        )
+        return await take_as_file(studio, person, studio.take(person, take_id), format)
 
     return Download(url=links.issue(respond))
 
@@ -96,13 +93,7 @@ async def open_link(token: str, links: TheLinks) -> Response:
     return await links.open(token)
 
 
-async def take_as_file(
-    take: Take,
-    store: TakeStore,
-    file_format: str,
-    workers: Workers | None = None,
-    person: Person = OWNER,
-) -> Response:
+async def take_as_file(studio: Studio, person: Person, take: Take, file_format: str) -> Response:
     name = f"{file_stem(take)}.{file_format}"
     if file_format in _CAPTION_TYPES:
         text = export_captions(take, file_format)
@@ -111,10 +102,10 @@ async def take_as_file(
     is_cheap = file_format in _PLAIN_FORMATS and take.duration_s <= _SHORT_S
 
     async def write(path: Path) -> None:
-        job = export_job(take, store, path, file_format)
-        await (workers.run(person, job) if workers and not is_cheap else in_thread(job))
+        job = export_job(take, studio.takes, path, file_format)
+        await (in_thread(job) if is_cheap else studio.workers.run(person, job))
 
-    return await file_once(store.scratch, write, FORMATS[file_format].media_type, name)
+    return await file_once(studio.scratch, write, FORMATS[file_format].media_type, name)
 
 
 async def file_once(

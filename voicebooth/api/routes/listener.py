@@ -78,7 +78,7 @@ def page_file(name: str) -> Response:
 
 
 @router.get("/{link}")
-def add_slash(test: Linked, query: TheQuery = "") -> Response:
+def add_slash(test: Linked, query: TheQuery) -> Response:
     """Relative, so that it holds under a path prefix."""
     return RedirectResponse(f"{test.link}/{query and '?'}{query}")
 
@@ -90,7 +90,7 @@ def page() -> Response:
 
 
 @router.get("/{link}/about")
-def about(test: Linked, store: TheStore, query: TheQuery = "") -> Response:
+def about(test: Linked, store: TheStore, query: TheQuery) -> Response:
     """`query` is that of the listener's link."""
     method = test.plan.method
     return _json(

@@ -46,10 +46,6 @@ async def check_health(studio: TheStudio) -> dict[str, str]:
     for workers in (studio.workers, studio.transcriber.workers):
         if not await workers.can_start():
             raise Unhealthy("Worker processes cannot be started. The log has the cause.")
-    return await health()
-
-
-async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 

@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api/text", include_in_schema=False)
 
 class FileText(BaseModel):
     text: str
-    left_out: list[str] = []
+    left_out: list[str]
 
 
 @router.post("/file")

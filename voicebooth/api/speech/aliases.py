@@ -4,7 +4,7 @@ import re
 
 from voicebooth.core.errors import InvalidInput
 from voicebooth.core.pairs import read_pairs
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import Person
 from voicebooth.facts import all_presets, example_voices
 from voicebooth.models.request import SpeechRequest
 from voicebooth.studio.studio import Studio
@@ -45,7 +45,7 @@ class Aliases:
         usable = self._studio.pool.names(person)
         return {alias: name for alias, name in self.models.items() if name in usable}
 
-    def model(self, name: str | None, person: Person = OWNER) -> str:
+    def model(self, name: str | None, person: Person) -> str:
         """With no name, as vLLM-Omni's clients ask, the first that the app was started with."""
         key = (name or self._default_model).strip().lower()
         if key not in self.models and self.is_openais(key):

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from starlette.types import Message, Receive, Scope, Send
 
 from voicebooth.api.errors import error_body
-from voicebooth.api.leaving import while_connected
+from voicebooth.api.leaving import until_gone, while_connected
 from voicebooth.api.routes.library import take_as_file
 from voicebooth.api.speech.body import SpeechBody
 from voicebooth.api.speech.events import delta_event, done_event, timed
@@ -31,12 +31,7 @@ class SpeechResponse(Response):
     """
 
     def __init__(
-        self,
-        studio: Studio,
-        job: Job,
-        body: SpeechBody,
-        made: Concessions | None = None,
-        cleanup: AsyncExitStack | None = None,
+        self, studio: Studio, job: Job, body: SpeechBody, made: Concessions, cleanup: AsyncExitStack
     ) -> None:
         super().__init__()
         self._studio = studio
@@ -44,9 +39,9 @@ class SpeechResponse(Response):
         self._format = body.response_format
         self._delivery = body.delivery
         self._has_recording = bool(body.ref_audio)
-        self._made = made or Concessions()
-        self._warnings = [*self._made.warnings, *job.take.warnings]
-        self._cleanup = cleanup or AsyncExitStack()
+        self._made = made
+        self._warnings = [*made.warnings, *job.take.warnings]
+        self._cleanup = cleanup
         self._entered: list[Entered] = []
         self._encoder: StreamEncoder | None = None
         self._is_gone = False
@@ -67,18 +62,15 @@ class SpeechResponse(Response):
             await self._cleanup.aclose()
 
     async def _stop_when_gone(self, receive: Receive) -> None:
-        while (await receive())["type"] != "http.disconnect":
-            pass
+        await until_gone(receive)
         self._is_gone = True
         self._job.stop()
 
     async def _send_file(self, scope: Scope, receive: Receive, send: Send) -> None:
         await wait_until_whole(self._job)
-        job, studio = self._job, self._studio
+        job = self._job
         async with while_connected(Request(scope, receive)):
-            response = await take_as_file(
-                job.take, studio.takes, self._format, studio.workers, job.person
-            )
+            response = await take_as_file(self._studio, job.person, job.take, self._format)
         findings = finding_headers(findings_of(self._job.take))
         response.headers.update(self._about() | findings | {"Cache-Control": "no-store"})
         await response(scope, receive, send)

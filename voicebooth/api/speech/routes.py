@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from voicebooth.api.dependencies import Asker, TheStudio
+from voicebooth.api.dependencies import Asker, TheStudio, from_state
 from voicebooth.api.errors import ErrorResponse
 from voicebooth.api.speech.aliases import DEFAULT_VOICE
 from voicebooth.api.speech.answering import answer
@@ -52,12 +52,7 @@ class Voices(BaseModel):
     data: list[Voice]
 
 
-async def _ordering(request: Request) -> Ordering:
-    ordering: Ordering = request.app.state.ordering
-    return ordering
-
-
-TheOrdering = Annotated[Ordering, Depends(_ordering)]
+TheOrdering = Annotated[Ordering, from_state("ordering")]
 
 
 @router.post("/audio/speech", response_class=Response, responses={200: _AUDIO})
@@ -76,17 +71,18 @@ async def create_speech(
 
 
 @router.get("/models")
-async def list_models(_: Asker, studio: TheStudio, ordering: TheOrdering) -> Models:
+async def list_models(person: Asker, studio: TheStudio, ordering: TheOrdering) -> Models:
     """Every model and checkpoint, then the aliases."""
-    # A release has promised the asker's name, `_`, here and in the next route.
-    names = {name: name for name in studio.pool.names(_)} | ordering.aliases.models_for(_)
+    names = {name: name for name in studio.pool.names(person)} | ordering.aliases.models_for(person)
     return Models(data=[_model(studio, alias, name) for alias, name in names.items()])
 
 
 @router.get("/models/{model}")
-async def retrieve_model(model: str, _: Asker, studio: TheStudio, ordering: TheOrdering) -> Model:
+async def retrieve_model(
+    model: str, person: Asker, studio: TheStudio, ordering: TheOrdering
+) -> Model:
     """One model, by its name or an alias."""
-    return _model(studio, model, ordering.aliases.model(model, _))
+    return _model(studio, model, ordering.aliases.model(model, person))
 
 
 @router.get("/audio/voices")

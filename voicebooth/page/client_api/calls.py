@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from fastapi import Response
 
+from voicebooth.api.expiring_store import ExpiringStore
 from voicebooth.api.routes.library import take_as_file
 from voicebooth.api.speech.body import SpeechBody
 from voicebooth.api.speech.ordering import Ordering
@@ -18,7 +19,6 @@ from voicebooth.api.speech.response import wait_until_whole
 from voicebooth.core.errors import InvalidInput, NotFound, VoiceboothError
 from voicebooth.core.people import Person
 from voicebooth.models.request import SpeechRequest
-from voicebooth.page.client_api.shelf import Shelf
 from voicebooth.studio.order import Order
 from voicebooth.studio.studio import Studio
 from voicebooth.studio.takes.export import file_stem
@@ -47,9 +47,9 @@ class Calls:
     def __init__(self, studio: Studio, ordering: Ordering) -> None:
         self._studio = studio
         self._ordering = ordering
-        self._uploads: Shelf[IO[bytes]] = Shelf(_MOST_UPLOADS, lambda file: file.close())
+        self._uploads = ExpiringStore[IO[bytes]](_MOST_UPLOADS, lambda file: file.close())
         self._preparing = Turns(_PREPARED_AT_ONCE, owners=_PREPARED_AT_ONCE)
-        self._results: Shelf[tuple[Person, str]] = Shelf(_MOST_RESULTS)
+        self._results = ExpiringStore[tuple[Person, str]](_MOST_RESULTS)
         studio.allowance.visits.watchers.append(lambda person: self._uploads.clear(person.id))
 
     def keep_upload(self, caller: Caller, file: IO[bytes]) -> str:
@@ -75,15 +75,15 @@ class Calls:
     async def result(self, caller: Caller, path: str) -> Response:
         if not (found := self._results.get(caller.holder, path)):
             raise NotFound("There is no such result. It may have expired.")
-        studio, person = self._studio, found[0]
-        take = studio.take(*found)
-        response = await take_as_file(take, studio.takes, "wav", studio.workers, person)
+        person, take_id = found
+        take = self._studio.take(person, take_id)
+        response = await take_as_file(self._studio, person, take, "wav")
         response.headers["Cache-Control"] = "no-store"
         return response
 
     async def _order(self, caller: Caller, given: dict[str, Any]) -> Order:
         fields = given.keys() & SpeechRequest.clip_fields
-        # An upload stays on its shelf, and out of memory, until it is its turn.
+        # An upload stays in its file, and out of memory, until it is its turn.
         async with self._preparing.of(caller.person) if fields else nullcontext():
             inlined = {field: await self._inline(caller, field, given[field]) for field in fields}
             body = SpeechBody.from_settings(given | inlined)

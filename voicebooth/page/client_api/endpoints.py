@@ -15,9 +15,6 @@ from voicebooth.page.form import Form
 from voicebooth.runtime.pool import EnginePool
 
 _TYPES = {"number": float, "integer": int, "boolean": bool, "array": list[float]}
-# These come last, in this order, since clients may give the others by position.
-_LAST = ("reading", "vector_alpha")
-_PLACED = ("text", "voice", *_LAST)
 
 
 def add_endpoint(form: Form, pool: EnginePool) -> None:
@@ -28,11 +25,10 @@ def add_endpoint(form: Form, pool: EnginePool) -> None:
     for kind in (REQUEST_TYPES[model] for model in form.engines.values()):
         types |= {name: _type_of(kind, name) for name in kind.model_fields}
     parameters = [_parameter("text", str, Parameter.empty), _parameter("voice", str, DEFAULT_VOICE)]
-    parameters += [_parameter(n, types[n], None) for n in types if n not in _PLACED]
+    parameters += [_parameter(n, types[n], None) for n in types if n not in ("text", "voice")]
     parameters.append(_parameter("model", str, usual))
     if "ref_audio" in types:
         parameters.append(_parameter("consent", bool, False))
-    parameters += [_parameter(n, types[n], None) for n in _LAST if n in types]
     api(
         _gatherer(Signature(parameters, return_annotation=gr.FileData)),
         api_name=form.name,

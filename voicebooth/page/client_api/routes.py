@@ -8,16 +8,17 @@ from typing import Annotated, Any
 
 import gradio as gr
 from fastapi import APIRouter, Body, Depends, FastAPI, Request, Response
+from fastapi.sse import format_sse_event
 from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
-from voicebooth.api.dependencies import Asker
+from voicebooth.api.dependencies import Asker, from_state
+from voicebooth.api.expiring_store import ExpiringStore
 from voicebooth.api.leaving import WHILE_CONNECTED
 from voicebooth.api.streaming import EVENT_STREAM, LiveResponse
 from voicebooth.core.errors import InvalidInput, NotFound, writing_to_disk
 from voicebooth.page.client_api.calls import Caller, Calls, Message, Session
 from voicebooth.page.client_api.page_only import CLIENT_COOKIE
-from voicebooth.page.client_api.shelf import Shelf
 from voicebooth.page.gradio_internals import endpoints_of
 from voicebooth.studio.studio import Studio
 
@@ -40,10 +41,12 @@ class _Cancelling(BaseModel):
     event_id: str
 
 
-class _Desk:
+class _ClientQueue:
+    """What takes the place of Gradio's queue: each client's calls, by session."""
+
     def __init__(self, page: gr.Blocks, calls: Calls) -> None:
         self.calls = calls
-        self.sessions: Shelf[Session] = Shelf(_MOST_SESSIONS)
+        self.sessions = ExpiringStore[Session](_MOST_SESSIONS)
         self._endpoints = endpoints_of(page)
 
     def begin(
@@ -73,13 +76,8 @@ class _Desk:
 
 
 def add_client_routes(app: FastAPI, page: gr.Blocks, studio: Studio) -> None:
-    app.state.desk = _Desk(page, Calls(studio, app.state.ordering))
+    app.state.client_queue = _ClientQueue(page, Calls(studio, app.state.ordering))
     app.include_router(router)
-
-
-async def _desk(request: Request) -> _Desk:
-    desk: _Desk = request.app.state.desk
-    return desk
 
 
 async def _caller(request: Request, person: Asker) -> Caller:
@@ -89,66 +87,66 @@ async def _caller(request: Request, person: Asker) -> Caller:
     return Caller(person, holder, str(request.base_url).rstrip("/") + prefix)
 
 
-Desk = Annotated[_Desk, Depends(_desk)]
+TheQueue = Annotated[_ClientQueue, from_state("client_queue")]
 TheCaller = Annotated[Caller, Depends(_caller)]
 
 
 @router.post("/upload")
-async def upload(request: Request, caller: TheCaller, desk: Desk) -> list[str]:
+async def upload(request: Request, caller: TheCaller, queue: TheQueue) -> list[str]:
     with writing_to_disk():
         form = await request.form(max_files=2, max_fields=0)
     files = [file for _, file in form.multi_items() if isinstance(file, UploadFile)]
-    return [desk.calls.keep_upload(caller, file.file) for file in files]
+    return [queue.calls.keep_upload(caller, file.file) for file in files]
 
 
 @router.get("/file={path:path}", dependencies=WHILE_CONNECTED)
-async def download(path: str, caller: TheCaller, desk: Desk) -> Response:
-    return await desk.calls.result(caller, path)
+async def download(path: str, caller: TheCaller, queue: TheQueue) -> Response:
+    return await queue.calls.result(caller, path)
 
 
 @router.post("/queue/join")
-async def join(call: _Joining, caller: TheCaller, desk: Desk) -> dict[str, str]:
-    return desk.begin(caller, call.fn_index, call.data, call.session_hash)
+async def join(call: _Joining, caller: TheCaller, queue: TheQueue) -> dict[str, str]:
+    return queue.begin(caller, call.fn_index, call.data, call.session_hash)
 
 
 @router.get("/queue/data")
-async def follow(session_hash: str, caller: TheCaller, desk: Desk) -> Response:
-    return LiveResponse(_as_queue(desk.session(caller, session_hash)), EVENT_STREAM)
+async def follow(session_hash: str, caller: TheCaller, queue: TheQueue) -> Response:
+    return LiveResponse(_as_queue(queue.session(caller, session_hash)), EVENT_STREAM)
 
 
 @router.post("/cancel")
-async def cancel(event: _Cancelling, caller: TheCaller, desk: Desk) -> dict[str, bool]:
-    desk.session(caller, event.session_hash).cancel(event.event_id)
+async def cancel(event: _Cancelling, caller: TheCaller, queue: TheQueue) -> dict[str, bool]:
+    queue.session(caller, event.session_hash).cancel(event.event_id)
     return {"success": True}
 
 
 @router.post("/call/{name}")
-async def call(name: str, given: _Positional, caller: TheCaller, desk: Desk) -> dict[str, str]:
-    return desk.begin(caller, name, given.data)
+async def call(name: str, given: _Positional, caller: TheCaller, queue: TheQueue) -> dict[str, str]:
+    return queue.begin(caller, name, given.data)
 
 
 @router.post("/call/v2/{name}")
 async def call_by_names(
-    name: str, given: Annotated[dict[str, Any], Body()], caller: TheCaller, desk: Desk
+    name: str, given: Annotated[dict[str, Any], Body()], caller: TheCaller, queue: TheQueue
 ) -> dict[str, str]:
-    return desk.begin(caller, name, given)
+    return queue.begin(caller, name, given)
 
 
 @router.get("/call/{name}/{event_id}")
 @router.get("/call/v2/{name}/{event_id}")
-async def outcome(event_id: str, caller: TheCaller, desk: Desk) -> Response:
-    return LiveResponse(_as_outcome(desk.session(caller, event_id)), EVENT_STREAM)
+async def outcome(event_id: str, caller: TheCaller, queue: TheQueue) -> Response:
+    return LiveResponse(_as_outcome(queue.session(caller, event_id)), EVENT_STREAM)
 
 
 async def _as_queue(session: Session) -> AsyncGenerator[bytes]:
-    closing, last = _data({"msg": "close_stream"}), b""
+    closing, last = _event({"msg": "close_stream"}), b""
     async with aclosing(session.messages()) as messages:
         async for message in messages:
             if session.is_idle:
                 # In one piece with the result, or the client's next call may trust this stream.
-                last = _data(message)
+                last = _event(message)
                 break
-            yield _data(message)
+            yield _event(message)
     yield last + closing
 
 
@@ -156,12 +154,12 @@ async def _as_outcome(session: Session) -> AsyncGenerator[bytes]:
     async with aclosing(session.messages()) as messages:
         async for message in messages:
             if not (output := message.get("output")):
-                yield b"event: heartbeat\n" + _data(None)
+                yield _event(None, "heartbeat")
             elif message["success"]:
-                yield b"event: complete\n" + _data(output["data"])
+                yield _event(output["data"], "complete")
             else:
-                yield b"event: error\n" + _data(output)
+                yield _event(output, "error")
 
 
-def _data(value: Message | list[Message] | None) -> bytes:
-    return f"data: {json.dumps(value)}\n\n".encode()
+def _event(data: Message | list[Message] | None, name: str | None = None) -> bytes:
+    return format_sse_event(event=name, data_str=json.dumps(data))

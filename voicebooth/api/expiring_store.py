@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from voicebooth.api.links import LIFETIME_S
+LIFETIME_S = 600
 
 T = TypeVar("T")
 
 
-class Shelf(Generic[T]):
-    """A thing is found only by its holder. It goes when it is old, or when the shelf is full."""
+class ExpiringStore(Generic[T]):
+    """A thing is found only by its holder. It goes when it is old, or when the store is full."""
 
     def __init__(self, most: int, discard: Callable[[T], object] = lambda _: None) -> None:
         self._most = most

@@ -1,4 +1,4 @@
-"""Opening a data folder and reading all of it, through released routes and import paths."""
+"""Opening a data folder and reading all of it, through the page's routes."""
 
 import csv
 import hashlib
@@ -18,6 +18,7 @@ from voicebooth.studio.studio import open_studio
 RELEASES = Path(__file__).with_name("releases")
 OWNER_KEY = "not-a-real-key-only-for-tests"
 VISITOR = {"Authorization": "Bearer visitor-not-a-real-key-only-for-tests"}
+EVALUATIONS = "/api/listening/evaluations"
 # These are worked out afresh for each answer, so a later release may word them better.
 _NOT_STORED = ("title", "chunked", "outlook", "warnings")
 
@@ -43,14 +44,25 @@ async def opened(library, engines):
     async with open_studio(settings) as studio:
         await expire(studio)
         transport = httpx.ASGITransport(create_app(studio))
-        key = (library / "api-key").read_text(encoding="utf-8").strip()
-        async with httpx.AsyncClient(
-            transport=transport,
-            base_url="http://localhost",
-            headers={"Authorization": f"Bearer {key}"},
-            event_hooks={"response": [_refuse_failure]},
-        ) as client:
+        async with owners_client(library, transport=transport) as client:
             yield client
+
+
+def owners_client(library, base_url="http://localhost", transport=None):
+    key = (library / "api-key").read_text(encoding="utf-8").strip()
+    return httpx.AsyncClient(
+        transport=transport,
+        base_url=base_url,
+        headers={"Authorization": f"Bearer {key}"},
+        event_hooks={"response": [_refuse_failure]},
+        timeout=120,
+        trust_env=False,
+    )
+
+
+def emotion_in(request):
+    """What an IndexTTS engine was told of the emotion."""
+    return {name: value for name, value in request.body["extra_params"].items() if "emo" in name}
 
 
 async def read_everything(client, listener):
@@ -61,6 +73,8 @@ async def read_everything(client, listener):
         "voices": await read_voices(client),
         "listening tests": await read_tests(client),
         "listener": await read_listener(client, listener),
+        "pronunciations": (await client.get("/v1/audio/pronunciations")).json()["data"],
+        "evaluations": await read_evaluations(client),
     }
 
 
@@ -99,6 +113,15 @@ async def read_tests(client):
     return tests
 
 
+async def read_evaluations(client):
+    evaluations = (await client.get(EVALUATIONS)).json()
+    for evaluation in evaluations:
+        report = (await client.get(f"{EVALUATIONS}/{evaluation['id']}/report")).json()
+        evaluation["sheet"] = report["sheet"]
+        evaluation["report"] = hashlib.sha256(report["html"].encode()).hexdigest()
+    return evaluations
+
+
 async def read_listener(client, listener):
     progress = (await client.get(listener)).json()
     for trial in progress["trials"]:
@@ -133,8 +156,9 @@ async def _versions(client, take, headers):
     for segment in (each for each in take["segments"] if len(each["seeds"]) > 1):
         path = f"/api/takes/{take['id']}/segments/{segment['position']}/chosen"
         for version in range(len(segment["seeds"])):
-            await client.put(path, json={"version": version}, headers=headers)
+            chosen = await client.put(path, json={"version": version}, headers=headers)
             sounds.append(fingerprint(await samples_of(client, take, headers)))
+            sounds[-1]["text"] = chosen.json()["segments"][segment["position"]]["text"]
         await client.put(path, json={"version": segment["chosen"]}, headers=headers)
     return sounds
 

@@ -10,7 +10,9 @@ import pytest
 import soundfile
 
 from tests.promises.library import (
+    EVALUATIONS,
     copy_of,
+    emotion_in,
     fingerprint,
     opened,
     ratings_of,
@@ -30,6 +32,10 @@ async def client(release, engines, tmp_path):
         yield client
 
 
+def stored(answers, kind):
+    return answers.get(kind) or pytest.skip(f"This release's library has no {kind}.")
+
+
 def differences(before, now, where=""):
     """An answer may have gained fields, and nothing else."""
     if isinstance(before, dict) and isinstance(now, dict):
@@ -42,8 +48,9 @@ def differences(before, now, where=""):
         yield f"{where} was {before!r}, and is {now!r}"
 
 
-async def test_every_take_version_voice_clip_and_rating_is_as_it_was(client, answers):
+async def test_everything_that_was_stored_is_as_it_was(client, answers):
     listener = answers.pop("listener's address")
+    answers.pop("emotion sent", None)
     assert list(differences(answers, await read_everything(client, listener))) == []
 
 
@@ -91,3 +98,36 @@ async def test_a_listener_carries_on_where_they_left_off(client, answers):
     assert len({(item, system) for _, item, system, _ in now}) == test["clips_wanted"]
     report = await client.get(f"/api/listening/tests/{test['id']}/report")
     assert test["title"] in report.json()["html"]
+
+
+async def test_a_remade_segment_has_the_emotion_at_the_strength_that_it_had(
+    client, answers, engines
+):
+    sent = stored(answers, "emotion sent")
+    [take] = (take for take in answers["takes"] if "emotion" in take["settings"])
+    await client.post(f"/api/takes/{take['id']}/segments/0/remake")
+    assert emotion_in(*engines[take["model"]].requests) == sent
+
+
+async def test_an_edited_segment_is_remade_in_its_new_words_with_their_pronunciation(
+    client, answers, engines
+):
+    [entry] = stored(answers, "pronunciations")
+    [take] = (take for take in answers["takes"] if entry["word"] in take["segments"][0]["text"])
+    await client.post(f"/api/takes/{take['id']}/segments/0/remake")
+    assert [request.text for request in engines[take["model"]].requests] == [f"{entry['say']}."]
+
+
+async def test_an_evaluations_own_clips_become_a_listening_test(client, answers, engines):
+    [evaluation] = stored(answers, "evaluations")
+    systems = [system["name"] for system in evaluation["sheet"]["systems"]]
+    made = await client.post(f"{EVALUATIONS}/{evaluation['id']}/test", json={"systems": systems})
+    path = f"/api/listening/tests/{made.json()['id']}"
+    async with asyncio.timeout(30):
+        while (await client.get(path)).json()["making"]:
+            await asyncio.sleep(0.01)
+    await client.post(f"{path}/open")
+
+    test = (await client.get(path)).json()
+    assert (test["status"], test["systems"], test["clips_tried"]) == ("open", systems, len(systems))
+    assert not any(engine.requests for engine in engines.values())

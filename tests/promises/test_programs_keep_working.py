@@ -1,77 +1,100 @@
-"""A program written against a release works in every later one."""
+"""What the docs of a release show works in every later one.
+
+The docs' examples are run where their subject is tested: docs/developing/testing.md lists them.
+"""
 
 import asyncio
+import json
 
 import pytest
+from fastapi.routing import iter_route_contexts
+from typer.testing import CliRunner
 
 from tests.promises import offers
+from tests.support.app import ROOT, App
+from voicebooth.api.app import create_app
+from voicebooth.cli.main import build_command
+from voicebooth.core.settings import Settings
+from voicebooth.studio.studio import open_studio
+
+# It holds for the whole process, so it is no field of `Settings`. tests/extensions/ sets it.
+EXTENSIONS = "VOICEBOOTH_EXTENSIONS"
 
 
-def released(release, name):
-    return (release / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+def help_of(words):
+    command = build_command()
+    command.rich_markup_mode = None
+    return CliRunner().invoke(command, [*words, "--help"]).output
 
 
-def require(release, name, offered):
-    if lost := list(offers.lost(released(release, name), offered)):
-        pytest.fail(
-            "\n".join([f"Programs written for {release.name} break:", *lost]), pytrace=False
-        )
+async def routes(folder):
+    settings = Settings(data_dir=folder / "data", engine_state_dir=folder, whisper_model="off")
+    async with open_studio(settings) as studio:
+        table = iter_route_contexts(create_app(studio).routes)
+        return [
+            offers.route(method, route.path)
+            for route in table
+            for method in getattr(route, "methods", None) or ()
+        ]
 
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        for name in offers.settings():
-            patch.delenv(name, raising=False)
-        return asyncio.run(offers.routes_and_endpoints(tmp_path_factory.mktemp("served")))
+    with App(tmp_path_factory.mktemp("served")) as app:
+        yield app
 
 
-def test_every_released_command_and_flag_is_accepted(release):
-    require(release, "commands", offers.commands())
+@pytest.fixture(scope="module")
+def offered(served, tmp_path_factory):
+    settings = [f"VOICEBOOTH_{name.upper()}" for name in Settings.model_fields]
+    names = [*settings, EXTENSIONS, *asyncio.run(routes(tmp_path_factory.mktemp("routes")))]
+    called = offers.commands(help_of) | offers.endpoints(served.http)
+    return called | {name: offers.offer() for name in names}
 
 
-def test_every_released_setting_is_read(release):
-    require(release, "settings", offers.settings())
+def promised_by(release):
+    return json.loads((release / "shown.json").read_text(encoding="utf-8"))
 
 
-def test_every_released_route_is_served(release, served):
-    require(release, "routes", served[0])
+def test_every_command_flag_setting_route_and_endpoint_that_was_shown_is_offered(release, offered):
+    assert list(offers.lost(promised_by(release), offered)) == []
 
 
-def test_every_released_client_endpoint_takes_its_parameters_in_order(release, served):
-    require(release, "endpoints", served[1])
+def test_todays_docs_show_all_that_a_release_showed_and_only_what_is_offered(
+    release, served, offered
+):
+    today = offers.shown(offers.user_docs(ROOT), help_of, served.http)
+    assert list(offers.lost(promised_by(release), today)) == []
+    assert list(offers.lost(today, offered)) == []
 
 
-@pytest.mark.parametrize(
-    ("before", "now", "complaint"),
-    [
-        ("say --voice VALUE", "say --voice", "is gone"),
-        ("GET /takes/{id}", "POST /takes/{id}", "is gone"),
-        ("f(a)", "f", "can no longer be called"),
-        ("f(a)", "f(a) async", "between plain and async"),
-        ("f(a, b=...)", "f(a)", "no longer takes `b` by name"),
-        ("f(a)", "f(a, /)", "no longer takes `a` by name"),
-        ("f(a, b)", "f(a, *, b)", "no longer takes `b` in place 2"),
-        ("f(a=...)", "f(new=..., a=...)", "no longer takes `a` in place 1"),
-        ("f(*texts)", "f(text=...)", "any number of `texts`"),
-        ("f(a)", "f(a, *, new)", "now requires `new`"),
-        ("f(a=...)", "f(a)", "now requires `a`"),
-    ],
-)
-def test_a_change_that_breaks_a_caller_is_named(before, now, complaint):
-    [found] = offers.lost([before], [now])
-    assert before in found
-    assert complaint in found
+HELP = """Usage: voicebooth [OPTIONS] [TEXT]
+
+Arguments:
+  [TEXT]  What to say.
+
+Options:
+  -o, --output PATH  Where to write.
+                     [required]
+  --seed INTEGER     Repeats a take.
+  --check            Has Whisper listen.
+"""
 
 
 @pytest.mark.parametrize(
-    ("before", "now"),
+    ("old", "new", "complaints"),
     [
-        ("GET /takes/{id}", "GET /takes/{take_id}"),
-        ("f(a)", "f(a=..., new=..., *, newer=...)"),
-        ("f(a, /)", "f(renamed)"),
-        ("f(*, a, b)", "f(b, a)"),
+        ("-o, ", "", ["no longer takes -o VALUE"]),
+        ("--seed INTEGER", "--seed", ["no longer takes --seed VALUE"]),
+        ("--check", "--check TEXT", ["no longer takes --check"]),
+        ("Arguments:\n  [TEXT]  What to say.\n", "", ["no longer takes argument 1"]),
+        ("What to say.", "What to say.  [required]", ["now needs argument 1"]),
+        ("Repeats a take.", "[required]", ["now needs --seed"]),
+        ("[required]", "", []),
+        ("--check", "--check / --no-check", []),
+        ("[TEXT]", "[WORDS]", []),
     ],
 )
-def test_a_change_that_no_caller_notices_is_allowed(before, now):
-    assert list(offers.lost([before], [now])) == []
+def test_only_a_change_that_breaks_a_caller_is_named(old, new, complaints):
+    before, now = offers.commands(lambda _: HELP), offers.commands(lambda _: HELP.replace(old, new))
+    assert list(offers.lost(before, now)) == [f"voicebooth {each}" for each in complaints]

@@ -65,6 +65,15 @@ def test_a_column_with_gaps_and_odd_text_fails_only_those_lines(tmp_path, gepard
     assert voicebooth.batch(["Hello there."], tmp_path, loudness=-23.0, **gepard).made == 0
 
 
+@pytest.fixture
+def interruptible():
+    """As a notebook is. A shell has its background jobs ignore SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_an_interrupt_stops_the_work_and_leaves_the_folder_free(tmp_path, engines, gepard):
     def interrupt(stage, done, total):
         if (stage, done) == ("Speaking", 1):

@@ -111,11 +111,30 @@ def test_every_word_is_spoken_in_order_and_no_markup(marked):
 
 
 STRAY = [*"*_~`<>[]()|#-+!:=\n", "\n\n", "\n~~~\n", "\n---\n", "]: ", "<!--", "**", "\n> ", "\n7. "]
+# Each of these brings a notice, which must excuse no word around it.
+UNSPOKEN = ["![cat](cat.png)", "<!-- note -->", "<br>", "[^a]", "\n```sh\nls\n```\n", "](a/b)"]
+# Where a word must stand for a notice to excuse its loss.
+HIDING_PLACES = {
+    "code block": r"(?s)(```|~~~).*?\n[ >]*\1",
+    "image": r"!\[[^\]]*\]\([^)]*\)",
+    "address": r"\]\([^)]*\)|\[\[[^\]|]*\||\[[^\]]*\]: .*",
+    "comment": r"(?s)<!--.*?-->",
+    "footnote mark": r"\[\^[^\]]*\]",
+}
+words_in = regex.compile(r"Word\d+").findall
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.lists(st.lists(st.sampled_from([*STRAY, " "]), max_size=3), max_size=25))
-def test_stray_marks_drop_no_word_unless_that_is_told(gaps):
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.sampled_from([*STRAY, *UNSPOKEN, " "]), max_size=3), max_size=25))
+def test_stray_marks_drop_no_word_outside_what_is_told_to_be_left_out(gaps):
     source = "".join(f"Word{n} {''.join(gap)}" for n, gap in enumerate(gaps)) + "Word99"
-    document, words = read(source), regex.compile(r"Word\d+").findall
-    assert document.left_out or words(document.text) == words(source)
+    document = read(source)
+    excused = {
+        word
+        for kind, place in HIDING_PLACES.items()
+        if kind in "".join(document.left_out)
+        for hidden in regex.finditer(place, source, overlapped=True)
+        for word in words_in(hidden[0])
+    }
+    kept = words_in(document.text)
+    assert kept == [word for word in words_in(source) if word in kept or word not in excused]

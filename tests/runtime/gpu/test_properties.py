@@ -7,7 +7,7 @@ from statistics import mean
 import pytest
 
 from tests.runtime.gpu.simulation import MODELS, Machine, simulate
-from voicebooth.core.errors import Busy
+from voicebooth.core.errors import Busy, EngineUnavailable
 from voicebooth.core.people import OWNER, Person
 from voicebooth.facts import get_preset
 from voicebooth.runtime.gpu.causes import StartFailed
@@ -35,25 +35,57 @@ def random_machine(rng):
     )
 
 
-async def random_request(world, rng):
+async def random_request(world, rng, troubles):
     name, person = rng.choice(MODELS), rng.choice(PEOPLE)
     patience_s = rng.choice([None, None, None, rng.uniform(0, 120)])
     await asyncio.sleep(rng.uniform(0, 400))
     try:
         async with asyncio.timeout(patience_s):
             if rng.random() < 0.15:
-                return await world.take(name, person, segments=rng.randint(2, 30))
-            return [await world.speak(name, person, rng.uniform(0.1, 40), rng.choice([1, 2]))]
+                take = await world.take(name, person, segments=rng.randint(2, 30))
+            else:
+                take = [await world.speak(name, person, rng.uniform(0.1, 40), rng.choice([1, 2]))]
     except TimeoutError:
         return []
+    for outcome in take:
+        assert outcome.spoke or has_a_cause(outcome, world, name, person, troubles), (name, outcome)
+    return take
 
 
-async def random_trouble(world, rng):
+def has_a_cause(outcome, world, name, person, troubles):
+    """Whether what the request was told is true of what has happened so far."""
+    machine, kinds = world.machine, {kind for kind, _ in troubles}
+    crashed = ("crash", name) in troubles
+    if outcome.crashed:
+        return crashed
+    if isinstance(outcome.error, Busy):
+        # Only the visitors' rule turns anyone away, and only for another model's sake.
+        others = set(machine.events("downloaded")) - {name}
+        return not person.is_owner and bool(others) and bool(outcome.error.retry_after_s)
+    free_gib = (gib - machine.others_gib.get(str(n), 0) for n, gib in enumerate(machine.cards_gib))
+    causes = {
+        "has too little memory": max(free_gib) < world.entries[name].estimate_gib,
+        "Too little memory.": name in machine.events("ran out"),
+        "beside the pinned": person.is_owner and "pin" in kinds,
+        "It failed.": "fail" in kinds,
+        "It exited while loading.": crashed,
+        "keeps crashing": crashed,
+        "was unloaded": ("unload", name) in troubles,
+    }
+    return isinstance(outcome.error, EngineUnavailable) and any(
+        is_true and words in outcome.error.message for words, is_true in causes.items()
+    )
+
+
+async def random_trouble(world, rng, troubles):
     name = rng.choice(MODELS)
     trouble = rng.choice(["crash", "crash", "crash", "fail", "load", "unload", "pin", "unpin"])
     await asyncio.sleep(rng.uniform(0, 600))
     if trouble == "crash":
-        world.machine.crash(rng.choice([*sorted(world.machine.loaded), name]))
+        name = rng.choice([*sorted(world.machine.loaded), name])
+    troubles.add((trouble, name))
+    if trouble == "crash":
+        world.machine.crash(name)
     elif trouble == "fail":
         world.machine.failures.append(StartFailed("It failed.", out_of_memory=rng.random() < 0.5))
     else:
@@ -68,8 +100,9 @@ def test_memory_is_never_exceeded_speech_is_never_stopped_and_every_request_ends
         rng = random.Random(seed)
 
         async def story(world, rng=rng):
-            requests = [random_request(world, rng) for _ in range(rng.randint(5, 30))]
-            troubles = [random_trouble(world, rng) for _ in range(rng.randint(0, 8))]
+            so_far = set()
+            requests = [random_request(world, rng, so_far) for _ in range(rng.randint(5, 30))]
+            troubles = [random_trouble(world, rng, so_far) for _ in range(rng.randint(0, 8))]
             takes, _ = await asyncio.gather(asyncio.gather(*requests), asyncio.gather(*troubles))
             counts = world.supervisor.counters().values()
             assert not any(count.waiting or count.speaking for count in counts)
@@ -79,7 +112,6 @@ def test_memory_is_never_exceeded_speech_is_never_stopped_and_every_request_ends
         print("seed", seed)
         outcomes += simulate(story, machine, as_shipped=True, idle_unload_s=rng.choice([None, 30]))
         stops += len(machine.events("stop"))
-    assert all(one.spoke or one.crashed or one.error.message for one in outcomes)
     # The runs did meet what they are meant to survive.
     assert sum(one.spoke for one in outcomes) > 300
     assert any(one.crashed for one in outcomes)

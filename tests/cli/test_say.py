@@ -128,6 +128,16 @@ def test_a_doubtful_segment_is_retried_and_that_is_said(voicebooth, engines, tmp
     assert np.array_equal(soundfile.read(tmp_path / "out.wav", dtype="int16")[0], retry.samples)
 
 
+def test_the_seed_that_is_told_gives_a_retried_take_at_the_first_try(voicebooth, engines, tmp_path):
+    engine = engines["gepard"]
+    engine.next_faults.append(Fault.RUN_ON)
+    say = ["say", "A short line.", "--model=gepard", *attached(engines)]
+    told = re.search(r"seed (\d+)\.\n$", voicebooth(*say, "-o", "a.wav", "--seed=7").stderr)[1]
+    assert voicebooth(*say, "-o", "b.wav", f"--seed={told}").returncode == 0
+    first, heard, repeated = (request.body["seed"] for request in engine.requests)
+    assert first == 7 != heard == repeated
+
+
 def test_a_whole_retry_is_preferred_to_one_that_was_cut_off(voicebooth, engines, tmp_path):
     engines["gepard"].next_faults.extend([Fault.RUN_ON, Fault.SILENT, Fault.RUN_ON])
     done = voicebooth("say", "A short line.", "-o", "out.wav", "--model=gepard", *attached(engines))

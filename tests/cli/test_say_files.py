@@ -17,11 +17,6 @@ def test_several_files_are_spoken_in_order_and_what_is_left_out_is_told(engines,
     assert "b.md: Left out: 1 image.\na.srt: Left out: the times of 1 cue." in done.stderr
 
 
-def test_one_path_is_read_without_a_list(tmp_path):
-    (tmp_path / "a.md").write_text("# Hello")
-    assert read_text(None, tmp_path / "a.md") == "Hello"
-
-
 def test_a_refusal_names_its_file(tmp_path):
     (tmp_path / "a.md").write_text("Hello")
     (tmp_path / "b.csv").write_text("id,text")

@@ -94,7 +94,7 @@ def test_a_bad_ratings_file_gives_one_message_and_no_output(listening, tmp_path)
 
 def test_starting_the_app_loads_no_statistics(tmp_path):
     code = (
-        "import sys, api.listening, cli.listening;"
+        "import sys, voicebooth.api.routes.listening, voicebooth.cli.listening;"
         "print({'pandas', 'scipy', 'statsmodels', 'pyloudnorm'} & set(sys.modules))"
     )
     assert (

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from voicebooth.core.audio import Audio
-from voicebooth.listening.comparison import BANDS, height_of, side_by_side, spectrogram
+from voicebooth.listening.comparison import BANDS, height_of, matched_clips, spectrogram
 
 
 def tone(hz, rate_hz, duration_s=1.0, level=0.05):
@@ -25,13 +25,13 @@ def test_a_sound_is_drawn_at_its_time():
 
 
 def test_clips_made_at_other_levels_and_rates_look_alike_once_matched():
-    quiet, loud = side_by_side([tone(1000, 22050, level=0.01), tone(1000, 24000, level=0.5)])
+    quiet, loud = matched_clips([tone(1000, 22050, level=0.01), tone(1000, 24000, level=0.5)])
     assert loud.made_at_lufs - quiet.made_at_lufs == pytest.approx(34, abs=0.1)
     assert np.abs(quiet.spectrogram.astype(int) - loud.spectrogram).mean() < 1
 
 
 @pytest.mark.parametrize("duration_s", [0.001, 2])
 def test_silence_is_dark_and_has_no_loudness(duration_s):
-    [silent] = side_by_side([Audio.silence(duration_s, 24000)])
+    [silent] = matched_clips([Audio.silence(duration_s, 24000)])
     assert silent.made_at_lufs is None
     assert silent.spectrogram.max() == 0

@@ -5,11 +5,16 @@ import pytest
 
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.listening.plans.folders import Folder
-from voicebooth.listening.plans.items import SETS, read_sentences, sentence_set
+from voicebooth.listening.plans.items import SETS, parse_sentences, sentence_set
 from voicebooth.listening.plans.plan_input import load_plan
+from voicebooth.studio.lines.tables import read_text
 
 SYSTEMS = "systems: [{name: x, model: piper}, {name: y, model: piper}]\n"
 PLAN = f"sentences: everyday\n{SYSTEMS}"
+
+
+def read_sentences(data):
+    return parse_sentences(read_text(data, "The file"))
 
 
 @pytest.fixture

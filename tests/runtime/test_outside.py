@@ -24,7 +24,7 @@ from voicebooth.runtime.outside.client import route_url
 from voicebooth.runtime.pool import open_pool
 from voicebooth.studio.order import Order
 from voicebooth.studio.studio import open_studio
-from voicebooth.studio.synthesis.base import Care
+from voicebooth.studio.synthesis.base import CheckOptions
 from voicebooth.studio.synthesis.local import LocalSynthesizer
 from voicebooth.studio.takes.export import tags_of
 
@@ -277,5 +277,7 @@ async def test_a_server_that_stays_at_its_limit_is_given_up_on(server, tmp_path,
     server.answer(b"", 429, retry_after="1")
     async with open_studio(attaching(server, data_dir=tmp_path)) as studio:
         with pytest.raises(errors.EngineUnavailable, match="refused one line 2 times"):
-            async with LocalSynthesizer(studio).speak(Order(model="qwen", text="Hi."), Care()):
+            async with LocalSynthesizer(studio).speak(
+                Order(model="qwen", text="Hi."), CheckOptions()
+            ):
                 pass

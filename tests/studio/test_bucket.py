@@ -81,7 +81,7 @@ def draft_test(studio):
 
 async def make_test_clips(studio, test):
     store = Store(studio.database)
-    await make_clips(studio, store, store.get(test.id), bool, print, id)
+    await make_clips(studio, store, store.get(test.id), bool, print, print)
     return store
 
 

@@ -24,7 +24,7 @@ from voicebooth.studio.expiry import expire, forget
 from voicebooth.studio.order import Order
 from voicebooth.studio.storage.checkup import check_library
 from voicebooth.studio.studio import open_studio
-from voicebooth.studio.takes.export import export_audio, export_captions
+from voicebooth.studio.takes.export import export_captions, export_job
 
 THREE = "Here is one. [pause 1s] Here is another. [pause 1s] And here is the last."
 VISITOR = Person("visitor", "10.0.0.1")
@@ -63,7 +63,7 @@ async def test_a_damaged_segment_is_named_never_played_and_made_by_resume(
     assert 0 < len(heard) <= made.spans()[1][1]
     assert np.array_equal(heard, whole[: len(heard)])
     with pytest.raises(Damaged, match=r"segment 2 .* Resume"):
-        export_audio(take, studio.takes, tmp_path / "take.wav", "wav")
+        export_job(take, studio.takes, tmp_path / "take.wav", "wav")
     with pytest.raises(Damaged):
         export_captions(take, "srt")
 

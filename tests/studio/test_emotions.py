@@ -122,7 +122,7 @@ async def test_an_earlier_draft_makes_its_missing_clips_at_the_strength_of_the_o
     as_stored_earlier(studio.database)
     async with opened(engines) as studio:
         store = Store(studio.database)
-        await make_clips(studio, store, draft, lambda _: False, lambda _: None, lambda _: None)
+        await make_clips(studio, store, draft, lambda _: False, print, print)
         assert store.get(draft.id).plan.systems[2] == plan.systems[2]
     expected = {"By a tag.": 1, "By the line.": 1, "With none.": None}
     assert strengths(engines["indextts-2"]) == strengths(engines["indextts-2.5"]) == expected

@@ -11,8 +11,9 @@ from voicebooth.core.text import expected_duration_s, spoken_length
 from voicebooth.facts import all_presets, get_preset, languages
 from voicebooth.reading.language import detect_language
 from voicebooth.reading.spelling import spell_out
-from voicebooth.studio.script import LONGEST_PAUSE_S, read_script, reading
-from voicebooth.studio.script.text_files import read_text_file
+from voicebooth.studio.script import read_script, reading
+from voicebooth.studio.script.tags import LONGEST_PAUSE_S
+from voicebooth.studio.script.text_files import read_document
 
 MODELS = list(all_presets())
 PROSE = (
@@ -78,7 +79,7 @@ class TestSharedCasesOnEveryModel:
 
     def test_markdown_is_spoken_without_markup_from_a_file_or_pasted(self, case, model):
         spoken = ["Notes", "This is important, see the guide.", "first point", "second point"]
-        assert texts(read_text_file(case("# Notes").encode(), "notes.md"), model) == spoken
+        assert texts(read_document(case("# Notes").encode(), "notes.md").text, model) == spoken
         assert texts(case("# Notes"), model) == spoken
 
     def test_hard_wrapped_lines_are_one_segment(self, case, model):

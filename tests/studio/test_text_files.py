@@ -6,7 +6,7 @@ import pytest
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import InvalidInput, TooLarge
-from voicebooth.studio.script.text_files import LARGEST_TEXT_FILE_BYTES, read_text_file
+from voicebooth.studio.script.text_files import LARGEST_TEXT_FILE_BYTES, read_document
 
 ENGLISH = "“It’s late,” said Zoë — and the café was closed.\n\nShe paid £5 and went home."
 SPANISH = "El último tren sale mañana. ¿Vendrás conmigo a la estación? Sí, allí estaré."
@@ -32,7 +32,7 @@ JAPANESE = "駅までの道を教えてください。「まっすぐ行って�
 )
 def test_a_file_gives_the_same_text_however_it_was_saved(text, encoding, line_end):
     data = (text + "\n").replace("\n", line_end).encode(encoding)
-    assert read_text_file(data, "chapter.txt") == text
+    assert read_document(data, "chapter.txt").text == text
 
 
 @pytest.mark.parametrize(
@@ -52,11 +52,11 @@ def test_a_file_gives_the_same_text_however_it_was_saved(text, encoding, line_en
     ],
 )
 def test_markdown_gives_its_words_and_keeps_our_tags(source, spoken):
-    assert read_text_file(source.encode(), "NOTES.MD") == spoken
+    assert read_document(source.encode(), "NOTES.MD").text == spoken
 
 
 def test_a_txt_file_is_not_read_as_markdown():
-    assert read_text_file(b"a <b> `c`", "a.txt") == "a <b> `c`"
+    assert read_document(b"a <b> `c`", "a.txt").text == "a <b> `c`"
 
 
 def docx():
@@ -80,12 +80,12 @@ def docx():
 )
 def test_what_is_not_text_is_refused_with_its_cause(data, cause):
     with pytest.raises(InvalidInput, match=cause):
-        read_text_file(data, "chapter.txt")
+        read_document(data, "chapter.txt")
 
 
 def test_a_file_past_the_limit_is_refused():
     with pytest.raises(TooLarge, match="1 MB"):
-        read_text_file(b"a" * (LARGEST_TEXT_FILE_BYTES + 1), "book.txt")
+        read_document(b"a" * (LARGEST_TEXT_FILE_BYTES + 1), "book.txt")
 
 
 def spreadsheet():
@@ -107,9 +107,9 @@ def spreadsheet():
 )
 def test_a_table_is_refused_with_what_to_do_instead(data, name):
     with pytest.raises(InvalidInput, match=r"is a table.*as one text.*copy the column"):
-        read_text_file(data, name)
+        read_document(data, name)
 
 
 def test_a_file_of_nothing_but_code_says_so():
     with pytest.raises(InvalidInput, match=r"no text.*Left out: 1 code block\."):
-        read_text_file(b"```\nx = 1\n```", "a.md")
+        read_document(b"```\nx = 1\n```", "a.md")

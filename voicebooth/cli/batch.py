@@ -40,21 +40,20 @@ def batch(
 ) -> None:
     """Speak each line of a list into a file. Run it again to make what is missing or changed."""
     from voicebooth.cli.progress import showing_progress
-    from voicebooth.cli.say.ordering import Wish
+    from voicebooth.cli.say.ordering import read_settings
     from voicebooth.cli.terminal import tell
     from voicebooth.core.settings import load_settings
     from voicebooth.studio.audio.finish import Finish
-    from voicebooth.studio.batch import Batch, Options
+    from voicebooth.studio.batch import Options, batch_into
     from voicebooth.studio.batch.defaults import with_defaults
     from voicebooth.studio.lines.reading import read_list
-    from voicebooth.studio.synthesis.base import Care
+    from voicebooth.studio.synthesis.base import CheckOptions
     from voicebooth.studio.synthesis.opening import open_synthesizer
-    from voicebooth.studio.synthesis.orders import Orders
+    from voicebooth.studio.synthesis.orders import Orders, line_from
 
-    chosen = Options(
-        audio_format.lower().lstrip("."), Finish(loudness, rate), Care(proofread=check), again
-    )
-    defaults = Wish(model, "", voice, reference, transcript, seed, settings or []).as_line()
+    checks = CheckOptions(proofread=check)
+    chosen = Options(audio_format.lower().lstrip("."), Finish(loudness, rate), checks, again)
+    defaults = line_from("", model, voice, reference, transcript, seed, read_settings(settings))
     app_settings = load_settings(engine=engine, checkpoint=checkpoint, server=server)
     listed = read_list(lines)
     for note in listed.notes:
@@ -73,8 +72,9 @@ def batch(
             ):
                 await orders.model(model)
                 fill = partial(with_defaults, orders, defaults)
-                work = Batch(orders, fill, output, chosen, meter.advance, on_checked)
-                return await work.run(listed.lines)
+                return await batch_into(
+                    output, orders, fill, listed.lines, chosen, meter.advance, on_checked
+                )
 
     _conclude(asyncio.run(run()), refused)
 

@@ -44,8 +44,8 @@ def evaluate(
     from voicebooth.core.settings import load_settings
     from voicebooth.listening.plans.plan import Lineup
     from voicebooth.listening.plans.plan_input import load_as
+    from voicebooth.listening.scores.evaluating import evaluate_into
     from voicebooth.listening.scores.result import REPORT, system_called
-    from voicebooth.listening.scores.running import evaluate_into
     from voicebooth.listening.scores.scorer import Scorers
 
     models = {"whisper_model": whisper_model, "likeness_model": likeness_model}

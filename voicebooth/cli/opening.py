@@ -8,11 +8,11 @@ if TYPE_CHECKING:
     from voicebooth.studio.studio import Studio
 
 
-def server_settings(server: str | None, **flags: Any) -> "Settings | None":
+def server_settings(server: str | None) -> "Settings | None":
     """The settings, if the flag or its variable names a server to use."""
     from voicebooth.core.settings import load_settings
 
-    settings = load_settings(server=server, **flags)
+    settings = load_settings(server=server)
     return settings if settings.server else None
 
 

@@ -24,13 +24,20 @@ def preview(
     checkpoint: Checkpoints = None,
 ) -> None:
     """Show the words that a model would be sent for each segment. It needs no engine."""
-    from voicebooth.cli.say.ordering import Wish, order_for, read_text
+    from voicebooth.cli.say.ordering import read_settings, read_text
+    from voicebooth.cli.terminal import tell
+    from voicebooth.studio.synthesis.local import LocalSynthesizer
+    from voicebooth.studio.synthesis.orders import Orders, line_from
 
-    wish = Wish(model, read_text(text, file), voice, None, "", None, settings or [])
+    line = line_from(read_text(text, file), model, voice, None, "", None, read_settings(settings))
 
     async def run() -> "Preview":
-        async with own_studio(engine=engine, checkpoint=checkpoint) as studio:
-            return studio.preview(OWNER, await order_for(studio, wish))
+        async with (
+            own_studio(engine=engine, checkpoint=checkpoint) as studio,
+            Orders(LocalSynthesizer(studio, on_note=tell)) as orders,
+        ):
+            order, _ = await orders.order(line)
+            return studio.preview(OWNER, order)
 
     shown = asyncio.run(run())
     if as_json:

@@ -63,16 +63,13 @@ def resume(
     rate: Rate = None,
 ) -> None:
     """Finish a take that was stopped, without remaking the segments that it has."""
-    from voicebooth.cli.say.recording import Destination, record
+    from voicebooth.cli.say.recording import Destination, record_the_rest
+    from voicebooth.core.settings import load_settings
     from voicebooth.studio.audio.finish import Finish
 
     destination = Destination(output, captions, Finish(loudness, rate))
-
-    async def run() -> None:
-        async with own_studio(engine=engine, checkpoint=checkpoint) as studio:
-            await record(studio, studio.resume(OWNER, take_id), destination, proofread=False)
-
-    asyncio.run(run())
+    settings = load_settings(engine=engine, checkpoint=checkpoint)
+    asyncio.run(record_the_rest(settings, take_id, destination))
 
 
 @app.command()
@@ -87,13 +84,14 @@ def export(
     from voicebooth.cli.say.recording import Destination
     from voicebooth.cli.terminal import tell
     from voicebooth.studio.audio.finish import Finish
+    from voicebooth.studio.synthesis.local import sound_of
 
     destination = Destination(output, captions, Finish(loudness, rate))
 
     async def run() -> None:
         async with own_studio() as studio:
             take = studio.take(OWNER, take_id)
-            destination.write(studio, take)
+            destination.write(sound_of(studio, take))
         if take.status != "finished":
             tell(f"This take is incomplete: {output} holds its first {take.duration_s:.1f} s.")
 

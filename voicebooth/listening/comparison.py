@@ -59,7 +59,7 @@ def compared(entries: Sequence[Entry | str]) -> list[dict[str, Any]]:
             excerpts[take_id] = excerpt(entry.take, entry.files)
         except VoiceboothError as error:
             errors[take_id] = error.message
-    sounds = dict(zip(excerpts, map(_as_json, side_by_side([*excerpts.values()])), strict=True))
+    sounds = dict(zip(excerpts, map(_as_json, matched_clips([*excerpts.values()])), strict=True))
 
     def described(entry: Entry | str) -> dict[str, Any]:
         if isinstance(entry, str):
@@ -116,7 +116,7 @@ def cautions(take: Take) -> list[str]:
     return list(dict.fromkeys(found + take.warnings))
 
 
-def side_by_side(clips: Sequence[Audio]) -> list[Matched]:
+def matched_clips(clips: Sequence[Audio]) -> list[Matched]:
     return [
         Matched(matched, loudness_lufs(clip), spectrogram(matched))
         for clip, matched in zip(clips, match_loudness(clips), strict=True)

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from voicebooth.core.audio import Audio
-from voicebooth.studio.audio import loudness
 from voicebooth.studio.audio.loudness import PEAK_CEILING_DBFS, amplified, loudness_lufs, peak_dbfs
 
 TARGET_LUFS = -23.0
-SHORTEST_CLIP_S = loudness.SHORTEST_CLIP_S
 # Keeps a peak under the ceiling once it has been rounded to 16 bits.
 _ROUNDING_DB = 0.01
 

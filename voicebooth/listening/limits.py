@@ -1,8 +1,6 @@
 """Every limit on a listening test."""
 
-from voicebooth.studio.lines import archive, tables
-
-MB = tables.MB
+from voicebooth.studio.lines import archive
 
 MAX_ITEMS = 200
 MAX_SCORED_ITEMS = 5000
@@ -17,7 +15,6 @@ MAX_PLAN_VALUES = 4 * MAX_SCORED_ITEMS
 
 MAX_ZIP_MB = 200
 MAX_UNPACKED_MB = archive.MOST_UNPACKED_MB
-MAX_FOLDER_FILES = archive.MOST_FILES
 
 MAX_TRIALS = 300
 MAX_LISTENERS = 2000

@@ -16,8 +16,8 @@ from filelock import FileLock, Timeout
 
 from voicebooth.core.errors import Conflict, InvalidInput, NotFound
 from voicebooth.listening.plans.assignment import Design
-from voicebooth.listening.plans.items import item_key
 from voicebooth.listening.plans.plan import Plan
+from voicebooth.studio.lines.line import item_key
 from voicebooth.studio.storage.database import Database
 
 Status = Literal["draft", "open", "closed"]

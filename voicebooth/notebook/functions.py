@@ -16,19 +16,19 @@ from voicebooth.listening.methods import Method
 from voicebooth.listening.plans.plan import Lineup
 from voicebooth.listening.plans.plan_input import load_as, parse_as
 from voicebooth.listening.reports.report_html import render_html
-from voicebooth.listening.scores.running import evaluate_into
+from voicebooth.listening.scores.evaluating import evaluate_into
 from voicebooth.listening.scores.scorer import Scorers
 from voicebooth.listening.store import Store
 from voicebooth.notebook.blocking import wait_for
 from voicebooth.notebook.results import EvaluationResult, ListeningResult, Speech
 from voicebooth.studio.audio.finish import Finish
-from voicebooth.studio.batch import Batch, BatchResult, OnProgress, Options
+from voicebooth.studio.batch import BatchResult, Options, batch_into
 from voicebooth.studio.batch.defaults import with_defaults
 from voicebooth.studio.lines.line import Line
 from voicebooth.studio.lines.reading import lines_of, read_list
 from voicebooth.studio.lines.tables import read_file
 from voicebooth.studio.storage.bucket.keeper import open_library
-from voicebooth.studio.synthesis.base import Care, OnWait
+from voicebooth.studio.synthesis.base import CheckOptions, OnProgress, OnWait
 from voicebooth.studio.synthesis.one_line import speaking
 from voicebooth.studio.synthesis.opening import open_synthesizer
 from voicebooth.studio.synthesis.orders import Orders, line_from
@@ -54,16 +54,14 @@ def say(
     **app_settings: Any,
 ) -> Speech:
     """Speak a text, and write it to `output` if that is given. No take is kept."""
-    line, finish = (
-        _line(text, model, voice, reference, transcript, seed, settings),
-        Finish(loudness, rate),
-    )
+    line = line_from(text, model, voice, reference, transcript, seed, settings or {})
+    finish, chosen = Finish(loudness, rate), _settings(app_settings)
     if path := Path(output) if output else None:
         finish.check_format(format_to_write(path, AUDIO_FORMATS))
-    opening = open_synthesizer(_settings(app_settings), _waits(progress), consent=consent)
+    opening = open_synthesizer(chosen, _waits(progress), consent=consent)
 
     async def run() -> Speech:
-        async with opening as synthesizer, speaking(synthesizer, line, Care()) as sound:
+        async with opening as speaker, speaking(speaker, chosen, line, CheckOptions()) as sound:
             if path:
                 sound.write(path, format_to_write(path, AUDIO_FORMATS), finish)
             blocks, notes = finish.applied(sound.blocks, sound.facts.rate_hz)
@@ -95,7 +93,7 @@ def batch(
 
     A line that fails raises nothing, and is among the result's `failed`.
     """
-    defaults = _line("", model, voice, reference, transcript, seed, settings)
+    defaults = line_from("", model, voice, reference, transcript, seed, settings or {})
     options, listed = Options(format, Finish(loudness, rate)), _lines(lines)
     opening = open_synthesizer(_settings(app_settings), _waits(progress), consent=consent)
 
@@ -103,7 +101,7 @@ def batch(
         async with opening as synthesizer, Orders(synthesizer) as orders:
             await orders.model(model)
             fill = partial(with_defaults, orders, defaults)
-            return await Batch(orders, fill, Path(folder), options, progress or _quiet).run(listed)
+            return await batch_into(Path(folder), orders, fill, listed, options, progress or _quiet)
 
     return wait_for(run())
 
@@ -154,21 +152,6 @@ def _settings(given: dict[str, Any]) -> Settings:
     for name in given.keys() - Settings.model_fields.keys():
         raise TypeError(f"There is no argument `{name}`. A model's own go in `settings`.")
     return load_settings(**given)
-
-
-def _line(
-    text: str,
-    model: str,
-    voice: str | None,
-    reference: File | None,
-    transcript: str,
-    seed: int | None,
-    settings: Mapping[str, Any] | None,
-) -> Line:
-    named = {"voice": voice, "ref_audio": reference and Path(reference), "ref_text": transcript}
-    return line_from(
-        text, model, seed, {**(settings or {}), **{n: v for n, v in named.items() if v}}
-    )
 
 
 def _lines(lines: File | Mapping[str, str] | Iterable[str]) -> list[Line]:

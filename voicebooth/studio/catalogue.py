@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from voicebooth.core.engine_settings import EngineSettings
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import Person
 from voicebooth.facts import language_name
 from voicebooth.facts.schema import Preset
 from voicebooth.models import REQUEST_TYPES, Kind
@@ -52,7 +52,7 @@ class Catalogue:
         self._pool = pool
         self._settings = settings
 
-    def models(self, saved: Sequence[Clip] = (), person: Person = OWNER) -> list[ListedModel]:
+    def models(self, saved: Sequence[Clip], person: Person) -> list[ListedModel]:
         return [self.model(name, saved) for name in self._pool.names(person)]
 
     def model(self, name: str, saved: Sequence[Clip] = ()) -> ListedModel:

@@ -15,7 +15,7 @@ from voicebooth.core.errors import (
     TooLarge,
     VoiceboothError,
 )
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import Person
 from voicebooth.core.settings import Settings
 from voicebooth.facts import example_voices
 from voicebooth.models import REQUEST_TYPES
@@ -84,7 +84,7 @@ class Studio:
             order = order.model_copy(update={"settings": settings})
         return preview_of(*self._read(person, order))
 
-    def check_length(self, text: str, person: Person = OWNER) -> None:
+    def check_length(self, text: str, person: Person) -> None:
         if len(text) > (most := self.settings.text_chars_for(person)):
             raise TooLarge(
                 f"This text has {len(text):,} characters, and one take holds "

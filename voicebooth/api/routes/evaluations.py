@@ -12,6 +12,7 @@ from voicebooth.api.routes.listener import TheStore
 from voicebooth.api.routes.listening import Making, NewTest, ReportPage
 from voicebooth.api.uploads import uploaded_file
 from voicebooth.core.errors import Conflict, NotFound
+from voicebooth.listening.background import Progress
 from voicebooth.listening.limits import MAX_ITEMS, MAX_TEXT_FILE_MB
 from voicebooth.listening.making.sources import check_sources
 from voicebooth.listening.making.uploads import locate_upload
@@ -21,7 +22,6 @@ from voicebooth.listening.score_sheet import ScoreSheet
 from voicebooth.listening.scores.clips import check_systems
 from voicebooth.listening.scores.handover import Choice, plan_from
 from voicebooth.listening.scores.result import REPORT, Evaluation
-from voicebooth.listening.scores.running import Background, Progress
 from voicebooth.listening.scores.scorer import Scorers
 from voicebooth.listening.scores.store import StoredEvaluation
 from voicebooth.listening.store import StoredTest
@@ -52,46 +52,36 @@ class EvaluationReport(ReportPage):
     most_lines: int = MAX_ITEMS
 
 
-async def _background(request: Request, studio: TheStudio) -> Background:
-    if not hasattr(request.app.state, "evaluations"):
-        request.app.state.evaluations = Background(studio)
-    background: Background = request.app.state.evaluations
-    return background
-
-
-Running = Annotated[Background, Depends(_background)]
-
-
-def _stored(evaluation_id: str, running: Running) -> StoredEvaluation:
-    return running.store.get(evaluation_id)
+def _stored(evaluation_id: str, making: Making) -> StoredEvaluation:
+    return making.evaluations.get(evaluation_id)
 
 
 Stored = Annotated[StoredEvaluation, Depends(_stored)]
 
 
 @router.get("")
-def list_evaluations(running: Running) -> list[EvaluationView]:
-    return [show(stored.id, running) for stored in running.store.all()]
+def list_evaluations(making: Making) -> list[EvaluationView]:
+    return [show(stored.id, making) for stored in making.evaluations.all()]
 
 
 @router.post("")
-async def create(request: Request, studio: TheStudio, store: TheStore, running: Running) -> NewTest:
+async def create(request: Request, studio: TheStudio, store: TheStore, making: Making) -> NewTest:
     Scorers.of(studio.settings)
     async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
         form = file.read()
     plan = await asyncio.to_thread(parse_form_as, Lineup, form, partial(locate_upload, store))
     async with Orders(LocalSynthesizer(studio)) as orders:
         await check_systems(orders, plan)
-    stored = await asyncio.to_thread(running.store.add, plan)
-    running.begin(stored, plan)
+    stored = await asyncio.to_thread(making.evaluations.add, plan)
+    making.begin_evaluation(stored, plan)
     return NewTest(id=stored.id)
 
 
 @router.get("/{evaluation_id}")
-def show(evaluation_id: str, running: Running) -> EvaluationView:
+def show(evaluation_id: str, making: Making) -> EvaluationView:
     # Read first: if the work ends meanwhile, the page only asks once more.
-    progress = running.progress.get(evaluation_id)
-    stored = running.store.get(evaluation_id)
+    progress = making.progress.get(evaluation_id)
+    stored = making.evaluations.get(evaluation_id)
     return EvaluationView(
         id=stored.id,
         title=stored.title,
@@ -112,15 +102,15 @@ def report(stored: Stored) -> EvaluationReport:
 
 
 @router.post("/{evaluation_id}/run")
-async def run(stored: Stored, running: Running) -> None:
+async def run(stored: Stored, making: Making) -> None:
     if not stored.is_ours:
         raise Conflict("A command made this evaluation. Run that command again.")
-    running.begin(stored, (await asyncio.to_thread(running.store.plans))[stored.id])
+    making.begin_evaluation(stored, (await asyncio.to_thread(making.evaluations.plans))[stored.id])
 
 
 @router.post("/{evaluation_id}/stop")
-async def stop(stored: Stored, running: Running) -> None:
-    await running.stop(stored)
+async def stop(stored: Stored, making: Making) -> None:
+    await making.stop(stored.id)
 
 
 @router.post("/{evaluation_id}/test")
@@ -133,11 +123,11 @@ async def make_test(
         return store.add(plan)
 
     test = await asyncio.to_thread(add)
-    making.begin(test)
+    making.begin_test(test)
     return NewTest(id=test.id)
 
 
 @router.delete("/{evaluation_id}")
-async def delete(stored: Stored, running: Running) -> None:
-    await running.stop(stored)
-    await asyncio.to_thread(running.store.delete, stored)
+async def delete(stored: Stored, making: Making) -> None:
+    await making.stop(stored.id)
+    await asyncio.to_thread(making.evaluations.delete, stored)

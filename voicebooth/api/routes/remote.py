@@ -14,12 +14,12 @@ from voicebooth.api.errors import error_body
 from voicebooth.api.leaving import while_connected
 from voicebooth.api.streaming import EVENT_STREAM, LiveResponse, server_event
 from voicebooth.api.uploads import uploaded_file
-from voicebooth.core.errors import InvalidInput, VoiceboothError
+from voicebooth.core.errors import VoiceboothError
 from voicebooth.core.people import Person
 from voicebooth.studio.order import Order
 from voicebooth.studio.studio import Studio
-from voicebooth.studio.synthesis.base import Care, ModelFacts, Recording
-from voicebooth.studio.synthesis.local import LocalSynthesizer, recording_of
+from voicebooth.studio.synthesis.base import CheckOptions, ModelFacts, Recording
+from voicebooth.studio.synthesis.local import LocalSynthesizer
 
 router = APIRouter(prefix="/api/remote", include_in_schema=False)
 
@@ -29,7 +29,7 @@ _HEARTBEAT_S = 10
 
 class Speaking(BaseModel):
     order: Order
-    care: Care
+    checks: CheckOptions
 
 
 @router.get("/model")
@@ -64,20 +64,10 @@ async def add_recording(
 ) -> Recording:
     """The clip is stored as any upload is, so that it outlasts a restart."""
     require_consent(person, consent)
-    kind = studio.catalogue.model(studio.pool.resolve(model, person)).kind if model else None
-    if kind and not (field in kind.clip_fields and kind.accepts(field)):
-        raise InvalidInput(f"{kind.preset().title} takes no such recording.", param="field")
+    synthesizer = LocalSynthesizer(studio, person=person, keep=True)
     limit_mb = studio.settings.upload_mb_for(person)
     async with uploaded_file(request, limit_mb) as file, while_connected(request):
-        if kind:
-            clip = await studio.add_reference(
-                person, file, kind, field, label=label, transcript=transcript
-            )
-        else:
-            clip = await studio.add_recording(
-                person, file, label=label, longest_s=None, transcript=transcript, transcribe=True
-            )
-    return recording_of(clip, transcript)
+        return await synthesizer.add_file(file, model, field, label, transcript)
 
 
 @router.post("/speech")
@@ -118,7 +108,7 @@ async def _speak(
     send: Callable[[bytes | None], Awaitable[None]],
 ) -> None:
     try:
-        async with synthesizer.speak(speaking.order, speaking.care) as sound:
+        async with synthesizer.speak(speaking.order, speaking.checks) as sound:
             for block in sound.blocks():
                 await send(server_event("audio", pcm=base64.b64encode(block.pcm16()).decode()))
         await send(server_event("done", facts=sound.facts.model_dump()))

@@ -45,11 +45,7 @@ class Trial:
 
 class Examiner:
     def __init__(
-        self,
-        settings: Settings,
-        pool: EnginePool,
-        transcriber: Transcriber,
-        voices: VoiceCheck | None = None,
+        self, settings: Settings, pool: EnginePool, transcriber: Transcriber, voices: VoiceCheck
     ) -> None:
         self._voices = voices
         self._settings = settings
@@ -76,10 +72,8 @@ class Examiner:
         if together := await asyncio.to_thread(concurrent_requests, preset, self._settings, places):
             mode = f"{len(together)} at once"
             yield await self._attempt(name, mode, self._speak_together(name, mode, together))
-        if self._voices:
-            first_mode = modes_of(preset)[next(iter(requests))]
-            order = Order(model=name, text=TAKE_TEXT, settings=first_mode)
-            yield await self._attempt(name, _TAKE, _make_take(self._voices, order))
+        order = Order(model=name, text=TAKE_TEXT, settings=modes_of(preset)[next(iter(requests))])
+        yield await self._attempt(name, _TAKE, self._make_take(order))
 
     async def _attempt(self, name: str, mode: str, speaking: Awaitable[Trial]) -> Trial:
         try:
@@ -97,6 +91,19 @@ class Examiner:
         await side_by_side(len(requests), speak, requests)
         audio = Audio.joined([trial.audio for trial in trials if trial.audio])
         return replace(trials[-1], problems=(), audio=audio)
+
+    async def _make_take(self, order: Order) -> Trial:
+        audio, facts = await self._voices.take(order)
+        problems = list(dict.fromkeys(finding.message for finding in facts.findings))
+        likeness = await self._voices.likeness(audio, facts)
+        if likeness is not None and likeness < SAME_VOICE:
+            problems.append(
+                f"The voice seems to change: two segments have a likeness of {likeness:.2f}, and "
+                f"one speaker's is usually over {SAME_VOICE}."
+            )
+        first_audio_s = facts.first_audio_ms and facts.first_audio_ms / 1000
+        trial = Trial(order.model, _TAKE, tuple(problems), audio, first_audio_s)
+        return replace(trial, real_time_factor=facts.real_time_factor, likeness=likeness)
 
     async def _requests(self, name: str) -> dict[str, SpeechRequest]:
         preset = self._pool.preset(name)
@@ -144,17 +151,3 @@ class Examiner:
         errors = sum(difference.errors for difference in found)
         problems = (*trial.problems, *misread)
         return replace(trial, problems=problems, word_errors=f"{errors} of {words}")
-
-
-async def _make_take(voices: VoiceCheck, order: Order) -> Trial:
-    audio, facts = await voices.take(order)
-    problems = list(dict.fromkeys(finding.message for finding in facts.findings))
-    likeness = await voices.likeness(audio, facts)
-    if likeness is not None and likeness < SAME_VOICE:
-        problems.append(
-            f"The voice seems to change: two segments have a likeness of {likeness:.2f}, and "
-            f"one speaker's is usually over {SAME_VOICE}."
-        )
-    first_audio_s = facts.first_audio_ms and facts.first_audio_ms / 1000
-    trial = Trial(order.model, _TAKE, tuple(problems), audio, first_audio_s)
-    return replace(trial, real_time_factor=facts.real_time_factor, likeness=likeness)

@@ -40,10 +40,10 @@ _MACHINE_HEADINGS = ("Machine", "Found")
 class Findings:
     machine: list[tuple[str, str]]
     trials: list[Trial] = field(default_factory=list)
+    loads: list[Load] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     logs: dict[str, list[str]] = field(default_factory=dict)
     library: Checkup = field(default_factory=lambda: Checkup("Not checked."))
-    loads: list[Load] = field(default_factory=list)
 
     @property
     def problems(self) -> list[str]:

@@ -15,7 +15,7 @@ from voicebooth.runtime.pool import EnginePool
 from voicebooth.studio.order import Order
 from voicebooth.studio.storage.bucket.keeper import open_library
 from voicebooth.studio.studio import Studio
-from voicebooth.studio.synthesis.base import Care, Spoken
+from voicebooth.studio.synthesis.base import CheckOptions, Spoken
 from voicebooth.studio.synthesis.local import LocalSynthesizer
 
 # Each is one segment. They are long, because the likeness of short clips is unsteady.
@@ -40,7 +40,7 @@ class VoiceCheck:
 
     async def take(self, order: Order) -> tuple[Audio, Spoken]:
         """Made as a user's is, so later segments of a designed voice are cloned from the first."""
-        async with self._synthesizer.speak(order, Care(mend=False)) as sound:
+        async with self._synthesizer.speak(order, CheckOptions(mend=False)) as sound:
             return sound.whole(), sound.facts
 
     async def likeness(self, audio: Audio, facts: Spoken) -> float | None:

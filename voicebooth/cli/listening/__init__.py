@@ -38,9 +38,10 @@ def create(
     checkpoint: Checkpoints = None,
 ) -> None:
     """Make a plan's clips and, if all are sound, open the test. Run it again to resume."""
-    from voicebooth.cli.listening.making import create_test
+    from voicebooth.cli.listening.making import create_from
+    from voicebooth.listening.plans.plan_input import load_plan
 
-    asyncio.run(create_test(plan, again, engine=engine, checkpoint=checkpoint))
+    asyncio.run(create_from(load_plan(plan), again, engine=engine, checkpoint=checkpoint))
 
 
 @app.command("from-evaluation")

@@ -1,14 +1,11 @@
 """The work of `voicebooth listening create`."""
 
 import asyncio
-from pathlib import Path
 from typing import Any
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from voicebooth.cli.listening.output import print_link, print_review
 from voicebooth.cli.opening import own_studio
+from voicebooth.cli.progress import showing_progress
 from voicebooth.cli.terminal import tell
 from voicebooth.core.errors import Conflict
 from voicebooth.listening.making import make_clips
@@ -16,14 +13,8 @@ from voicebooth.listening.making.freezing import freeze
 from voicebooth.listening.making.sources import check_sources
 from voicebooth.listening.methods import counted
 from voicebooth.listening.plans.plan import Plan
-from voicebooth.listening.plans.plan_input import load_plan
 from voicebooth.listening.review import review
-from voicebooth.listening.store import Store, StoredTest, unsettled
-from voicebooth.studio.studio import Studio
-
-
-async def create_test(path: Path, again: bool, **flags: Any) -> None:
-    await create_from(load_plan(path), again, **flags)
+from voicebooth.listening.store import Store
 
 
 async def create_from(plan: Plan, again: bool, **flags: Any) -> None:
@@ -36,7 +27,8 @@ async def create_from(plan: Plan, again: bool, **flags: Any) -> None:
         drafts = (test for test in store.all() if test.status == "draft" and test.plan == plan)
         test = next(drafts, None) or store.add(plan)
         print(f"Test {test.id}", flush=True)
-        await _make_with_progress(studio, store, test, again)
+        with showing_progress() as meter:
+            await make_clips(studio, store, test, lambda _: again, meter.wait, meter.advance)
         found = review(store, test)
         print_review(test, found)
         if failed := sum(clip.failed for clip in found.flagged):
@@ -53,19 +45,3 @@ async def create_from(plan: Plan, again: bool, **flags: Any) -> None:
             return
         await asyncio.to_thread(freeze, store, test)
         print_link(test)
-
-
-async def _make_with_progress(studio: Studio, store: Store, test: StoredTest, again: bool) -> None:
-    clips = store.clips(test)
-    left = sum(clip.is_waiting for clip in clips) + again * len(unsettled(clips))
-    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("clips", total=len(clips), completed=len(clips) - left)
-        await make_clips(
-            studio,
-            store,
-            test,
-            again=lambda _: again,
-            on_wait=lambda reason: progress.update(bar, description=reason),
-            on_clip=lambda _: progress.update(bar, description="clips", advance=1),
-        )

@@ -6,8 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from voicebooth.cli import options as flag
-from voicebooth.cli.opening import own_studio, server_settings
-from voicebooth.core.people import OWNER
 
 
 def say(
@@ -30,24 +28,18 @@ def say(
     consent: flag.Consent = False,
 ) -> None:
     """Speak a text into a file. Without --server, the take is also kept in the library."""
-    from voicebooth.cli.say.ordering import Wish, order_for, read_text
+    from voicebooth.cli.say.ordering import read_settings, read_text
     from voicebooth.cli.say.recording import Destination, record
-    from voicebooth.cli.say.remotely import say_remotely
+    from voicebooth.core.settings import load_settings
     from voicebooth.studio.audio.finish import Finish
-    from voicebooth.studio.synthesis.base import Care
+    from voicebooth.studio.synthesis.base import CheckOptions
+    from voicebooth.studio.synthesis.orders import line_from
 
     destination = Destination(output, captions, Finish(loudness, rate))
-    wish = Wish(model, read_text(text, file), voice, reference, transcript, seed, settings or [])
-
-    async def run() -> None:
-        async with own_studio(engine=engine, checkpoint=checkpoint) as studio:
-            if check:
-                studio.require_transcriber()
-            job = studio.start(OWNER, await order_for(studio, wish))
-            await record(studio, job, destination, proofread=check)
-
-    if remote := server_settings(server, engine=engine, checkpoint=checkpoint):
-        care = Care(proofread=check)
-        asyncio.run(say_remotely(remote, wish.as_line(), destination, care, consent))
-    else:
-        asyncio.run(run())
+    text = read_text(text, file)
+    if reference:
+        # A mistyped name is better known before an engine or a server is waited for.
+        reference.expanduser().stat()
+    line = line_from(text, model, voice, reference, transcript, seed, read_settings(settings))
+    app_settings = load_settings(engine=engine, checkpoint=checkpoint, server=server)
+    asyncio.run(record(app_settings, line, CheckOptions(proofread=check), destination, consent))

@@ -1,35 +1,27 @@
-"""Seeing a take through in the terminal: progress, retries, and the files at the end."""
+"""Seeing a take through in the terminal: its progress, its files, and how to go on with it."""
 
 import asyncio
 import shlex
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
+from voicebooth.cli.progress import Meter, showing_progress
 from voicebooth.cli.terminal import tell
 from voicebooth.core.errors import VoiceboothError
-from voicebooth.core.people import OWNER
-from voicebooth.runtime.base import Waiting
-from voicebooth.studio.audio.finish import AS_MADE, Finish
-from voicebooth.studio.retries import Retries, Setback
-from voicebooth.studio.studio import Studio
-from voicebooth.studio.synthesis.base import Sound
-from voicebooth.studio.takes.captions import Cue, captions
-from voicebooth.studio.takes.export import (
-    AUDIO_FORMATS,
-    CAPTION_FORMATS,
-    cues_of,
-    export_audio,
-    format_to_write,
-)
-from voicebooth.studio.takes.job import Job
+from voicebooth.core.settings import Settings
+from voicebooth.studio.audio.finish import Finish
+from voicebooth.studio.lines.line import Line
+from voicebooth.studio.studio import open_studio
+from voicebooth.studio.synthesis.base import CheckOptions, Sound, Spoken
+from voicebooth.studio.synthesis.local import LocalSynthesizer
+from voicebooth.studio.synthesis.one_line import speaking
+from voicebooth.studio.synthesis.opening import open_remote
+from voicebooth.studio.takes.captions import captions
+from voicebooth.studio.takes.export import AUDIO_FORMATS, CAPTION_FORMATS, format_to_write
 from voicebooth.studio.takes.take import Take
-from voicebooth.studio.takes.timeline import Entered
-
-_LINES_IN_A_LOG = 10
 
 
 @dataclass(frozen=True)
@@ -38,111 +30,91 @@ class Destination:
 
     audio: Path
     captions: Path | None
-    finish: Finish = AS_MADE
+    finish: Finish
 
     def __post_init__(self) -> None:
-        format_to_write(self.audio, AUDIO_FORMATS)
-        self.finish.check_format(_format_of(self.audio))
+        self.finish.check_format(format_to_write(self.audio, AUDIO_FORMATS))
         if self.captions:
             format_to_write(self.captions, CAPTION_FORMATS)
 
-    def write(self, studio: Studio, take: Take) -> None:
-        notes = export_audio(take, studio.takes, self.audio, _format_of(self.audio), self.finish)
-        self._add(notes, cues_of(take))
-
-    def write_sound(self, sound: Sound) -> None:
-        self._add(sound.write(self.audio, _format_of(self.audio), self.finish), sound.facts.cues)
-
-    def tell_written(self, duration_s: float, model: str, seed: int | None) -> None:
-        seeded = "" if seed is None else f", seed {seed}"
-        tell(f"Wrote {self.audio}: {duration_s:.1f} s by {model}{seeded}.")
-
-    def _add(self, notes: list[str], cues: list[Cue]) -> None:
-        for note in notes:
+    def write(self, sound: Sound) -> None:
+        for note in sound.write(self.audio, _format_of(self.audio), self.finish):
             tell(note)
         if self.captions:
-            self.captions.write_text(captions(cues, _format_of(self.captions)), encoding="utf-8")
+            text = captions(sound.facts.cues, _format_of(self.captions))
+            self.captions.write_text(text, encoding="utf-8")
 
 
-async def record(studio: Studio, job: Job, destination: Destination, *, proofread: bool) -> None:
-    take = job.take
-    made_before = {part.position for part in take.parts if part.is_made}
-    for warning in take.warnings:
-        tell(warning)
-    try:
-        await _show_progress(job)
-        await job.wait()
-    except VoiceboothError as error:
-        raise VoiceboothError(
-            f"{error.message}{_how_to_resume(studio, take, destination)}"
-        ) from error
-    except asyncio.CancelledError:
-        tell(f"Stopped.{_how_to_resume(studio, take, destination)}")
-        raise
-    retries = Retries(studio, OWNER, take.id, proofread)
-    for part in take.parts:
-        if part.position not in made_before:
-            async for setback in retries.mend(part):
-                _report(setback, take.id, part.position)
-    take = studio.take(OWNER, take.id)
-    await asyncio.to_thread(destination.write, studio, take)
-    destination.tell_written(take.duration_s, take.engine, take.seed)
-    if retries.whisper_problem:
-        raise VoiceboothError(f"Its words were not all checked. {retries.whisper_problem}")
+async def record(
+    settings: Settings, line: Line, checks: CheckOptions, destination: Destination, consent: bool
+) -> None:
+    # A take that is made here has told its warnings before the work, and a server's has not.
+    tell_once = cache(tell)
+    with showing_progress() as meter:
+        opening = (
+            open_remote(settings, meter.wait, consent=consent)
+            if settings.server
+            else _keeping(settings, destination, meter, tell_once)
+        )
+        async with opening as synthesizer, speaking(synthesizer, settings, line, checks) as sound:
+            for warning in sound.facts.warnings:
+                tell_once(warning)
+            await asyncio.to_thread(destination.write, sound)
+    _conclude(sound.facts, destination)
 
 
-async def _show_progress(job: Job) -> None:
-    """A bar on a terminal. In a log, a few plain lines, and only for a long text or wait."""
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    logged: object = None
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        row = bar.add_task("Speaking", total=None)
-        async with aclosing(job.follow()) as events:
-            async for event in events:
-                stage: object = logged
-                if isinstance(event, Waiting):
-                    message, share = event.message, event.progress
-                    stage = logged if share is None else message.split()[0]
-                elif isinstance(event, Entered) and job.is_planned:
-                    done, total = event.part.position, len(job.take.parts)
-                    message, share = f"Segment {done + 1} of {total}", done / total
-                    stage = int(share * _LINES_IN_A_LOG) if total > _LINES_IN_A_LOG else logged
-                else:
-                    continue
-                bar.update(row, description=message, completed=share or 0, total=1)
-                if stage != logged and not console.is_terminal:
-                    logged = stage
-                    tell(message)
+async def record_the_rest(settings: Settings, take_id: str, destination: Destination) -> None:
+    with showing_progress() as meter:
+        async with _keeping(settings, destination, meter, tell) as synthesizer:
+            sound = await synthesizer.resume(take_id)
+            sound.facts.refuse_cut_off()
+            await asyncio.to_thread(destination.write, sound)
+    _conclude(sound.facts, destination)
 
 
-def _report(setback: Setback, take_id: str, position: int) -> None:
-    segment = f"Segment {position + 1}"
-    match setback.kind:
-        case "again":
-            tell(f"{segment}: {setback.reason} Trying it again.")
-        case "failed":
-            tell(setback.reason)
-        case "doubtful":
-            tell(f"{segment} is still doubtful, so listen to it. {setback.reason}")
-        case "cut_off":
-            raise VoiceboothError(
-                f"{segment} was cut off on every try, so no file was written. "
-                f"Reword it, or get what there is with: voicebooth takes export {take_id} -o FILE"
+@asynccontextmanager
+async def _keeping(
+    settings: Settings, destination: Destination, meter: Meter, on_note: Callable[[str], None]
+) -> AsyncIterator[LocalSynthesizer]:
+    """Whatever ends the work early says what the library has of the take."""
+    takes: list[Take] = []
+
+    def advice() -> str:
+        return _how_to_go_on(settings, takes[0], destination) if takes else ""
+
+    async with open_studio(settings) as studio:
+        studio.watchers.append(lambda job: takes.append(job.take))
+        try:
+            yield LocalSynthesizer(
+                studio, meter.wait, keep=True, on_progress=meter.advance, on_note=on_note
             )
+        except VoiceboothError as error:
+            raise VoiceboothError(f"{error.message}{advice()}") from error
+        except asyncio.CancelledError:
+            tell(f"Stopped.{advice()}")
+            raise
 
 
-def _how_to_resume(studio: Studio, take: Take, destination: Destination) -> str:
-    if not (made := sum(part.is_made for part in take.parts)):
+def _conclude(facts: Spoken, destination: Destination) -> None:
+    for doubt in facts.doubts:
+        tell(f"Segment {doubt.segment} is still doubtful, so listen to it. {doubt.reasons}")
+    seeded = "" if facts.seed is None else f", seed {facts.seed}"
+    tell(f"Wrote {destination.audio}: {facts.duration_s:.1f} s by {facts.model}{seeded}.")
+    if facts.unchecked:
+        raise VoiceboothError(facts.unchecked)
+
+
+def _how_to_go_on(settings: Settings, take: Take, destination: Destination) -> str:
+    if take.damage or not (made := sum(part.is_made for part in take.parts)):
         return ""
+    if take.status == "finished":
+        return f" To get what there is: voicebooth takes export {take.id} -o FILE"
     command = ["voicebooth", "takes", "resume", take.id, "-o", str(destination.audio)]
     command += [f"--captions={destination.captions}"] if destination.captions else []
     wanted = {"loudness": destination.finish.loudness_lufs, "rate": destination.finish.rate_hz}
     command += [f"--{name}={value:g}" for name, value in wanted.items() if value]
-    command += [f"--engine={entry}" for entry in studio.settings.engine]
-    command += [f"--checkpoint={entry}" for entry in studio.settings.checkpoint]
+    command += [f"--engine={entry}" for entry in settings.engine]
+    command += [f"--checkpoint={entry}" for entry in settings.checkpoint]
     return f" {made} of {len(take.parts)} segments are kept. To go on: {shlex.join(command)}"
 
 

@@ -22,19 +22,27 @@ def add(
     consent: Consent = False,
 ) -> None:
     """Save a recording as a voice, for every model that clones."""
-    from voicebooth.cli.say.ordering import add_clip
     from voicebooth.cli.terminal import tell
     from voicebooth.cli.voices import remotely
+    from voicebooth.core.settings import load_settings
     from voicebooth.models import models_that
+    from voicebooth.studio.lines.tables import read_file
+    from voicebooth.studio.synthesis.local import LocalSynthesizer
+    from voicebooth.studio.synthesis.orders import largest_recording_mb
+
+    settings = load_settings(server=server)
+    data = read_file(clip, largest_recording_mb(settings))
+    about = {"model": "", "field": "", "label": clip.name, "transcript": transcript}
 
     async def save_here() -> tuple[dict[str, Any], str]:
         async with own_studio() as studio:
-            prepared = await add_clip(studio, clip, transcript, None, transcribe=True)
-            saved = await studio.voices.save(OWNER, prepared.id, name, None)
+            here = LocalSynthesizer(studio, keep=True, on_note=tell)
+            made = await here.add_recording(data, **about)
+            saved = await studio.voices.save(OWNER, made.clip_id, name, None)
             return vars(saved), studio.transcriber.how_to_get
 
-    if settings := server_settings(server):
-        voice = remotely.add(settings, name, clip, transcript, consent)
+    if settings.server:
+        voice = remotely.add(settings, name, data, about, consent)
         advice = "Add it again with --transcript."
     else:
         voice, advice = asyncio.run(save_here())

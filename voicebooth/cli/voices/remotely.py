@@ -2,13 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 from voicebooth.cli.terminal import tell
-from voicebooth.core.limits import MEGABYTE
 from voicebooth.core.settings import Settings
-from voicebooth.studio.lines.tables import MB, read_file
 from voicebooth.studio.synthesis.opening import open_remote
 from voicebooth.studio.synthesis.remote import RemoteSynthesizer
 
@@ -16,14 +13,10 @@ T = TypeVar("T")
 
 
 def add(
-    settings: Settings, name: str, path: Path, transcript: str, consent: bool
+    settings: Settings, name: str, data: bytes, about: dict[str, str], consent: bool
 ) -> dict[str, Any]:
-    data = read_file(path, round(settings.max_upload_mb * MEGABYTE / MB))
-
     async def save(remote: RemoteSynthesizer) -> dict[str, Any]:
-        made = await remote.add_recording(
-            data, model="", field="", label=path.name, transcript=transcript
-        )
+        made = await remote.add_recording(data, **about)
         for note in made.notes:
             tell(note)
         voice = {"clip": made.clip_id, "name": name}

@@ -2,25 +2,35 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import (
-    Busy,
     Conflict,
     EngineUnavailable,
     InvalidInput,
     StorageFull,
+    TooLarge,
     VoiceboothError,
     WrongModel,
 )
-from voicebooth.listening.levels import SHORTEST_CLIP_S, level_of
+from voicebooth.core.tasks import in_thread
+from voicebooth.listening.levels import level_of
+from voicebooth.listening.limits import MAX_CLIP_S
 from voicebooth.listening.making.freezing import write_draft
-from voicebooth.listening.making.sources import OnWait, Source, engine_of, source_of
+from voicebooth.listening.making.sources import recorded_source, speaker_named
+from voicebooth.listening.plans.lines import line_for
 from voicebooth.listening.plans.plan import Plan
 from voicebooth.listening.store import Clip, Store, StoredTest, unsettled
+from voicebooth.studio.audio.loudness import SHORTEST_CLIP_S
+from voicebooth.studio.batch.runner import Batch, Task
+from voicebooth.studio.lines.line import Line
 from voicebooth.studio.studio import Studio
+from voicebooth.studio.synthesis.base import CheckOptions, OnProgress, OnWait, Sound
+from voicebooth.studio.synthesis.local import LocalSynthesizer
+from voicebooth.studio.synthesis.orders import Orders
 
 Chooser = Callable[[Clip], bool]
 
@@ -37,7 +47,7 @@ async def make_clips(
     test: StoredTest,
     again: Chooser,
     on_wait: OnWait,
-    on_clip: Callable[[Clip], None],
+    on_progress: OnProgress,
 ) -> None:
     """Make the clips that are missing, and the failed or doubtful ones that `again` picks.
 
@@ -47,11 +57,12 @@ async def make_clips(
         # It may have been edited since the caller read it.
         test = await asyncio.to_thread(store.get, test.id)
         clips = await asyncio.to_thread(_waiting_clips, store, test, again)
-        work = _Work(studio, store, test, on_wait, on_clip)
         problem = None
         for name in _by_model(test.plan):
+            draft = _Draft(store, test, {clip.item: clip for clip in clips if clip.system == name})
             try:
-                await work.make_all(name, [clip for clip in clips if clip.system == name])
+                if draft.waiting:
+                    await _make(LocalSynthesizer(studio, on_wait), name, draft, on_progress)
             except VoiceboothError as error:
                 problem = problem or type(error)(f"“{name}”: {error.message}")
         if problem:
@@ -78,55 +89,64 @@ def _by_model(plan: Plan) -> list[str]:
     return sorted(plan.sources, key=lambda name: models.get(name, ""))
 
 
+async def _make(
+    synthesizer: LocalSynthesizer, name: str, draft: "_Draft", on_progress: OnProgress
+) -> None:
+    plan = draft.test.plan
+    items = [item for item in plan.sentences if item.id in draft.waiting]
+
+    def tell(stage: str, done: int, total: int) -> None:
+        on_progress(f"{stage}, {name}", done, total)
+
+    if system := speaker_named(plan, name):
+        facts = await synthesizer.model(str(system.model))
+
+        async def fill(item: Line) -> tuple[Line, list[str]]:
+            attempt = len(draft.waiting[item.id].setbacks)
+            return line_for(facts, system, item, draft.test.seed, attempt)
+
+        async with Orders(synthesizer) as orders:
+            # One try, since every failure of a system's is reported.
+            checks, at_once = CheckOptions(mend=False), partial(min, _MOST_AT_ONCE)
+            batch = Batch(orders, fill, draft, checks, tell, tries=1, at_once=at_once)
+            await batch.make(await batch.check(items), len(items))
+        return
+    read = await asyncio.to_thread(recorded_source, synthesizer.studio, plan, name)
+    for done, item in enumerate(items, 1):
+        try:
+            await in_thread(partial(draft.add, item, *await asyncio.to_thread(read, item)))
+        except VoiceboothError as error:
+            await in_thread(partial(draft.fail, item, error))
+        tell("Reading", done, len(items))
+
+
 @dataclass(frozen=True)
-class _Work:
-    studio: Studio
+class _Draft:
+    """Where one system's clips go. `waiting` has those still to be made, by their sentence."""
+
     store: Store
     test: StoredTest
-    on_wait: OnWait
-    on_clip: Callable[[Clip], None]
+    waiting: dict[str, Clip]
 
-    async def make_all(self, name: str, clips: list[Clip]) -> None:
-        if not clips:
-            return
-        plan = self.test.plan
-        source = await asyncio.to_thread(
-            source_of, self.studio, plan, name, self.test.seed, self.on_wait
-        )
-        engine = engine_of(self.studio, plan, name)
-        queue = iter(clips)
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(
-                    min(self.studio.pool.parallel(engine), _MOST_AT_ONCE) if engine else 1
-                ):
-                    group.create_task(self._make_each(source, queue))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+    def has(self, line: Line, stamp: str) -> bool:
+        return line.id not in self.waiting
 
-    async def _make_each(self, source: Source, queue: Iterator[Clip]) -> None:
-        for clip in queue:
-            try:
-                clip = await asyncio.to_thread(
-                    self._keep, clip, *await self._patiently(source, clip)
-                )
-            except _NOT_THE_SYSTEMS_FAULT:
-                raise
-            except VoiceboothError as error:
-                clip = replace(clip, error=error.message)
-            await asyncio.to_thread(self.store.save_clips, self.test, [clip])
-            self.on_clip(clip)
+    def keep(self, task: Task, sound: Sound, failures: int) -> None:
+        facts = sound.facts
+        if facts.duration_s > MAX_CLIP_S:
+            raise TooLarge(
+                f"It lasts {facts.duration_s:.0f} s, and a clip may last {MAX_CLIP_S} s."
+            )
+        doubts = task.left_out + facts.warnings + [finding.message for finding in facts.findings]
+        self.add(task.line, sound.whole(), doubts)
 
-    async def _patiently(self, source: Source, clip: Clip) -> tuple[Audio, list[str]]:
-        item = next(item for item in self.test.plan.sentences if item.id == clip.item)
-        while True:
-            try:
-                return await source(item, len(clip.setbacks))
-            except Busy as busy:
-                self.on_wait(busy.message)
-                await asyncio.sleep(busy.retry_after_s or 1)
+    def fail(self, line: Line, error: VoiceboothError) -> None:
+        if isinstance(error, _NOT_THE_SYSTEMS_FAULT):
+            raise error
+        self.store.save_clips(self.test, [replace(self.waiting[line.id], error=error.message)])
 
-    def _keep(self, clip: Clip, audio: Audio, doubts: list[str]) -> Clip:
+    def add(self, line: Line, audio: Audio, doubts: list[str]) -> None:
+        clip = self.waiting[line.id]
         if (level := level_of(audio)) is None:
             cause = "silent" if audio.duration_s > SHORTEST_CLIP_S else f"under {SHORTEST_CLIP_S} s"
             raise InvalidInput(f"The clip is {cause}, so its loudness cannot be matched.")
@@ -134,4 +154,5 @@ class _Work:
             doubts = [*doubts, f"A peak in it would lower every clip by {level.excess_db:.0f} dB."]
         write_draft(self.test.draft_path(clip.number), audio)
         digest = hashlib.sha256(b"%d " % audio.rate_hz + audio.pcm16()).hexdigest()
-        return replace(clip, duration_s=audio.duration_s, doubts=doubts, digest=digest)
+        made = replace(clip, duration_s=audio.duration_s, doubts=doubts, digest=digest)
+        self.store.save_clips(self.test, [made])

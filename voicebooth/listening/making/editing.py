@@ -7,9 +7,10 @@ from itertools import count
 
 from voicebooth.core.errors import Conflict
 from voicebooth.listening.methods import Method
-from voicebooth.listening.plans.items import Item, item_key
+from voicebooth.listening.plans.items import Item
 from voicebooth.listening.plans.plan import Plan, Reference, System
 from voicebooth.listening.store import Clip, Store, StoredTest, left_out_items
+from voicebooth.studio.lines.line import item_key
 
 
 def require_draft(test: StoredTest) -> None:

@@ -6,25 +6,10 @@ from typing import Annotated
 
 from pydantic import StringConstraints, ValidationError
 
-from voicebooth.core.errors import InvalidInput, TooLarge, explain_invalid
-from voicebooth.listening.limits import MAX_SENTENCE_CHARS, MAX_TEXT_FILE_MB, MB
-from voicebooth.studio.lines.line import AUDIO_SUFFIXES, Line, LineList, item_key
+from voicebooth.core.errors import InvalidInput, explain_invalid
+from voicebooth.listening.limits import MAX_SENTENCE_CHARS
+from voicebooth.studio.lines.line import Line, LineList
 from voicebooth.studio.lines.reading import parse_list
-from voicebooth.studio.lines.tables import read_text
-
-__all__ = [
-    "AUDIO_SUFFIXES",
-    "SETS",
-    "Item",
-    "as_typed",
-    "item_key",
-    "items_of",
-    "named",
-    "numbered",
-    "parse_sentences",
-    "read_sentences",
-    "sentence_set",
-]
 
 SETS = ("everyday", "hard", "expressive", "chinese")
 
@@ -51,14 +36,6 @@ def named(sentences: Iterable[tuple[str, str]]) -> list[Item]:
 
 def items_of(listed: LineList) -> list[Item]:
     return [_item(line) for line in listed.lines]
-
-
-def read_sentences(data: bytes) -> list[Item]:
-    if len(data) > MAX_TEXT_FILE_MB * MB:
-        raise TooLarge(f"A file of sentences may be up to {MAX_TEXT_FILE_MB} MB.")
-    if items := parse_sentences(read_text(data, "The file of sentences")):
-        return items
-    raise InvalidInput("The file of sentences has none in it. Put one on each line.")
 
 
 def parse_sentences(text: str) -> list[Item]:

@@ -24,9 +24,10 @@ from voicebooth.listening.limits import (
     MAX_TRIALS,
 )
 from voicebooth.listening.methods import HIDDEN_REFERENCE, Method, counted, role_of
-from voicebooth.listening.plans.items import Item, item_key
+from voicebooth.listening.plans.items import Item
 from voicebooth.listening.score_sheet import ScoreSheet
 from voicebooth.models.request import MAX_SEED
+from voicebooth.studio.lines.line import item_key
 from voicebooth.studio.lines.tables import folded
 
 Name = Annotated[

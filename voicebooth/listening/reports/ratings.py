@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from voicebooth.core.errors import InvalidInput, TooLarge
-from voicebooth.listening.limits import MAX_RATED_SYSTEMS, MAX_RATINGS, MAX_RATINGS_FILE_MB, MB
+from voicebooth.listening.limits import MAX_RATED_SYSTEMS, MAX_RATINGS, MAX_RATINGS_FILE_MB
 from voicebooth.listening.methods import EXCLUDED, PAIRED, SINGLE, Method, counted
 from voicebooth.listening.reports import webmushra
 from voicebooth.listening.reports.webmushra import LIKERT, MUSHRA
-from voicebooth.studio.lines.tables import Table, find_table, folded, read_text
+from voicebooth.studio.lines.tables import MB, Table, find_table, folded, read_text
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _FORMATS = (

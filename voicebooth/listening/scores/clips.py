@@ -14,14 +14,14 @@ from voicebooth.listening.methods import counted
 from voicebooth.listening.plans.folders import Folder
 from voicebooth.listening.plans.lines import line_for
 from voicebooth.listening.plans.plan import Lineup, System
-from voicebooth.studio.batch import Batch, OnProgress, Options
+from voicebooth.studio.batch import Options, batch_into
 from voicebooth.studio.batch.manifest import Row
 from voicebooth.studio.lines.line import Line, item_key
-from voicebooth.studio.synthesis.base import Care
+from voicebooth.studio.synthesis.base import CheckOptions, OnProgress
 from voicebooth.studio.synthesis.orders import Orders
 
 # A second try would hide how often a system goes wrong.
-_AS_IT_COMES = Options(care=Care(mend=False))
+_AS_IT_COMES = Options(checks=CheckOptions(mend=False))
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ async def _spoken(
     def tell(stage: str, done: int, total: int) -> None:
         on_progress(f"{stage}, {system.name}", done, total)
 
-    outcome = await Batch(orders, fill, folder / place, _AS_IT_COMES, tell).run(plan.sentences)
+    outcome = await batch_into(folder / place, orders, fill, plan.sentences, _AS_IT_COMES, tell)
     rows = {row.id: row for row in outcome.rows}
     # The file of an id that has been respelt would match the same line in a listening test.
     current = {item_key(row.file): row.file for row in outcome.rows if row.file}

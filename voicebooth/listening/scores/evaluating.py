@@ -9,6 +9,7 @@ from itertools import combinations, product
 from pathlib import Path
 
 from voicebooth.core.errors import Conflict, InvalidInput, TooLarge
+from voicebooth.core.settings import Settings
 from voicebooth.core.tasks import side_by_side
 from voicebooth.listening.methods import counted
 from voicebooth.listening.plans.items import Item
@@ -26,17 +27,37 @@ from voicebooth.listening.scores.result import (
     Summary,
 )
 from voicebooth.listening.scores.scorer import ANSWERS, Scorer, Scorers, open_scorer
+from voicebooth.listening.scores.store import Evaluations
 from voicebooth.listening.scores.worker import Question
-from voicebooth.studio.batch import OnProgress
 from voicebooth.studio.checks import word_error_rate
 from voicebooth.studio.script.heard import as_heard
+from voicebooth.studio.storage.bucket.keeper import open_library
 from voicebooth.studio.storage.files import working_in, write_whole
-from voicebooth.studio.synthesis.base import Synthesizer
+from voicebooth.studio.synthesis.base import OnProgress, OnWait, Synthesizer
+from voicebooth.studio.synthesis.opening import open_synthesizer
 from voicebooth.studio.synthesis.orders import Orders
 
 _RESULTS = (RESULT, REPORT, FIGURE, ROWS)
 _FAILURES_SHOWN = 3
 _LINES_OF_CONTEXT = 40
+
+
+async def evaluate_into(
+    settings: Settings,
+    plan: Lineup,
+    folder: Path,
+    scorers: Scorers,
+    on_progress: OnProgress,
+    on_wait: OnWait,
+    *,
+    consent: bool,
+) -> Evaluation:
+    """Afterwards this machine's page lists it."""
+    async with open_synthesizer(settings, on_wait, consent=consent) as synthesizer:
+        result = await evaluate(synthesizer, plan, folder.absolute(), scorers, on_progress)
+    with open_library(settings) as database:
+        Evaluations(database).note(plan.title, folder)
+    return result
 
 
 async def evaluate(

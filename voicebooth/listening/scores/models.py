@@ -1,7 +1,6 @@
 """The models that score likeness and quality. They are loaded only in a worker process."""
 
 import sys
-from collections.abc import Callable
 from importlib.metadata import distribution
 from types import ModuleType
 from typing import Any
@@ -16,7 +15,6 @@ from voicebooth.studio.checks.whisper_worker import do_without_torchaudio
 RATE_HZ = 16_000
 
 Vector = NDArray[np.float32]
-Embedder = Callable[[Audio], Vector]
 
 # Resemblyzer's network hears 40 mel bands, 1.6 s at a time.
 _WINDOW, _HOP, _BANDS, _WIDTH, _LAYERS = 400, 160, 40, 256, 3

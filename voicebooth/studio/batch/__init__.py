@@ -2,40 +2,21 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from voicebooth.core.errors import (
-    EngineFailed,
-    EngineStalled,
-    EngineUnavailable,
-    InvalidInput,
-    StorageFull,
-    VoiceboothError,
-    WrongModel,
-)
-from voicebooth.core.tasks import side_by_side
+from voicebooth.core.errors import InvalidInput, VoiceboothError
 from voicebooth.studio.audio.finish import AS_MADE, Finish
 from voicebooth.studio.batch.manifest import Manifest, Row, digest_of, file_name
+from voicebooth.studio.batch.runner import Batch, Filler, Task
 from voicebooth.studio.lines.line import Line
-from voicebooth.studio.order import Order
 from voicebooth.studio.storage.files import partial_beside, working_in
-from voicebooth.studio.synthesis.base import Care, Sound
+from voicebooth.studio.synthesis.base import CheckOptions, OnProgress, Sound
 from voicebooth.studio.synthesis.orders import Orders
 from voicebooth.studio.takes.export import AUDIO_FORMATS
-
-# Gives a line as it is to be spoken, with its model, and warnings of what was left out of it.
-Filler = Callable[[Line], Awaitable[tuple[Line, list[str]]]]
-# Is told what is being done, and how many of how many are done.
-OnProgress = Callable[[str, int, int], None]
-
-_TRIES = 3
-_CHECKED_AT_ONCE = 4
-# While one line is checked and written, another is ready for its place in the engine.
-_LINES_PER_PLACE = 2
 
 
 @dataclass(frozen=True)
@@ -44,7 +25,7 @@ class Options:
 
     audio_format: str = "wav"
     finish: Finish = AS_MADE
-    care: Care = field(default_factory=Care)
+    checks: CheckOptions = field(default_factory=CheckOptions)
     again: bool = False
 
     def __post_init__(self) -> None:
@@ -70,134 +51,77 @@ class BatchResult:
         return [row for row in self.rows if row.status == "doubtful"]
 
 
-@dataclass(frozen=True)
-class _Task:
-    line: Line
-    order: Order
-    name: str
-    stamp: str
-    warnings: list[str]
-
-
-@dataclass
-class Batch:
+async def batch_into(
+    folder: Path,
+    orders: Orders,
+    fill: Filler,
+    lines: Sequence[Line],
+    options: Options,
+    on_progress: OnProgress,
+    on_checked: Callable[[list[Row]], None] = lambda _: None,
+) -> BatchResult:
     """`on_checked` gets the lines that cannot be spoken, before any other is."""
+    ids = [line.id for line in lines]
+    with working_in(folder):
+        output = _Files(folder, options, await asyncio.to_thread(Manifest, folder))
+        batch = Batch(orders, fill, output, options.checks, on_progress)
+        tasks = await batch.check(lines)
+        on_checked(BatchResult(folder, output.in_order(ids), 0).failed)
+        try:
+            await batch.make(tasks, len(lines))
+        finally:
+            with suppress(VoiceboothError):
+                output.manifest.tidy(ids)
+    made = sum(output.rows[task.line.id].status != "failed" for task in tasks)
+    return BatchResult(folder, output.in_order(ids), made)
 
-    orders: Orders
-    fill: Filler
+
+@dataclass(frozen=True)
+class _Files:
     folder: Path
     options: Options
-    on_progress: OnProgress = lambda *_: None
-    on_checked: Callable[[list[Row]], None] = lambda _: None
+    manifest: Manifest
+    rows: dict[str, Row] = field(default_factory=dict)
 
-    async def run(self, lines: Sequence[Line]) -> BatchResult:
-        self._total = len(lines)
-        self._rows: dict[str, Row] = {}
-        self._tasks: dict[str, _Task] = {}
-        self._down: dict[str, VoiceboothError] = {}
-        ids = [line.id for line in lines]
-        with working_in(self.folder):
-            self._manifest = await asyncio.to_thread(Manifest, self.folder)
-            await side_by_side(_CHECKED_AT_ONCE, self._check, lines)
-            self.on_checked([row for row in self._in_order(ids) if row.status == "failed"])
-            tasks = [self._tasks[line_id] for line_id in ids if line_id in self._tasks]
-            try:
-                # A model at a time, so that a shared GPU loads each once.
-                for model in dict.fromkeys(task.order.model for task in tasks):
-                    places = (await self.orders.model(model)).places
-                    own = (task for task in tasks if task.order.model == model)
-                    self._tell()
-                    await side_by_side(_LINES_PER_PLACE * places, self._make, own)
-            finally:
-                with suppress(VoiceboothError):
-                    self._manifest.tidy(ids)
-        made = sum(self._rows[task.line.id].status != "failed" for task in tasks)
-        return BatchResult(self.folder, list(self._in_order(ids)), made)
+    def in_order(self, ids: list[str]) -> list[Row]:
+        return [self.rows[line_id] for line_id in ids if line_id in self.rows]
 
-    def _in_order(self, ids: list[str]) -> Iterator[Row]:
-        return (self._rows[line_id] for line_id in ids if line_id in self._rows)
+    def has(self, line: Line, stamp: str) -> bool:
+        # A file that Whisper has judged also serves a run that does not ask for that.
+        stamps = {self._stamp(stamp, checked) for checked in (self.options.checks.proofread, True)}
+        row = self.manifest.current(line.id, file_name(line.id, self.options.audio_format), stamps)
+        if row and not (self.options.again and row.status == "doubtful"):
+            self.rows[line.id] = row
+        return line.id in self.rows
 
-    async def _check(self, line: Line) -> None:
-        options = self.options
-        try:
-            if line.fault:
-                raise InvalidInput(line.fault)
-            name = file_name(line.id, options.audio_format)
-            line, warnings = await self.fill(line)
-            written = float(options.finish.loudness_lufs or 0), options.finish.rate_hz
-            asked = f"{await self.orders.stamp(line)} {written} {options.care.mend}"
-            # A file that Whisper has judged also serves a run that does not ask for that.
-            checked, plain = _digest(f"{asked} checked"), _digest(asked)
-            stamp = checked if options.care.proofread else plain
-            row = await asyncio.to_thread(self._manifest.current, line.id, name, {stamp, checked})
-            if row and not (options.again and row.status == "doubtful"):
-                self._rows[line.id] = row
-            else:
-                order, notes = await self.orders.order(line)
-                await self.orders.synthesizer.check(order)
-                self._tasks[line.id] = _Task(line, order, name, stamp, warnings + notes)
-        except VoiceboothError as error:
-            self._fail(line, error)
-        self.on_progress("Checking", len(self._rows) + len(self._tasks), self._total)
-
-    async def _make(self, task: _Task) -> None:
-        model = task.order.model
-        try:
-            if model in self._down:
-                raise self._down[model].with_traceback(None)
-            self._rows[task.line.id] = await self._with_retries(task)
-        except VoiceboothError as error:
-            if isinstance(error, EngineUnavailable | WrongModel):
-                self._down[model] = error
-            self._fail(task.line, error)
-        self._tell()
-
-    async def _with_retries(self, task: _Task) -> Row:
-        for failures in range(_TRIES - 1):
-            with suppress(EngineFailed, EngineStalled):
-                return await self._speak(task, failures)
-        return await self._speak(task, _TRIES - 1)
-
-    async def _speak(self, task: _Task, failures: int) -> Row:
-        async with self.orders.synthesizer.speak(task.order, self.options.care) as sound:
-            if self.options.care.mend and sound.facts.is_cut_off:
-                raise InvalidInput("It was cut off on every try. Reword it.")
-            if sound.facts.unchecked:
-                raise EngineUnavailable(sound.facts.unchecked)
-            return await asyncio.to_thread(self._keep, task, sound, failures)
-
-    def _keep(self, task: _Task, sound: Sound, failures: int) -> Row:
-        facts, partial = sound.facts, partial_beside(self.folder / task.name)
-        notes = sound.write(partial, self.options.audio_format, self.options.finish)
+    def keep(self, task: Task, sound: Sound, failures: int) -> None:
+        options, name = self.options, file_name(task.line.id, self.options.audio_format)
+        facts, partial = sound.facts, partial_beside(self.folder / name)
+        notes = sound.write(partial, options.audio_format, options.finish)
         row = Row(
             **_given(task.line),
             **facts.model_dump(
                 include={"seed", "duration_s", "first_audio_ms", "real_time_factor"}
             ),
             status="doubtful" if facts.findings else "made",
-            file=task.name,
+            file=name,
             retries=facts.retries + failures,
             findings=facts.findings,
-            warnings=task.warnings + facts.warnings + notes,
+            warnings=task.left_out + task.notes + facts.warnings + notes,
             sha256=digest_of(partial),
-            stamp=task.stamp,
+            stamp=self._stamp(task.stamp, options.checks.proofread),
         )
-        self._manifest.add(row, partial)
-        return row
+        self.manifest.add(row, partial)
+        self.rows[row.id] = row
 
-    def _fail(self, line: Line, error: VoiceboothError) -> None:
-        if isinstance(error, StorageFull):
-            raise error
-        reason = _writable(error.message)
-        row = Row(**_given(line), status="failed", seed=line.seed, error=reason)
-        self._rows[line.id] = self._manifest.add_failure(row)
+    def fail(self, line: Line, error: VoiceboothError) -> None:
+        row = Row(**_given(line), status="failed", seed=line.seed, error=_writable(error.message))
+        self.rows[line.id] = self.manifest.add_failure(row)
 
-    def _tell(self) -> None:
-        self.on_progress("Speaking", len(self._rows), self._total)
-
-
-def _digest(asked: str) -> str:
-    return hashlib.sha256(asked.encode()).hexdigest()[:32]
+    def _stamp(self, of_sound: str, checked: bool) -> str:
+        written = float(self.options.finish.loudness_lufs or 0), self.options.finish.rate_hz
+        asked = f"{of_sound} {written} {self.options.checks.mend}{' checked' * checked}"
+        return hashlib.sha256(asked.encode()).hexdigest()[:32]
 
 
 def _given(line: Line) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from voicebooth.core.text import expected_duration_s
 from voicebooth.studio.audio.voice_activity import FRAME_S, Speech, runs
 from voicebooth.studio.checks.words import differences, word_error_rate
 
-__all__ = ["Finding", "check_reading", "check_segment", "clipped_share", "word_error_rate"]
+__all__ = ["Doubt", "Finding", "check_reading", "check_segment", "clipped_share", "word_error_rate"]
 
 _SILENT_DB = -55
 # Quieter than this below the loud parts is silence; a voice that fades is still above it.
@@ -32,6 +32,15 @@ class Finding:
 
     kind: str
     message: str
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """What retries could not mend in a segment. Segments count from 1."""
+
+    segment: int
+    reasons: str
+    is_cut_off: bool
 
 
 def check_segment(audio: Audio, text: str, *, cut_off: bool, pace: float = 1.0) -> list[Finding]:

@@ -1,6 +1,5 @@
 """What Whisper's worker process does. Nothing large is imported until the model is loaded."""
 
-import json
 import os
 import sys
 from contextlib import suppress
@@ -12,8 +11,6 @@ import numpy as np
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import EngineFailed, EngineUnavailable
-
-Request = tuple[bytes, str | None]
 
 _RATE_HZ = 16000
 # Far more than anyone says, and an end to the loops that Whisper can fall into.
@@ -93,23 +90,3 @@ def prepare_for_models() -> None:
 def do_without_torchaudio() -> None:
     """transformers imports it if it is there, and it may not match the build of torch."""
     sys.modules["torchaudio"] = None  # type: ignore[assignment]
-
-
-def main(model_name: str) -> None:
-    """For programs that run this themselves, as the first release did.
-
-    A request on standard input is a line of JSON (`bytes`, `language`) and then that much 16 kHz
-    PCM. A reply is a line of JSON.
-    """
-    while line := sys.stdin.buffer.readline():
-        header = json.loads(line)
-        request: Request = sys.stdin.buffer.read(header["bytes"]), header["language"]
-        try:
-            reply = {"text": hear(model_name, Audio.from_pcm16(request[0], _RATE_HZ), request[1])}
-        except (EngineFailed, EngineUnavailable) as error:
-            reply = {"failed" if isinstance(error, EngineFailed) else "not_loaded": error.reason}
-        print(json.dumps(reply), flush=True)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])

@@ -34,7 +34,7 @@ class DiskUse:
         self._bytes: Counter[str] = Counter()
         self._met: dict[str, Person] = {}
 
-    def measure(self, person: Person, running: Collection[str] = ()) -> None:
+    def measure(self, person: Person, running: Collection[str]) -> None:
         """One indexed query, which is quick enough for the event loop."""
         if size := self._sizes("person = :id", person.id, running)[person.id]:
             self._bytes[person.id] = size
@@ -43,7 +43,7 @@ class DiskUse:
             self._bytes.pop(person.id, None)
             self._met.pop(person.id, None)
 
-    def read_all(self, running: Collection[str] = ()) -> Counter[str]:
+    def read_all(self, running: Collection[str]) -> Counter[str]:
         """Blocks. Hand the result to `replace`, back on the event loop."""
         return self._sizes("person != :id", OWNER.id, running)
 

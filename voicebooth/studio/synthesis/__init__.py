@@ -1,1 +1,1 @@
-"""Speaking lines that no library is to keep, here or on a team's server."""
+"""Speaking lines with nobody there to listen, here or on a team's server."""

@@ -1,22 +1,37 @@
 """What a batch, an evaluation or a notebook needs of a studio, on this machine or another."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from pydantic import BaseModel
 
 from voicebooth.core.audio import Audio
+from voicebooth.core.errors import Busy, InvalidInput
 from voicebooth.studio.audio.encode import synthetic_speech_tags
 from voicebooth.studio.audio.finish import Blocks, Finish
-from voicebooth.studio.checks import Finding
+from voicebooth.studio.checks import Doubt, Finding
 from voicebooth.studio.order import Order
 from voicebooth.studio.takes.captions import Cue
 
+T = TypeVar("T")
+
 # Is told why there is no sound yet, such as a model that is loading.
 OnWait = Callable[[str], None]
+# Is told what is being done, and how many of how many are done.
+OnProgress = Callable[[str, int, int], None]
+
+
+async def retry_while_busy(attempt: Callable[[], Awaitable[T]], on_wait: OnWait) -> T:
+    while True:
+        try:
+            return await attempt()
+        except Busy as busy:
+            on_wait(busy.message)
+            await asyncio.sleep(busy.retry_after_s or 1)
 
 
 class ModelFacts(BaseModel):
@@ -37,7 +52,7 @@ class Recording(BaseModel):
     notes: list[str]
 
 
-class Care(BaseModel):
+class CheckOptions(BaseModel):
     """`mend`: doubtful segments are tried again. `proofread`: Whisper judges them too."""
 
     mend: bool = True
@@ -57,14 +72,16 @@ class Spoken(BaseModel):
     real_time_factor: float | None
     retries: int
     findings: list[Finding]
+    doubts: list[Doubt]
     warnings: list[str]
     cues: list[Cue]
     # Why Whisper, which was asked to judge it, could not.
     unchecked: str | None = None
 
-    @property
-    def is_cut_off(self) -> bool:
-        return any(finding.kind == "cut_off" for finding in self.findings)
+    def refuse_cut_off(self) -> None:
+        for doubt in self.doubts:
+            if doubt.is_cut_off:
+                raise InvalidInput(f"Segment {doubt.segment} was cut off on every try. Reword it.")
 
 
 @dataclass(frozen=True)
@@ -83,8 +100,6 @@ class Sound:
 
 
 class Synthesizer(Protocol):
-    """Nothing that is made through one stays in a library."""
-
     async def model(self, name: str) -> ModelFacts: ...
 
     async def stamp(self, order: Order) -> str:
@@ -94,12 +109,13 @@ class Synthesizer(Protocol):
 
     async def add_recording(
         self, data: bytes, *, model: str, field: str, label: str, transcript: str
-    ) -> Recording: ...
+    ) -> Recording:
+        """With no `model`, it is prepared as a voice for them all."""
 
     async def remove_recording(self, clip_id: str) -> None: ...
 
     async def voice_clip(self, name: str) -> bytes:
         """A saved voice, as a WAV file."""
 
-    def speak(self, order: Order, care: Care) -> AbstractAsyncContextManager[Sound]:
+    def speak(self, order: Order, checks: CheckOptions) -> AbstractAsyncContextManager[Sound]:
         """A full queue is waited out."""

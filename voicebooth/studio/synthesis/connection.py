@@ -1,6 +1,5 @@
 """Asking a running Voicebooth, with patience for its limits and its restarts."""
 
-import asyncio
 import hmac
 import secrets
 import time
@@ -19,14 +18,13 @@ from voicebooth.core.errors import (
     VoiceboothError,
 )
 from voicebooth.core.settings import Settings
-from voicebooth.studio.synthesis.base import OnWait
+from voicebooth.studio.synthesis.base import OnWait, retry_while_busy
 from voicebooth.studio.synthesis.local import Interrupted
 
 T = TypeVar("T")
 
 # Long enough for a server to be started again.
 _PATIENCE_S = 300
-_RETRY_S = 1
 # A server says something at least every few seconds while it speaks, but not while Whisper works.
 _TIMEOUT = httpx.Timeout(180, connect=10)
 _BY_CODE = {
@@ -55,27 +53,30 @@ class Connection:
         async def once() -> httpx.Response:
             return await self.checked(await self.http.request(method, path, **given))
 
-        return await self.patiently(once)
+        return await self.retrying(once)
 
-    async def patiently(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """A server that has never answered is not waited for: its address may be wrong."""
-        lost_at = None
-        while True:
+        lost_at: float | None = None
+
+        async def busy_while_lost() -> T:
+            nonlocal lost_at
             try:
                 return await attempt()
-            except Busy as busy:
-                self.on_wait(busy.message)
-                lost_at, wait_s = None, busy.retry_after_s or _RETRY_S
+            except Busy:
+                lost_at = None
+                raise
             except (Lost, Interrupted, httpx.TransportError) as error:
-                lost_at, wait_s = lost_at or time.monotonic(), _RETRY_S
-                if not self._has_answered or time.monotonic() > lost_at + _PATIENCE_S:
-                    self._has_answered = False
-                    raise EngineUnavailable(
-                        f"The Voicebooth at {self._shown} does not answer. Check the address, and "
-                        "that it is running."
-                    ) from error
-                self.on_wait(f"Waiting for {self._shown} to come back")
-            await asyncio.sleep(wait_s)
+                lost_at = lost_at or time.monotonic()
+                if self._has_answered and time.monotonic() < lost_at + _PATIENCE_S:
+                    raise Busy(f"Waiting for {self._shown} to come back") from error
+                self._has_answered = False
+                raise EngineUnavailable(
+                    f"The Voicebooth at {self._shown} does not answer. Check the address, and "
+                    "that it is running."
+                ) from error
+
+        return await retry_while_busy(busy_while_lost, self.on_wait)
 
     async def checked(self, reply: httpx.Response) -> httpx.Response:
         if reply.is_success and "text/html" not in reply.headers.get("content-type", ""):
@@ -104,7 +105,7 @@ class Connection:
         return str(self._url.copy_with(userinfo=b""))
 
 
-def error_from(body: dict[str, Any], retry_after_s: float | None = None) -> VoiceboothError:
+def error_from(body: dict[str, Any], retry_after_s: float | None) -> VoiceboothError:
     kind = _BY_CODE[body["code"]]
     return kind(body["message"], param=body["param"], retry_after_s=retry_after_s)
 

@@ -3,24 +3,37 @@
 import asyncio
 import hashlib
 import io
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, BinaryIO
 
 from voicebooth.core.audio import Audio
-from voicebooth.core.errors import Busy, EngineUnavailable, NotFound
+from voicebooth.core.errors import Busy, EngineUnavailable, InvalidInput, NotFound
 from voicebooth.core.people import OWNER, Person
 from voicebooth.models.request import SpeechRequest
 from voicebooth.reading.pronunciations import Pronunciations
+from voicebooth.runtime.base import Waiting
+from voicebooth.studio.checks import Doubt
 from voicebooth.studio.order import Order
 from voicebooth.studio.retries import Retries
 from voicebooth.studio.script.tags import Passage, passages
 from voicebooth.studio.studio import Studio
-from voicebooth.studio.synthesis.base import Care, ModelFacts, OnWait, Recording, Sound, Spoken
-from voicebooth.studio.takes.export import cues_of, speaker_title
+from voicebooth.studio.synthesis.base import (
+    CheckOptions,
+    ModelFacts,
+    OnProgress,
+    OnWait,
+    Recording,
+    Sound,
+    Spoken,
+    retry_while_busy,
+)
+from voicebooth.studio.takes.export import cues_of, require_undamaged, speaker_title
 from voicebooth.studio.takes.job import Job
-from voicebooth.studio.takes.take import Take
-from voicebooth.studio.takes.timeline import Timeline
+from voicebooth.studio.takes.take import Part, Take
+from voicebooth.studio.takes.timeline import Entered, Timeline
 from voicebooth.studio.voices import longest_reference_s
 from voicebooth.studio.voices.clip_store import Clip
 
@@ -35,9 +48,17 @@ class Interrupted(EngineUnavailable):
 
 @dataclass(frozen=True)
 class LocalSynthesizer:
+    """With `keep`, takes and recordings stay in the library, and `on_progress` counts segments.
+
+    `on_note` is told at once of each warning and each retry.
+    """
+
     studio: Studio
     on_wait: OnWait = lambda _: None
     person: Person = OWNER
+    keep: bool = False
+    on_progress: OnProgress = lambda *_: None
+    on_note: Callable[[str], None] = lambda _: None
     # Asking for a checkpoint's walks through its folder.
     _identities: dict[str, str] = field(default_factory=dict, init=False)
 
@@ -69,20 +90,30 @@ class LocalSynthesizer:
     async def add_recording(
         self, data: bytes, *, model: str, field: str, label: str, transcript: str
     ) -> Recording:
-        kind = self.studio.catalogue.model(self.studio.pool.resolve(model, self.person)).kind
-        clip = await self.studio.add_reference(
-            self.person,
-            io.BytesIO(data),
-            kind,
-            field,
-            label=label,
-            transcript=transcript,
-            keep=False,
-        )
-        return recording_of(clip, transcript)
+        return await self.add_file(io.BytesIO(data), model, field, label, transcript)
+
+    async def add_file(
+        self, file: BinaryIO, model: str, field: str, label: str, transcript: str
+    ) -> Recording:
+        studio, person = self.studio, self.person
+        about: dict[str, Any] = {"label": label, "transcript": transcript, "keep": self.keep}
+        if model:
+            kind = studio.catalogue.model(studio.pool.resolve(model, person)).kind
+            if not (field in kind.clip_fields and kind.accepts(field)):
+                raise InvalidInput(f"{kind.preset().title} takes no such recording.", param="field")
+            clip = await studio.add_reference(person, file, kind, field, **about)
+        else:
+            clip = await studio.add_recording(
+                person, file, longest_s=None, transcribe=True, **about
+            )
+        recording = _recording_of(clip, transcript)
+        for note in recording.notes:
+            self.on_note(note)
+        return recording
 
     async def remove_recording(self, clip_id: str) -> None:
-        self.studio.voices.remove(self.person, clip_id)
+        if not self.keep:
+            self.studio.voices.remove(self.person, clip_id)
 
     async def voice_clip(self, name: str) -> bytes:
         store = self.studio.voices.store
@@ -90,47 +121,54 @@ class LocalSynthesizer:
         return await asyncio.to_thread(lambda: store.audio(clip, longest_reference_s()).wav())
 
     @asynccontextmanager
-    async def speak(self, order: Order, care: Care) -> AsyncIterator[Sound]:
-        if care.proofread:
+    async def speak(self, order: Order, checks: CheckOptions) -> AsyncIterator[Sound]:
+        if checks.proofread:
             self.studio.require_transcriber()
         job = await self._made(order)
-        take = job.take
-
-        def blocks() -> Iterator[Audio]:
-            # In 16 bits, as a server sends them, so that a file is the same wherever it is made.
-            for block in Timeline(take, self.studio.takes).audio():
-                yield Audio.from_pcm16(block.pcm16(), block.rate_hz)
-
         try:
             with self.studio.allowance.holding(job):
-                yield Sound(_facts(take, await self._mend(take, care)), blocks)
+                yield await self._mended(job.take, job.take.parts if checks.mend else [], checks)
         finally:
-            await self._discard(take)
+            await self._discard(job.take)
+
+    async def resume(self, take_id: str) -> Sound:
+        """Finish a take of the library's. The segments that it has are left alone."""
+        job = self.studio.resume(self.person, take_id)
+        missing = [part for part in job.take.parts if not part.is_made]
+        await self._followed(job)
+        return await self._mended(job.take, missing, CheckOptions())
 
     async def _made(self, order: Order) -> Job:
-        is_outside = self.studio.pool.preset(
-            self.studio.pool.resolve(order.model, self.person)
-        ).outside
-        waits = 0
-        while True:
+        pool, refusals = self.studio.pool, count(1)
+        is_outside = pool.preset(pool.resolve(order.model, self.person)).outside
+
+        async def attempt() -> Job:
             try:
-                return await self._followed(self.studio.start(self.person, order, keep=False))
+                return await self._followed(self.studio.start(self.person, order, keep=self.keep))
             except Busy as busy:
-                if not self.person.is_owner:
-                    # A visitor's limits must reach their client, which does the waiting.
-                    raise
                 # Each try may be paid for, and its limit may last for a day.
-                if is_outside and (waits := waits + 1) > _WAITS_FOR_AN_OUTSIDE_SERVER:
+                if is_outside and (times := next(refusals)) > _WAITS_FOR_AN_OUTSIDE_SERVER:
                     raise EngineUnavailable(
-                        f"{order.model} refused one line {waits} times, as past its limit."
+                        f"{order.model} refused one line {times} times, as past its limit."
                     ) from busy
-                self.on_wait(busy.message)
-                await asyncio.sleep(busy.retry_after_s or 1)
+                raise
+
+        # A visitor's limits must reach their client, which does the waiting. A take that is kept
+        # is resumed, and not begun afresh.
+        if self.keep or not self.person.is_owner:
+            return await attempt()
+        return await retry_while_busy(attempt, self.on_wait)
 
     async def _followed(self, job: Job) -> Job:
+        for warning in job.take.warnings:
+            self.on_note(warning)
         try:
-            async for waiting in job.waits():
-                self.on_wait(waiting.message)
+            async with aclosing(job.follow() if self.keep else job.waits()) as events:
+                async for event in events:
+                    if isinstance(event, Waiting):
+                        self.on_wait(event.message)
+                    elif isinstance(event, Entered) and job.is_planned:
+                        self.on_progress("Segments", event.part.position, len(job.take.parts))
             if (await job.wait()).status != "finished":
                 raise Interrupted("Speaking was interrupted. Carry on when ready.")
         except BaseException:
@@ -138,21 +176,29 @@ class LocalSynthesizer:
             raise
         return job
 
-    async def _mend(self, take: Take, care: Care) -> str | None:
-        """Gives the reason, if its words could not all be checked."""
-        if not care.mend:
-            return None
-        retries = Retries(self.studio, self.person, take.id, care.proofread)
-        for part in take.parts:
-            async for _ in retries.mend(part):
-                pass
+    async def _mended(self, take: Take, parts: list[Part], checks: CheckOptions) -> Sound:
+        retries = Retries(self.studio, self.person, take.id, checks.proofread, self.on_note)
+        for part in parts:
+            await retries.mend(part)
+        sound = sound_of(self.studio, self.studio.take(self.person, take.id), retries.doubts)
         if retries.whisper_problem:
-            return f"Its words were not all checked. {retries.whisper_problem}"
-        return None
+            sound.facts.unchecked = f"Its words were not all checked. {retries.whisper_problem}"
+        return sound
 
     async def _discard(self, take: Take) -> None:
-        with suppress(NotFound):
-            await self.studio.delete(self.person, take.id)
+        if not self.keep:
+            with suppress(NotFound):
+                await self.studio.delete(self.person, take.id)
+
+
+def sound_of(studio: Studio, take: Take, doubts: Sequence[Doubt] = ()) -> Sound:
+    def blocks() -> Iterator[Audio]:
+        # In 16 bits, as a server sends them, so that a file is the same wherever it is made.
+        for block in Timeline(take, studio.takes).audio():
+            yield Audio.from_pcm16(block.pcm16(), block.rate_hz)
+
+    require_undamaged(take)
+    return Sound(_facts(take, doubts), blocks)
 
 
 def model_facts(studio: Studio, name: str) -> ModelFacts:
@@ -167,7 +213,7 @@ def model_facts(studio: Studio, name: str) -> ModelFacts:
     )
 
 
-def recording_of(clip: Clip, given_transcript: str) -> Recording:
+def _recording_of(clip: Clip, given_transcript: str) -> Recording:
     notes = list(clip.notes)
     if clip.cut:
         end_s = clip.start_s + clip.duration_s
@@ -185,7 +231,7 @@ def _implied(kind: type[SpeechRequest], order: Order, tagged: list[Passage]) -> 
         yield from kind.implied(fields).items()
 
 
-def _facts(take: Take, unchecked: str | None) -> Spoken:
+def _facts(take: Take, doubts: Sequence[Doubt]) -> Spoken:
     heard = [part.heard for part in take.parts if part.heard]
     timings = [version.timing for version in heard if version.timing]
     speech_s = sum(version.samples for version in heard) / take.rate_hz
@@ -198,11 +244,11 @@ def _facts(take: Take, unchecked: str | None) -> Spoken:
         duration_s=round(take.duration_s, 3),
         first_audio_ms=round(1000 * timings[0].first_audio_s, 1) if timings else None,
         real_time_factor=round(sum(t.working_s for t in timings) / speech_s, 4)
-        if timings
+        if timings and speech_s
         else None,
         retries=sum(len(part.versions) - 1 for part in take.parts),
         findings=[finding for part in take.parts for finding in part.findings],
         warnings=take.warnings,
-        unchecked=unchecked,
+        doubts=[*doubts],
         cues=cues_of(take),
     )

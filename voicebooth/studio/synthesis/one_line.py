@@ -1,20 +1,21 @@
-"""Speaking a single text, for `say --server` and for a notebook."""
+"""Speaking a single text, for the command `say` and for the function."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from voicebooth.core.errors import EngineFailed
+from voicebooth.core.settings import Settings
 from voicebooth.studio.lines.line import Line
-from voicebooth.studio.synthesis.base import Care, Sound, Synthesizer
-from voicebooth.studio.synthesis.orders import Orders
+from voicebooth.studio.synthesis.base import CheckOptions, Sound, Synthesizer
+from voicebooth.studio.synthesis.orders import Orders, largest_recording_mb
 
 
 @asynccontextmanager
-async def speaking(synthesizer: Synthesizer, line: Line, care: Care) -> AsyncIterator[Sound]:
-    async with Orders(synthesizer) as orders:
+async def speaking(
+    synthesizer: Synthesizer, settings: Settings, line: Line, checks: CheckOptions
+) -> AsyncIterator[Sound]:
+    async with Orders(synthesizer, largest_recording_mb(settings)) as orders:
         order, notes = await orders.order(line)
-        async with synthesizer.speak(order, care) as sound:
-            if sound.facts.is_cut_off:
-                raise EngineFailed("A part of this text was cut off on every try. Reword it.")
+        async with synthesizer.speak(order, checks) as sound:
+            sound.facts.refuse_cut_off()
             sound.facts.warnings[:0] = notes
             yield sound

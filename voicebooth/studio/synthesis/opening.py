@@ -14,7 +14,7 @@ from voicebooth.studio.synthesis.remote import RemoteSynthesizer
 
 @asynccontextmanager
 async def open_synthesizer(
-    settings: Settings, on_wait: OnWait, *, consent: bool = False
+    settings: Settings, on_wait: OnWait, *, consent: bool
 ) -> AsyncIterator[Synthesizer]:
     if settings.server:
         async with open_remote(settings, on_wait, consent=consent) as remote:
@@ -26,7 +26,7 @@ async def open_synthesizer(
 
 @asynccontextmanager
 async def open_remote(
-    settings: Settings, on_wait: OnWait, *, consent: bool = False
+    settings: Settings, on_wait: OnWait, *, consent: bool
 ) -> AsyncIterator[RemoteSynthesizer]:
     if settings.engine or settings.checkpoint:
         raise InvalidInput(

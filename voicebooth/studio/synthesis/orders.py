@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,17 +12,37 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from voicebooth.core.errors import InvalidInput, NotFound, TooLarge, explain_invalid
+from voicebooth.core.limits import MEGABYTE
+from voicebooth.core.settings import Settings
 from voicebooth.models.request import SpeechRequest, is_blank
 from voicebooth.studio.lines.archive import Files
 from voicebooth.studio.lines.line import REFERENCE, Line, is_audio_name
+from voicebooth.studio.lines.tables import MB
 from voicebooth.studio.order import Order
 from voicebooth.studio.synthesis.base import ModelFacts, Recording, Synthesizer
 
 _LARGEST_RECORDING_MB = 200
 
 
-def line_from(text: str, model: str, seed: int | None, given: Mapping[str, Any]) -> Line:
-    """From settings in which a file may stand for a clip, and `ref_text` for its words."""
+def largest_recording_mb(settings: Settings) -> int:
+    return math.ceil(settings.max_upload_mb * MEGABYTE / MB)
+
+
+def line_from(
+    text: str,
+    model: str,
+    voice: str | None,
+    reference: str | os.PathLike[str] | None,
+    transcript: str,
+    seed: int | None,
+    others: Mapping[str, Any],
+) -> Line:
+    """From the arguments of `say`. Among its `others`, a file may stand for a clip."""
+    named = {"voice": voice, REFERENCE: reference and Path(reference), "ref_text": transcript}
+    given = {name: value for name, value in named.items() if value}
+    for name in given.keys() & others.keys():
+        raise InvalidInput(f"`{name}` is given twice. Keep one.")
+    given |= others
     settings = {name: _plain(value) for name, value in given.items() if not is_blank(value)}
     recordings = {
         field: str(Path(settings.pop(field)).expanduser().absolute())
@@ -57,9 +78,9 @@ def without_unusable_reference(line: Line, facts: ModelFacts) -> tuple[Line, lis
 class Orders:
     """Each recording is prepared once, however many lines use it, and removed at the end."""
 
-    def __init__(self, synthesizer: Synthesizer) -> None:
+    def __init__(self, synthesizer: Synthesizer, largest_mb: int = _LARGEST_RECORDING_MB) -> None:
         self.synthesizer = synthesizer
-        self.files = Files(_LARGEST_RECORDING_MB)
+        self.files = Files(largest_mb)
         self._models: dict[str, ModelFacts] = {}
         self._digests: dict[str, str] = {}
         self._recordings: dict[tuple[str, ...], asyncio.Task[Recording]] = {}

@@ -1,7 +1,6 @@
 """Speaking through a Voicebooth that runs elsewhere. Its side is api/routes/remote.py."""
 
 import base64
-import json
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
@@ -10,11 +9,12 @@ from functools import partial
 from typing import IO, Any
 
 import httpx
+from httpx_sse import EventSource
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import InvalidInput, NotFound, VoiceboothError, writing_to_disk
 from voicebooth.studio.order import Order
-from voicebooth.studio.synthesis.base import Care, ModelFacts, Recording, Sound, Spoken
+from voicebooth.studio.synthesis.base import CheckOptions, ModelFacts, Recording, Sound, Spoken
 from voicebooth.studio.synthesis.connection import Connection, Lost, error_from
 from voicebooth.studio.voices.clip_store import name_key
 
@@ -26,7 +26,7 @@ class RemoteSynthesizer:
     """With `consent`, a visitor confirms that they may use the voices that they send."""
 
     server: Connection
-    consent: bool = False
+    consent: bool
 
     async def model(self, name: str) -> ModelFacts:
         reply = await self.server.ask("GET", "api/remote/model", params={"name": name})
@@ -42,7 +42,6 @@ class RemoteSynthesizer:
     async def add_recording(
         self, data: bytes, *, model: str, field: str, label: str, transcript: str
     ) -> Recording:
-        """With no `model`, it is prepared as a voice for them all."""
         about = {"model": model, "field": field, "label": label, "transcript": transcript}
         try:
             reply = await self.server.ask(
@@ -65,7 +64,7 @@ class RemoteSynthesizer:
                 await self.server.checked(await self.server.http.delete(f"api/voices/{clip_id}"))
 
         with suppress(VoiceboothError):
-            await self.server.patiently(remove)
+            await self.server.retrying(remove)
 
     async def voices(self) -> list[dict[str, Any]]:
         return list((await self.server.ask("GET", "api/voices")).json())
@@ -81,21 +80,18 @@ class RemoteSynthesizer:
         return (await self.server.ask("GET", path)).content
 
     @asynccontextmanager
-    async def speak(self, order: Order, care: Care) -> AsyncIterator[Sound]:
-        body = {"order": order.model_dump(), "care": care.model_dump()}
+    async def speak(self, order: Order, checks: CheckOptions) -> AsyncIterator[Sound]:
+        body = {"order": order.model_dump(), "checks": checks.model_dump()}
         with tempfile.TemporaryFile() as file:
-            facts = await self.server.patiently(partial(self._fetch, body, file))
+            facts = await self.server.retrying(partial(self._fetch, body, file))
             yield Sound(facts, partial(_blocks, file, facts.rate_hz))
 
     async def _fetch(self, body: dict[str, Any], file: IO[bytes]) -> Spoken:
         file.seek(0)
         file.truncate()
         async with self.server.http.stream("POST", "api/remote/speech", json=body) as reply:
-            await self.server.checked(reply)
-            async for line in reply.aiter_lines():
-                if not line.startswith("data: "):
-                    continue
-                match json.loads(line.removeprefix("data: ")) if line.endswith("}") else None:
+            async for event in EventSource(await self.server.checked(reply)).aiter_sse():
+                match event.json():
                     case {"type": "waiting", "message": message}:
                         self.server.on_wait(message)
                     case {"type": "audio", "pcm": pcm}:

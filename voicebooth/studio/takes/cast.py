@@ -44,8 +44,8 @@ class Cast:
         person: Person,
         clips: ClipStore,
         app_settings: Settings,
-        pronunciations: Iterable[Pronunciation] = (),
-        held: Mapping[str, Speaker] | None = None,
+        pronunciations: Iterable[Pronunciation],
+        held: Mapping[str, Speaker] | None,
     ) -> None:
         """`held` are an earlier take's speakers, whose names may since have gone to others."""
         self._held = held or {}

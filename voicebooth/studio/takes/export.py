@@ -10,7 +10,7 @@ import regex
 from voicebooth.core.errors import InvalidInput
 from voicebooth.facts import get_preset
 from voicebooth.studio.audio.encode import synthetic_speech_tags
-from voicebooth.studio.audio.finish import AS_MADE, Finish
+from voicebooth.studio.audio.finish import AS_MADE
 from voicebooth.studio.takes.captions import Cue, captions
 from voicebooth.studio.takes.take import Take, TakeSummary
 from voicebooth.studio.takes.take_store import TakeStore
@@ -36,17 +36,8 @@ def require_undamaged(take: Take) -> None:
         raise damage
 
 
-def export_audio(
-    take: Take, store: TakeStore, path: Path, audio_format: str, finish: Finish = AS_MADE
-) -> list[str]:
-    """Returns notes on what could not be done as `finish` asks."""
-    require_undamaged(take)
-    blocks = Timeline(take, store).audio
-    return finish.write(path, blocks, audio_format, take.rate_hz, tags_of(take))
-
-
 def export_job(take: Take, store: TakeStore, path: Path, audio_format: str) -> Callable[[], object]:
-    """The same export, in a form that a worker can be given."""
+    """Writes the take's audio when it is called, and can be given to a worker."""
     require_undamaged(take)
     blocks = Timeline(take, store.files_of(take)).audio
     return partial(AS_MADE.write, path, blocks, audio_format, take.rate_hz, tags_of(take))

@@ -76,10 +76,10 @@ class TakeStore:
         database: Database,
         folder: Path,
         is_live: Callable[[str], bool],
-        scratch: Scratch | None = None,
-        admit_audio: Callable[[Take, int], None] = lambda *_: None,
+        scratch: Scratch,
+        admit_audio: Callable[[Take, int], None],
     ) -> None:
-        self.scratch = scratch or Scratch(folder.parent)
+        self.scratch = scratch
         self.admit_audio = admit_audio
         # Takes that ended when the disk had no room for their rows, and how to store each.
         self._unsaved: dict[str, tuple[str, Callable[[], None]]] = {}

@@ -43,7 +43,7 @@ class Timeline:
             if isinstance(event, Audio):
                 yield event
 
-    def events(self, start: int = 0) -> Generator[Audio | Entered | Starved]:
+    def events(self, start: int) -> Generator[Audio | Entered | Starved]:
         take, cursor = self._take, 0
         for position in count():
             while not (version := self._begun(position)):

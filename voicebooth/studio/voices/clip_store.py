@@ -61,8 +61,8 @@ def name_key(name: str) -> str:
 
 
 class ClipStore:
-    def __init__(self, database: Database, folder: Path, scratch: Scratch | None = None) -> None:
-        self._scratch = scratch or Scratch(folder.parent)
+    def __init__(self, database: Database, folder: Path, scratch: Scratch) -> None:
+        self._scratch = scratch
         self._held: dict[str, Clip] = {}
         self._database = database
         self._folder = folder

@@ -12,6 +12,7 @@ from voicebooth.studio.audio.voice_activity import FRAME_S, Speech, frames_of, r
 from voicebooth.studio.checks import clipped_share
 
 _LEVEL_DB, _HIGHEST_PEAK = -20, 0.89
+_SHORTEST_S, _SHORTEST_IN_STRETCH_S = 1, 0.6
 _SILENT_DB = -60
 # Below this level, a sound that never varies is the room or the microphone.
 _HUM_DB, _STEADY_DB = -40, 6
@@ -37,28 +38,23 @@ class Reference:
 
 
 def prepare_reference(
-    recording: Audio,
-    *,
-    longest_s: float,
-    shortest_s: float = 1,
-    start_s: float | None = None,
-    end_s: float | None = None,
+    recording: Audio, *, longest_s: float, start_s: float | None = None, end_s: float | None = None
 ) -> Reference:
     """Trim, level and cut the recording, or the stretch of it from `start_s` to `end_s`."""
     speech = Speech.find(recording)
-    if recording.duration_s < shortest_s and not speech.active.any():
-        raise _too_short("This recording lasts", recording.duration_s, shortest_s)
+    if recording.duration_s < _SHORTEST_S and not speech.active.any():
+        raise _too_short("This recording lasts", recording.duration_s, _SHORTEST_S)
     _refuse_silence(speech)
     frame_samples = frames_of(recording).shape[1]
     longest = int(longest_s * recording.rate_hz / frame_samples)
-    shortest = math.ceil(shortest_s * recording.rate_hz / frame_samples)
+    shortest = math.ceil(_SHORTEST_S * recording.rate_hz / frame_samples)
     low, high = _chosen_range(speech, recording.duration_s, start_s, end_s)
     subject = "This recording" if start_s is None and end_s is None else "That stretch"
-    _refuse_too_little(speech, low, high, shortest_s, subject)
+    _refuse_too_little(speech, low, high, _SHORTEST_S, subject)
     if start_s is None:
         low = _best_start(speech, low, high, longest)
     start, end = _stretch(speech, low, high, shortest, longest)
-    _refuse_too_little(speech, start, end, min(shortest_s, 0.6), subject)
+    _refuse_too_little(speech, start, end, _SHORTEST_IN_STRETCH_S, subject)
     clip = Audio(recording.samples[start * frame_samples : end * frame_samples], recording.rate_hz)
     heard = Speech(
         speech.levels_db[start:end], speech.active[start:end], speech.loud_db, speech.floor_db
@@ -69,7 +65,7 @@ def prepare_reference(
         is_speech_lost = bool(speech.active[end:high].any())
         shortened = list(_why_shortened(asked_s, clip.duration_s, longest_s, is_speech_lost))
     return Reference(
-        audio=_padded(_faded(_levelled(clip, heard)), shortest_s),
+        audio=_padded(_faded(_levelled(clip, heard)), _SHORTEST_S),
         start_s=start * frame_samples / recording.rate_hz,
         cut=bool(speech.active[:start].any() or speech.active[end:].any()),
         notes=(*shortened, *_notes(clip, heard)),

@@ -48,10 +48,6 @@ def decode_text(data: bytes) -> str | None:
     return data.decode(found["encoding"], "replace") if found["encoding"] else None
 
 
-def read_text_file(data: bytes, name: str) -> str:
-    return read_document(data, name).text
-
-
 def read_document(data: bytes, name: str, most_chars: int | None = None) -> Document:
     """The file's words, in whatever encoding it was saved. `name` says whether it is Markdown.
 

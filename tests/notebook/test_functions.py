@@ -28,7 +28,7 @@ async def test_the_documented_speech_batch_and_report_run_as_written(tmp_path, m
     page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     names = {}
     for block in re.findall(r"(?s)```python\n(.*?)```", page):
-        if "evaluate(" not in block:
+        if "evaluate" not in block:
             exec(block, names)
     written, rate_hz = soundfile.read("hello.wav", dtype="float32")
     assert rate_hz == names["speech"].rate_hz

@@ -1,4 +1,4 @@
-// All that the scripts know of Gradio beyond its documented interface: its config, its queue's
+// Where the scripts meet Gradio beyond its documented interface: its config, its queue's
 // protocol, its update objects and its markup. page/gradio_internals.py has this run first.
 
 import { fromAddress } from "./address.js";

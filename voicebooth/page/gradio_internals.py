@@ -1,8 +1,4 @@
-"""All that the Python side knows of Gradio beyond its documented interface.
-
-`static/gradio.js` and `static/gradio.css` are the browser's side. Read these three against a new
-Gradio before widening its bound in pyproject.toml. What can be checked is checked at the start.
-"""
+"""Patches to Gradio's private classes and its page, which are checked at the start."""
 
 import inspect
 import re

@@ -164,8 +164,8 @@ def test_a_script_is_not_run_again_and_its_worker_ends_when_it_is_killed(tmp_pat
     mark, script = tmp_path / "mark", tmp_path / "script.py"
     script.write_text(
         "import asyncio, pathlib\n"
-        "from core.people import OWNER\n"
-        "from studio.workers import Bounds, Workers\n"
+        "from voicebooth.core.people import OWNER\n"
+        "from voicebooth.studio.workers import Bounds, Workers\n"
         "from tests.support.jobs import hold\n"
         "open(__file__ + '.runs', 'a').write('run')\n"
         "workers = Workers('It', [Bounds(60, 1000, 60, 1)])\n"

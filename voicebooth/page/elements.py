@@ -6,10 +6,10 @@ from html import escape
 import gradio as gr
 
 
-def element(tag: str, classes: Sequence[str] = (), **attributes: str) -> gr.HTML:
+def element(tag: str, **attributes: str) -> gr.HTML:
     """Its script talks to our routes, so nothing of anybody's passes through Gradio."""
     listed = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
-    return html(f"<{tag}{listed}></{tag}>", classes)
+    return html(f"<{tag}{listed}></{tag}>")
 
 
 def html(markup: str, classes: Sequence[str] = ()) -> gr.HTML:

@@ -33,42 +33,19 @@ class Choices(BaseModel):
     max_name_chars: int = MAX_NAME_CHARS
 
 
-class Mark(BaseModel):
-    hz: int
-    height: float
-
-
-class Spectrogram(BaseModel):
-    bands: int
-    levels: str
-    marks: list[Mark]
-
-
-class ComparedClip(BaseModel):
-    """`pcm` and the spectrogram's `levels` are in base64."""
-
-    take: TakeFacts
-    cautions: list[str]
-    made_at_lufs: float | None
-    rate_hz: int
-    pcm: str
-    spectrogram: Spectrogram
-
-
-class LeftOut(BaseModel):
-    error: str
-
-
 @router.get("/choices")
 async def choices(person: Asker, studio: TheStudio) -> Choices:
     return Choices(models=await model_choices(studio, person))
 
 
-@router.post("/clips", response_model=list[ComparedClip | LeftOut], dependencies=WHILE_CONNECTED)
+@router.post("/clips", dependencies=WHILE_CONNECTED)
 async def clips(
     takes: Annotated[list[str], Body(embed=True)], person: Asker, studio: TheStudio
 ) -> Response:
-    """One entry for each take: its clip, or the `error` that keeps it out."""
+    """One entry for each take: its clip, or the `error` that keeps it out.
+
+    A clip's `pcm` and its spectrogram's `levels` are in base64.
+    """
     if not 0 < len(takes) <= MOST_SYSTEMS:
         raise InvalidInput(f"Give from 1 to {MOST_SYSTEMS} takes, not {len(takes)}.", param="takes")
 

@@ -66,7 +66,7 @@ def spell(text: str) -> str:
     text = plain_digits(text.translate(_TO_ASCII))
     if not re.search(r"\d", text) and without_symbols(text) == text:
         return text
-    spoken = without_symbols(apply(_RULES, text))
+    spoken = without_symbols(apply(_RULES, text, flags=re.ASCII))
     return re.sub(r"(?<=\S)  +(?=\S)", " ", spoken)
 
 

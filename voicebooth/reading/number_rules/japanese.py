@@ -39,7 +39,7 @@ def spell(text: str) -> str:
     text = plain_digits(text.translate(_WIDE))
     if not re.search(r"\d", text) and without_symbols(text) == text:
         return text
-    return without_symbols(apply(_RULES, text, space=""))
+    return without_symbols(apply(_RULES, text, space="", flags=re.ASCII))
 
 
 def _digits(text: str) -> str:

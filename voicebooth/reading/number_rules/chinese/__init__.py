@@ -36,12 +36,12 @@ _FOR_DIGITS: Rules = (
 def spell(text: str) -> str:
     if _PROSE.fullmatch(text):
         return text
-    text = apply(addresses.RULES, characters.plain(text), space="")
+    text = apply(addresses.RULES, characters.plain(text), "", re.ASCII)
     if _DIGIT.search(text):
-        text = apply(_in_both_scripts(_FOR_DIGITS), text, space="")
-    return apply(_in_both_scripts(symbols.RULES), text, space="")
+        text = apply(_in_both_scripts(_FOR_DIGITS), text, "", re.ASCII)
+    return apply(_in_both_scripts(symbols.RULES), text, "", re.ASCII)
 
 
 @cache
 def _in_both_scripts(rules: Rules) -> Rules:
-    return tuple((characters.or_traditional(str(pattern)), say) for pattern, say in rules)
+    return tuple((characters.or_traditional(pattern), say) for pattern, say in rules)

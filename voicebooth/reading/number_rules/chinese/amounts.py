@@ -2,7 +2,7 @@
 
 import re
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.chinese.tables import (
     COUNTERS,
     CURRENCIES,
@@ -20,13 +20,8 @@ from voicebooth.reading.number_rules.chinese.words import (
     digits,
 )
 
-
-def _any_of(table: dict[str, str]) -> str:
-    return "|".join(map(re.escape, sorted(table, key=len, reverse=True)))
-
-
-_CURRENCY = _any_of(CURRENCIES)
-_UNIT = rf"({_any_of(UNITS)})(?:\^([23])|(?<=m)([23]))?(?![A-Za-z])"
+_CURRENCY = any_of(CURRENCIES)
+_UNIT = rf"({any_of(UNITS)})(?:\^([23])|(?<=m)([23]))?(?![A-Za-z])"
 _SCALES = {"k": "千", "K": "千", "w": "万", "W": "万", "M": "百万", "B": "十亿"}
 _POWERS = {None: "", "2": "平方", "3": "立方"}
 _COMPASS = {"N": "北纬", "S": "南纬", "E": "东经", "W": "西经"}

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, roman_value
 from voicebooth.reading.number_rules.chinese.addresses import DOMAINS
 from voicebooth.reading.number_rules.chinese.tables import CURRENCIES, SYMBOLS
 from voicebooth.reading.number_rules.chinese.words import HAN, NUMBER, START, amount
@@ -22,9 +22,7 @@ def _power(minus: str, exponent: str) -> str:
 
 
 def _roman(numeral: str) -> str:
-    values = [{"I": 1, "V": 5, "X": 10}[letter] for letter in numeral]
-    pairs = zip(values, [*values[1:], 0], strict=True)
-    return amount(str(sum(-value if value < after else value for value, after in pairs)))
+    return amount(str(roman_value(numeral)))
 
 
 def _symbol(character: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 from voicebooth.reading.number_rules import Rules, apply
 from voicebooth.reading.number_rules.english import (
@@ -56,16 +56,10 @@ def spell(text: str) -> str:
 
 def _one_pass(text: str) -> str:
     said = symbols.unified(text)
-    for index, (is_needed, _) in enumerate(_GROUPS):
+    for is_needed, rules in _GROUPS:
         if is_needed(said):
-            said = apply(_compiled(index), said)
+            said = apply(rules, said)
     if said == text:
         return text
     inside = re.sub(r" {2,}", " ", said.strip(" "))
     return " " * text.startswith(" ") + inside + " " * text.endswith(" ")
-
-
-@cache
-def _compiled(group: int) -> Rules:
-    """Compiled here so that an accented letter counts as part of its word."""
-    return tuple((re.compile(str(pattern)), say) for pattern, say in _GROUPS[group][1])

@@ -2,7 +2,7 @@
 
 import re
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.english.tables import (
     BEFORE_A_NAME,
     BEFORE_A_NUMBER,
@@ -12,7 +12,7 @@ from voicebooth.reading.number_rules.english.tables import (
     TRAILING,
     WEEKDAYS,
 )
-from voicebooth.reading.number_rules.english.words import INNER_STOP, OPENER, any_of, letters
+from voicebooth.reading.number_rules.english.words import INNER_STOP, OPENER, letters
 
 _WORD_START = r"(?<![\w.'’])"
 _NAME = rf"(?!{OPENER})[A-ZÀ-Þ]"

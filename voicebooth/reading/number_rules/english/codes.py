@@ -2,14 +2,13 @@
 
 import re
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.english.tables import COMPASS, STATES, STREETS
 from voicebooth.reading.number_rules.english.words import (
     COUNTED,
     END,
     INNER_STOP,
     START,
-    any_of,
     digits,
     label,
     letters,

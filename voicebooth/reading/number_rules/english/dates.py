@@ -1,6 +1,6 @@
 """Dates, decades and eras."""
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.english.tables import MONTHS, UNITS, WEEKDAYS
 from voicebooth.reading.number_rules.english.words import (
     COUNTED,
@@ -8,7 +8,6 @@ from voicebooth.reading.number_rules.english.words import (
     END,
     INNER_STOP,
     START,
-    any_of,
     cardinal,
     label,
     letters,

@@ -2,7 +2,7 @@
 
 import re
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.english.tables import SCALES, SYMBOLS, UNITS
 from voicebooth.reading.number_rules.english.words import (
     AMOUNT,
@@ -10,7 +10,6 @@ from voicebooth.reading.number_rules.english.words import (
     DASH,
     END,
     START,
-    any_of,
     label,
     number,
 )

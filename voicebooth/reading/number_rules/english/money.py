@@ -2,7 +2,7 @@
 
 import re
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.english.tables import CURRENCIES, SCALES
 from voicebooth.reading.number_rules.english.units import PER, inflected, rate
 from voicebooth.reading.number_rules.english.words import (
@@ -11,7 +11,6 @@ from voicebooth.reading.number_rules.english.words import (
     DESCRIBED,
     SCALE,
     START,
-    any_of,
     cardinal,
     number,
 )

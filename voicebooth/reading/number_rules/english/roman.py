@@ -1,12 +1,10 @@
 """Roman numerals, told from the pronoun I and from words and acronyms by what is around them."""
 
 import re
-from itertools import pairwise
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, roman_value
 from voicebooth.reading.number_rules.english.words import OPENER, cardinal, letters, ordinal, year
 
-_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 _UNDER_TEN = "(?:IX|IV|V?I{0,3})"
 _SMALL = rf"(?=[IVX])X{{0,3}}{_UNDER_TEN}(?<=[IVX])"
 _NUMERAL = rf"(?=[IVXLC])C?(?:XC|XL|L?X{{0,3}}){_UNDER_TEN}(?<=[IVXLC])"
@@ -32,11 +30,6 @@ _FIRST_PERSON = (
 )
 
 
-def _value(numeral: str) -> int:
-    values = [_VALUES[letter] for letter in numeral.upper()]
-    return sum(-this if this < after else this for this, after in pairwise([*values, 0]))
-
-
 def _numbered(name: str, numeral: str, last: str | None, after: str) -> str | None:
     if numeral in ("L", "C", "CI", "CV", "CLI") or (name == "Mark" and numeral == "I"):
         return None
@@ -49,8 +42,9 @@ def _numbered(name: str, numeral: str, last: str | None, after: str) -> str | No
             return None
     if numeral == "X" and name.islower():
         return None
-    said = f"{'Volume' if name.lower() in ('vol', 'vol.') else name} {cardinal(_value(numeral))}"
-    return f"{said} to {cardinal(_value(last))}" if last else said
+    name = "Volume" if name.lower() in ("vol", "vol.") else name
+    said = f"{name} {cardinal(roman_value(numeral))}"
+    return f"{said} to {cardinal(roman_value(last))}" if last else said
 
 
 def _ruler(cue: str | None, name: str, numeral: str, after: str) -> str | None:
@@ -60,7 +54,7 @@ def _ruler(cue: str | None, name: str, numeral: str, after: str) -> str | None:
         re.match(_FIRST_PERSON, after) or not (cue is not None or re.match(_NOT_A_VERB, after))
     ):
         return None
-    return f"{cue or ''}{name} the {ordinal(_value(numeral)).title()}"
+    return f"{cue or ''}{name} the {ordinal(roman_value(numeral)).title()}"
 
 
 def _alone(name: str | None, numeral: str) -> str | None:
@@ -68,7 +62,7 @@ def _alone(name: str | None, numeral: str) -> str | None:
         return None
     if numeral in ("XX", "XXX") or (numeral == "IV" and not name):
         return (name or "") + letters(numeral)
-    return (name or "") + cardinal(_value(numeral))
+    return (name or "") + cardinal(roman_value(numeral))
 
 
 def may_be_in(text: str) -> bool:
@@ -93,18 +87,18 @@ RULES: Rules = (
     (rf"\b()((?:{_RULERS})(?: [A-Z][\w.]{{0,20}}){{1,2}}) (III?|IV){_WORD_END}()", _ruler),
     (
         rf"\b(?=[IVX]{{2}})({_SMALL})(?:th\b|(?= (?i:century|dynasty|olympi)))",
-        lambda numeral: ordinal(_value(numeral)),
+        lambda numeral: ordinal(roman_value(numeral)),
     ),
     (r"\b((?:Saturn|Rocky|Auto|Fantasy|Civilization) )V\b", lambda name: f"{name}five"),
     (rf"(?:\b((?!{OPENER})(?<=\w )[A-Z]\w{{1,20}} |Rocky ))?\b({_SMALL}){_WORD_END}", _alone),
     (
         rf"\b(?=[MDCLXVI]{{4}})(MM?(?:CM|CD|D?C{{0,3}})(?:XC|XL|L?X{{0,3}}){_UNDER_TEN})\b",
-        lambda numeral: year(str(_value(numeral))),
+        lambda numeral: year(str(roman_value(numeral))),
     ),
     (
         rf"(?:(?<!\w)(?=\w{{2,7}}\))|(?<=[Ss]cene )|(?<=[Pp]art )|(?<=[Pp]age ))"
         rf"((?ai:{_SMALL}))\b(?<=[ivx]{{2}})(?<!xx)",
-        lambda numeral: cardinal(_value(numeral)),
+        lambda numeral: cardinal(roman_value(numeral)),
     ),
     (r"(?<![^\s)])\(i\)", lambda: "(one)"),
 )

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.english.tables import CURRENCIES, SYMBOLS
 from voicebooth.reading.number_rules.english.units import inflected
-from voicebooth.reading.number_rules.english.words import any_of, letters
+from voicebooth.reading.number_rules.english.words import letters
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _SAME_AS = str.maketrans("µ\u2126⁄‑‒\u00a0\u2009\u202f", "μΩ/-–   ")

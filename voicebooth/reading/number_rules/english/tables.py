@@ -1,14 +1,9 @@
 """What English units, currencies, abbreviations and symbols stand for."""
 
-
-def _table(entries: str) -> dict[str, str]:
-    """Entries are parted by semicolons. Each is its written forms, " = ", and what is said."""
-    pairs = (" ".join(entry.split()).split(" = ") for entry in entries.split(";"))
-    return {form: said for forms, said in pairs for form in forms.split()}
-
+from voicebooth.reading.number_rules import table
 
 # Here and in CURRENCIES, a tilde stands where the plural takes an s.
-UNITS = _table("""
+UNITS = table("""
     % = percent; ‰ = per mille; pct = percent; ppm = part~ per million; ppb = part~ per billion;
     °C °c = degree~ Celsius; °F °f = degree~ Fahrenheit; °K = degree~ Kelvin; ° deg = degree~;
     km KM Km kms = kilometer~; m = meter~; cm CM = centimeter~; mm = millimeter~;
@@ -42,14 +37,14 @@ UNITS = _table("""
     mSv = millisievert~; lm = lumen~; ¢ = cent~
 """)
 # These are units only after a slash.
-RATES = _table("""
+RATES = table("""
     d day = day; week = week; month mth = month; y year = year; hour = hour; minute = minute;
     second = second; night = night; person pp = person; head = head; user = user; seat = seat;
     share = share; unit = unit; item = item; barrel bbl = barrel; gallon = gallon; mile = mile;
     t ton = ton; tonne = tonne; liter litre = liter; pound = pound; dose = dose; in = inch
 """)
 # The main unit, and after a comma its hundredth.
-CURRENCIES = _table("""
+CURRENCIES = table("""
     $ = dollar~, cent~; £ GBP = pound~, penny; € EUR = euro~, cent~; ¥ JP¥ JPY = yen;
     US$ USD = U S dollar~, cent~; C$ CA$ CAD = Canadian dollar~, cent~; R$ BRL = real, centavo~;
     A$ AU$ AUD = Australian dollar~, cent~; NZ$ NZD = New Zealand dollar~, cent~;
@@ -60,22 +55,22 @@ CURRENCIES = _table("""
     ₺ = lira; ₪ ILS = shekel~; ₫ VND = dong; ฿ THB = baht; ₱ = peso~, centavo~; ₦ NGN = naira;
     ₴ UAH = hryvnia~; ₿ BTC = bitcoin
 """)
-PLURALS = _table("""
+PLURALS = table("""
     foot = feet; inch = inches; penny = pence; paisa = paise; real = reais; krona = kronor;
     krone = kroner
 """)
-SCALES = _table("""
+SCALES = table("""
     k K = thousand; m M mn MM mln mil = million; b B bn Bn BN bln = billion; t T tn trn = trillion
 """)
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August"),
     *("September", "October", "November", "December"),
 )
-WEEKDAYS = _table("""
+WEEKDAYS = table("""
     Mon = Monday; Tue Tues = Tuesday; Wed = Wednesday; Thu Thur Thurs = Thursday; Fri = Friday;
     Sat = Saturday; Sun = Sunday
 """)
-BEFORE_A_NAME = _table("""
+BEFORE_A_NAME = table("""
     Mr MR = Mister; Mrs MRS = Missus; Ms = Miz; Mx = Mix; Messrs = Messers; Mme = Madame;
     Mlle = Mademoiselle; Dr DR = Doctor; Drs = Doctors; Prof = Professor; Rev = Reverend;
     Fr = Father; Hon = Honorable; Rt = Right; Pres = President; Gov = Governor; Sen = Senator;
@@ -84,7 +79,7 @@ BEFORE_A_NAME = _table("""
     Cmdr = Commander; Det = Detective; Insp = Inspector; Supt = Superintendent; Amb = Ambassador;
     Atty = Attorney; Mt = Mount; Ft = Fort
 """)
-BEFORE_A_NUMBER = _table("""
+BEFORE_A_NUMBER = table("""
     no = number; nos = numbers; vol = volume; vols = volumes; p pg = page; pp = pages;
     ch chap = chapter; sec sect = section; para = paragraph; art = article; fig = figure;
     figs = figures; eq = equation; ep = episode; op = opus; pt = part; ver = version;
@@ -93,12 +88,12 @@ BEFORE_A_NUMBER = _table("""
     min = minimum; max = maximum; b = born; d = died
 """)
 # These lead on to more, so their stop never ends a sentence.
-LEADING = _table("""
+LEADING = table("""
     e.g eg = for example; i.e ie = that is; vs = versus; cf = compare; viz = namely;
     a.k.a = also known as; approx = approximately; incl = including; excl = excluding;
     esp = especially; attn = attention; avg = average
 """)
-TRAILING = _table("""
+TRAILING = table("""
     etc = et cetera; Inc = Incorporated; Ltd = Limited; Corp = Corporation; Co = Company;
     Bros = Brothers; Jr = Junior; Sr = Senior; Esq = Esquire; Dept = Department; dept = department;
     Univ = University; Assn = Association; Govt = Government; govt = government;
@@ -107,16 +102,16 @@ TRAILING = _table("""
     Ave = Avenue; Blvd = Boulevard; Rd = Road; Ln = Lane; Hwy = Highway; Pkwy = Parkway;
     Sq = Square; Bldg = Building; ed = ed; eds = editors; ibid = ibid; Calif = California
 """)
-STREETS = _table("""
+STREETS = table("""
     St Street = Street; Ave Av Avenue = Avenue; Blvd Boulevard = Boulevard; Rd Road = Road;
     Dr Drive = Drive; Ln Lane = Lane; Ct Court = Court; Pl Place = Place; Sq Square = Square;
     Pkwy Parkway = Parkway; Ter Terrace = Terrace; Cir = Circle; Way = Way
 """)
-COMPASS = _table("""
+COMPASS = table("""
     N = North; S = South; E = East; W = West; NE = Northeast; NW = Northwest; SE = Southeast;
     SW = Southwest
 """)
-STATES = _table("""
+STATES = table("""
     AL = Alabama; AK = Alaska; AZ = Arizona; AR = Arkansas; CA = California; CO = Colorado;
     CT = Connecticut; DE = Delaware; DC = D C; FL = Florida; GA = Georgia; HI = Hawaii; ID = Idaho;
     IL = Illinois; IN = Indiana; IA = Iowa; KS = Kansas; KY = Kentucky; LA = Louisiana; ME = Maine;
@@ -127,16 +122,16 @@ STATES = _table("""
     SD = South Dakota; TN = Tennessee; TX = Texas; UT = Utah; VT = Vermont; VA = Virginia;
     WA = Washington; WV = West Virginia; WI = Wisconsin; WY = Wyoming
 """)
-SLASHED = _table("""
+SLASHED = table("""
     and/or = and or; w/o = without; w/ = with; n/a = not applicable; c/o = care of; b/c = because;
     he/she s/he = he or she; him/her = him or her; his/her = his or her; yes/no = yes or no;
     either/or = either or; on/off = on off; true/false = true or false; km/h = kilometers per hour
 """)
-ADDRESS_MARKS = _table("""
+ADDRESS_MARKS = table("""
     . = dot; / = slash; \\ = backslash; : = colon; @ = at; - = dash; _ = underscore; & = and;
     ? = question mark; = = equals; # = hash; % = percent; + = plus; ~ = tilde; * = star
 """)
-SYMBOLS = _table("""
+SYMBOLS = table("""
     & = and; @ = at; # = hash; % = percent; ‰ = per mille; / ⁄ ∕ = slash; \\ = backslash; + = plus;
     = == === = equals; != ≠ !== = is not equal to; < = less than; > = greater than; − = minus;
     <= ≤ ⩽ = less than or equal to; >= ≥ ⩾ = greater than or equal to; ≈ ≅ ∼ = approximately;

@@ -1,12 +1,11 @@
 """Times of day, time zones and lengths of time."""
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.english.tables import MONTHS, WEEKDAYS
 from voicebooth.reading.number_rules.english.words import (
     DASH,
     END,
     START,
-    any_of,
     cardinal,
     digits,
     letters,

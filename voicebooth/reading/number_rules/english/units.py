@@ -2,7 +2,7 @@
 
 import re
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.english.fractions import FRACTION, fraction
 from voicebooth.reading.number_rules.english.tables import COMPASS, PLURALS, RATES, UNITS
 from voicebooth.reading.number_rules.english.words import (
@@ -10,7 +10,6 @@ from voicebooth.reading.number_rules.english.words import (
     DESCRIBED,
     SCALE,
     START,
-    any_of,
     number,
 )
 

@@ -1,7 +1,6 @@
 """The words for a number or a run of letters, and the parts of patterns that the rules share."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from voicebooth.reading.number_rules import NUMBER, is_code
@@ -30,10 +29,6 @@ COUNTED = (
 # A word that an amount describes, as in "a five dollar bill".
 DESCRIBED = r" (?!(?:an?|and|or|of|to|in|on|at|for|per|each|is|was|by|from)\b)[A-Za-z]"
 _LONGEST_NAMED_DIGITS = 33
-
-
-def any_of(names: Iterable[str]) -> str:
-    return f"(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})"
 
 
 @lru_cache(maxsize=4096)

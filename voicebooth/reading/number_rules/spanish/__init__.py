@@ -2,10 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import cache
 
-from voicebooth.reading.number_rules import Rules, apply
+from voicebooth.reading.number_rules import apply
 from voicebooth.reading.number_rules.glyphs import plain_digits, without_symbols
 from voicebooth.reading.number_rules.spanish import (
     abbreviations,
@@ -20,6 +18,8 @@ from voicebooth.reading.number_rules.spanish.grouping import mark_thousands
 
 _OPENING = r"(?<=\w\w[.!?] )[a-z]\w*"
 _WORDS = r"[a-záéíóúüñA-ZÁÉÍÓÚÜÑ\s.,;:¿?¡!\"'«»“”()…—–-]*"
+_FOR_LABELS = symbols.EARLY_RULES + dates.DATE_RULES + addresses.CODE_RULES + dates.TIME_RULES
+_FOR_AMOUNTS = ordinals.ORDINAL_RULES + amounts.SIGN_RULES + measures.RULES + amounts.NUMBER_RULES
 
 
 def spell(text: str) -> str:
@@ -42,29 +42,13 @@ def _spell_once(text: str) -> str:
         )
         text = plain_digits(text)
     if re.search(r"[./]\w|@", text):
-        text = apply(_rules(addresses.web_rules), text)
+        text = apply(addresses.WEB_RULES, text)
     if not is_plain or re.search(r"\.(?!$)| \w{1,6}\.$|^\w+\.|UU|vs ", text):
-        text = apply(_rules(abbreviations.rules), text)
+        text = apply(abbreviations.RULES, text)
     if re.search(r"[IVX]|iglos? |año m| (?:v?ii|i[vx]\b|x[iv])", text):
-        text = apply(_rules(ordinals.roman_rules), text)
+        text = apply(ordinals.ROMAN_RULES, text)
     if is_plain:
         return text
     if re.search(r"\d", text):
-        text = apply(
-            _rules(symbols.early_rules, dates.date_rules, addresses.code_rules, dates.time_rules),
-            text,
-        )
-        text = mark_thousands(text)
-        text = apply(
-            _rules(
-                ordinals.ordinal_rules, amounts.sign_rules, measures.rules, amounts.number_rules
-            ),
-            text,
-        )
-    return re.sub(r"(?<=\S)  +(?=\S)", " ", without_symbols(apply(_rules(symbols.rules), text)))
-
-
-@cache
-def _rules(*groups: Callable[[], Rules]) -> Rules:
-    """Each group's patterns are compiled when a text first needs them."""
-    return tuple(rule for group in groups for rule in group())
+        text = apply(_FOR_AMOUNTS, mark_thousands(apply(_FOR_LABELS, text)))
+    return re.sub(r"(?<=\S)  +(?=\S)", " ", without_symbols(apply(symbols.RULES, text)))

@@ -36,36 +36,6 @@ def _phrase(short: str, sentence_end: str | None) -> str:
     return (_PHRASES.get(key) or _PHRASES[key + "."]) + stop
 
 
-def rules() -> Rules:
-    phrases = "|".join(
-        re.escape(short.removesuffix(".")).replace(r"\ ", " ?")
-        + r"\b"
-        + r"\.?" * (short[-1] == ".")
-        for short in PHRASES
-    )
-    return (
-        (re.compile(rf"\b({phrases}){_ENDS_SENTENCE}"), _phrase),
-        (re.compile(r"\b([pP])\. ?ej\."), lambda p: _cased_as(p, "por ejemplo")),
-        (re.compile(r"\b(?:C\. ?P\.|CP):? ?(?=\d{4})"), lambda: "código postal "),
-        (
-            re.compile(r"\b([nN])(?:\.? ?[º°]\.?|(?<=N)o\.(?= ?\d))(?![CF]\b)"),
-            lambda n: _cased_as(n, "número"),
-        ),
-        (
-            re.compile(r"(?<![\w/°º])([cC])/ ?(?=[A-ZÁÉÍÓÚ]\w|de )"),
-            lambda c: _cased_as(c, "calle "),
-        ),
-        (re.compile(r"\b(s/n|c/u|M\.?ª|D\.?ª|vs(?= ))(?!\w)"), _other),
-        (re.compile(r"(?:(?<=\b[ay] )|(?<=\bde )|(?<=\bSr\. ))D\.(?= [A-Z]\w)"), lambda: "don"),
-        (re.compile(r"(?<=\d) ?uds?\.(?= [a-z]|,)"), lambda: " uds"),
-        (
-            re.compile(rf"\b((?i:{'|'.join(BEFORE_A_NUMBER)}))\.:? ?(?=[\d+(]|[IVX]+\b)"),
-            _before_a_number,
-        ),
-        (re.compile(rf"\b(?!(?<=\d )uds?\b)([^\W\d_]{{2,6}})\.{_ENDS_SENTENCE}"), _word),
-    )
-
-
 def _before_a_number(short: str) -> str | None:
     words = BEFORE_A_NUMBER.get(short.lower())
     return words and f"{_cased_as(short, words)} "
@@ -75,3 +45,21 @@ def _other(short: str) -> str:
     return {"s/n": "sin número", "c/u": "cada uno", "Mª": "María", "Dª": "doña", "vs": "versus"}[
         short.replace(".", "")
     ]
+
+
+_ANY_PHRASE = "|".join(
+    re.escape(short.removesuffix(".")).replace(r"\ ", " ?") + r"\b" + r"\.?" * (short[-1] == ".")
+    for short in PHRASES
+)
+RULES: Rules = (
+    (rf"\b({_ANY_PHRASE}){_ENDS_SENTENCE}", _phrase),
+    (r"\b([pP])\. ?ej\.", lambda p: _cased_as(p, "por ejemplo")),
+    (r"\b(?:C\. ?P\.|CP):? ?(?=\d{4})", lambda: "código postal "),
+    (r"\b([nN])(?:\.? ?[º°]\.?|(?<=N)o\.(?= ?\d))(?![CF]\b)", lambda n: _cased_as(n, "número")),
+    (r"(?<![\w/°º])([cC])/ ?(?=[A-ZÁÉÍÓÚ]\w|de )", lambda c: _cased_as(c, "calle ")),
+    (r"\b(s/n|c/u|M\.?ª|D\.?ª|vs(?= ))(?!\w)", _other),
+    (r"(?:(?<=\b[ay] )|(?<=\bde )|(?<=\bSr\. ))D\.(?= [A-Z]\w)", lambda: "don"),
+    (r"(?<=\d) ?uds?\.(?= [a-z]|,)", lambda: " uds"),
+    (rf"\b((?i:{'|'.join(BEFORE_A_NUMBER)}))\.:? ?(?=[\d+(]|[IVX]+\b)", _before_a_number),
+    (rf"\b(?!(?<=\d )uds?\b)([^\W\d_]{{2,6}})\.{_ENDS_SENTENCE}", _word),
+)

@@ -47,62 +47,48 @@ def _unless_an_amount(written: str, after: str | None) -> str | None:
     return _telephone(written)
 
 
-def web_rules() -> Rules:
-    return (
-        (re.compile(rf"\b((?i:https?://|www\.){_PATH})"), _address),
-        (re.compile(r"(?<![\w.+-])([\w.+-]+@[\w-]+(?:\.[\w-]+)+)"), _address),
-        (re.compile(rf"(?<![\w.-])(\w[\w.-]*\.(?:{_ENDINGS})\b(?:/{_PATH})?)"), _address),
-        (re.compile(r"(?<!\w)(@\w+)"), _address),
-        (re.compile(r"(?<!\S)(~?/[a-z]+(?:/[\w.-]*\w)+)"), _address),
-    )
+WEB_RULES: Rules = (
+    (rf"\b((?i:https?://|www\.){_PATH})", _address),
+    (r"(?<![\w.+-])([\w.+-]+@[\w-]+(?:\.[\w-]+)+)", _address),
+    (rf"(?<![\w.-])(\w[\w.-]*\.(?:{_ENDINGS})\b(?:/{_PATH})?)", _address),
+    (r"(?<!\w)(@\w+)", _address),
+    (r"(?<!\S)(~?/[a-z]+(?:/[\w.-]*\w)+)", _address),
+)
 
 
-def code_rules() -> Rules:
-    ends = r"(?![\d%]|[.,:/]\d)"
-    after = rf"(?= ?({LETTER}+|[€$£])?)"
-    return (
-        (
-            re.compile(r"\b(?:[vV]\.?|((?i:versi[oó]n) )v?)(\d+(?:\.\d+)+)"),
-            lambda word, version: (word or "versión ") + _dotted(version),
+_ENDS = r"(?![\d%]|[.,:/]\d)"
+_AFTER = rf"(?= ?({LETTER}+|[€$£])?)"
+CODE_RULES: Rules = (
+    (
+        r"\b(?:[vV]\.?|((?i:versi[oó]n) )v?)(\d+(?:\.\d+)+)",
+        lambda word, version: (word or "versión ") + _dotted(version),
+    ),
+    (r"(?<![\d.])(?=\d{1,3}(?:\.\d{3}){3}(?!\.?\d))((?:192\.168|172)[\d.]{8,12})\b", _dotted),
+    (r"(?<![\d.,])(?![1-9]\d{0,2}(?:\.\d{3})+(?!\.?\d))(\d+(?:\.\d+){2,})", _dotted),
+    (
+        rf"\b((?i:{_CALL}):? (?:es (?:el )?)?)(\d(?:[ -]?\d){{5,14}}){_ENDS}",
+        lambda words, figures: words + _telephone(figures),
+    ),
+    (
+        rf"\b((?i:{_CODE}):? (?:es (?:el )?)?)(\d{{4,}}){_ENDS}{_AFTER}",
+        lambda words, figures, noun: (
+            None
+            if noun in CURRENCIES or is_noun(noun or "", plural=True)
+            else words + digits(figures)
         ),
-        (
-            re.compile(
-                r"(?<![\d.])(?=\d{1,3}(?:\.\d{3}){3}(?!\.?\d))((?:192\.168|172)[\d.]{8,12})\b"
-            ),
-            _dotted,
-        ),
-        (
-            re.compile(r"(?<![\d.,])(?![1-9]\d{0,2}(?:\.\d{3})+(?!\.?\d))(\d+(?:\.\d+){2,})"),
-            _dotted,
-        ),
-        (
-            re.compile(rf"\b((?i:{_CALL}):? (?:es (?:el )?)?)(\d(?:[ -]?\d){{5,14}}){ends}"),
-            lambda words, figures: words + _telephone(figures),
-        ),
-        (
-            re.compile(rf"\b((?i:{_CODE}):? (?:es (?:el )?)?)(\d{{4,}}){ends}{after}"),
-            lambda words, figures, noun: (
-                None
-                if noun in CURRENCIES or is_noun(noun or "", plural=True)
-                else words + digits(figures)
-            ),
-        ),
-        (
-            re.compile(
-                rf"(?<![\w+])((?:\+\d{{1,3}}[ -]?(?:\(\d{{1,4}}\) ?)?|\(\+?\d{{2,4}}\) ?)"
-                rf"\d(?:[ -]?\d){{6,11}}){ends}"
-            ),
-            lambda written: None if written.endswith(" 000") else _telephone(written),
-        ),
-        (
-            re.compile(
-                r"(?<![\d.,€$£])(?<![\d€$£] )(?<!\d-)"
-                r"(\d{3}(?: \d{2,4}){2,3}|9\d \d{3} \d\d \d\d|\d{2,4}(?: \d{4}){2,5}"
-                rf"|(?=[\d-]{{0,12}}\d{{3}})\d{{1,5}}(?:-\d{{1,7}}){{2,5}}|\d{{9,13}}){ends}{after}"
-            ),
-            _unless_an_amount,
-        ),
-        (re.compile(r"(?<![\d-])(\d{3}-(?!\d\d00)\d{4})(?![\d-])(?! [a-z]+s\b)"), _telephone),
-        (re.compile(r"(?<!\d)(\d{7,8})(?=-?[A-Z]\b)"), digits),
-        (re.compile(r"(?<=[A-Z])(\d{5,})(?![.,]?\d)"), digits),
-    )
+    ),
+    (
+        rf"(?<![\w+])((?:\+\d{{1,3}}[ -]?(?:\(\d{{1,4}}\) ?)?|\(\+?\d{{2,4}}\) ?)"
+        rf"\d(?:[ -]?\d){{6,11}}){_ENDS}",
+        lambda written: None if written.endswith(" 000") else _telephone(written),
+    ),
+    (
+        r"(?<![\d.,€$£])(?<![\d€$£] )(?<!\d-)"
+        r"(\d{3}(?: \d{2,4}){2,3}|9\d \d{3} \d\d \d\d|\d{2,4}(?: \d{4}){2,5}"
+        rf"|(?=[\d-]{{0,12}}\d{{3}})\d{{1,5}}(?:-\d{{1,7}}){{2,5}}|\d{{9,13}}){_ENDS}{_AFTER}",
+        _unless_an_amount,
+    ),
+    (r"(?<![\d-])(\d{3}-(?!\d\d00)\d{4})(?![\d-])(?! [a-z]+s\b)", _telephone),
+    (r"(?<!\d)(\d{7,8})(?=-?[A-Z]\b)", digits),
+    (r"(?<=[A-Z])(\d{5,})(?![.,]?\d)", digits),
+)

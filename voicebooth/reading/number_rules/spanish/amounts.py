@@ -105,41 +105,35 @@ def _power(exponent: str) -> str:
     return {"2": " al cuadrado", "3": " al cubo"}.get(exponent, said)
 
 
-def sign_rules() -> Rules:
-    """For the marks between numbers, which must be read before any unit is."""
-    return (
-        (re.compile(r"(?<=[\d)]) ?[-–] ?(?=[\d(][\d ()+*/×÷.,^-]{0,40}=)"), lambda: " menos "),
-        (re.compile(r"(?<![\w)%°€$£^-])(?<![\d%] )[-−–](?=[€$£]?\d)"), lambda: "menos "),
-        (re.compile(r"(?<=[\d)]) ?[*x·] ?(?=[\d(])"), lambda: " por "),
-        (re.compile(r"(?<![\d-])(\d+(?:-\d+){2,})"), lambda chain: chain.replace("-", ", ")),
-        (
-            re.compile(
-                rf"(\b[Ee]ntre )?(?<![\w.,€$£-])(?<!\$ )"
-                rf"({NUMBER})( ?[%€°])?(?:[-–]| [-–] |~)({NUMBER})"
-            ),
-            _range,
-        ),
-        (re.compile(r"(?<=[\d)]) / (?=[\d(][\d ()+*/×÷.,^-]{0,40}=)"), lambda: " entre "),
-        (re.compile(r"(?<![\d/])(\d+(?:/\d+){2,})"), lambda chain: chain.replace("/", " barra ")),
-        (re.compile(r"(?<![\w.,)])([.,]\d+)"), lambda places: f"0{places}"),
-    )
+# For the marks between numbers, which must be read before any unit is.
+SIGN_RULES: Rules = (
+    (r"(?<=[\d)]) ?[-–] ?(?=[\d(][\d ()+*/×÷.,^-]{0,40}=)", lambda: " menos "),
+    (r"(?<![\w)%°€$£^-])(?<![\d%] )[-−–](?=[€$£]?\d)", lambda: "menos "),
+    (r"(?<=[\d)]) ?[*x·] ?(?=[\d(])", lambda: " por "),
+    (r"(?<![\d-])(\d+(?:-\d+){2,})", lambda chain: chain.replace("-", ", ")),
+    (
+        rf"(\b[Ee]ntre )?(?<![\w.,€$£-])(?<!\$ )"
+        rf"({NUMBER})( ?[%€°])?(?:[-–]| [-–] |~)({NUMBER})",
+        _range,
+    ),
+    (r"(?<=[\d)]) / (?=[\d(][\d ()+*/×÷.,^-]{0,40}=)", lambda: " entre "),
+    (r"(?<![\d/])(\d+(?:/\d+){2,})", lambda chain: chain.replace("/", " barra ")),
+    (r"(?<![\w.,)])([.,]\d+)", lambda places: f"0{places}"),
+)
 
 
-def number_rules() -> Rules:
-    word = rf"(\b{LETTER}+ )?"
-    other = rf"( (?:y|o|u|a|de cada) {WHOLE}| de l[ao]s(?: {WHOLE})?)?"
-    noun = rf"(?: (?:{_GENDERLESS})s?(?= ))?(?: ({LETTER}+))?"
-    return (
-        (re.compile(r"(?<=[\w)])\^([-−]?\d+|[a-z]\b)"), _power),
-        (
-            re.compile(
-                rf"{word}(?<![\d_])(?<!\d[.,])(?:(\d\d?) (?:y )?)?({WHOLE})/({WHOLE})(?![.,]?\d)"
-                rf"(?: ({LETTER}+))?"
-            ),
-            _fraction,
-        ),
-        (re.compile(r"(?<=\d) ?/ ?(?=\d)"), lambda: " barra "),
-        (re.compile(r"(?<=\d) +(?=\d)"), lambda: ", "),
-        (re.compile(rf"(?<={LETTER})({NUMBER})"), number),
-        (re.compile(rf"{word}({NUMBER})(?={other}(?: ({SCALE}))?{noun})"), _agreeing),
-    )
+_WORD = rf"(\b{LETTER}+ )?"
+_OTHER = rf"( (?:y|o|u|a|de cada) {WHOLE}| de l[ao]s(?: {WHOLE})?)?"
+_NOUN_AFTER = rf"(?: (?:{_GENDERLESS})s?(?= ))?(?: ({LETTER}+))?"
+NUMBER_RULES: Rules = (
+    (r"(?<=[\w)])\^([-−]?\d+|[a-z]\b)", _power),
+    (
+        rf"{_WORD}(?<![\d_])(?<!\d[.,])(?:(\d\d?) (?:y )?)?({WHOLE})/({WHOLE})(?![.,]?\d)"
+        rf"(?: ({LETTER}+))?",
+        _fraction,
+    ),
+    (r"(?<=\d) ?/ ?(?=\d)", lambda: " barra "),
+    (r"(?<=\d) +(?=\d)", lambda: ", "),
+    (rf"(?<={LETTER})({NUMBER})", number),
+    (rf"{_WORD}({NUMBER})(?={_OTHER}(?: ({SCALE}))?{_NOUN_AFTER})", _agreeing),
+)

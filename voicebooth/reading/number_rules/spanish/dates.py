@@ -68,80 +68,61 @@ def _duration(hours: str, minutes: str, seconds: str) -> str:
     return "{}, {} y {}".format(*(f"{re.sub(r'^0(?=[0-9])', '', n)} {unit}" for n, unit in parts))
 
 
-def date_rules() -> Rules:
-    weekday = "(?i:" + "|".join(WEEKDAYS) + ")"
-    return (
-        (
-            re.compile(rf"\b({weekday})\.(?=,? \d\d?(?: de | {_SHORT}|/))"),
-            lambda day: WEEKDAYS.get(day.lower()),
-        ),
-        (
-            re.compile(rf"{_START}(\d{{4}})([/.-]){_MONTH}\2{_DAY}(?:(T)(?=\d)|{_END})"),
-            lambda year, _, month, day, timed: _date(day, month, year) + ", " * bool(timed),
-        ),
-        (
-            re.compile(rf"{_START}{_DAY}([/.-]){_MONTH}\2([12]\d{{3}}){_END}"),
-            lambda day, _, month, year: _date(day, month, year),
-        ),
-        (re.compile(rf"{_START}{_DAY}/{_MONTH}/(\d\d){_END}"), _date),
-        (
-            re.compile(rf"{_START}{_MONTH}([/-]){_DAY}\2([12]\d{{3}}){_END}"),
-            lambda month, _, day, year: _date(day, month, year),
-        ),
-        (
-            re.compile(rf"{_START}{_DAY}[/-]({_NAME}|{_SHORT})\b(?:\.?[/-](\d{{4}}|\d\d){_END})?"),
-            _date,
-        ),
-        (
-            re.compile(rf"{_START}{_DAY}(?: de)? ({_NAME}|{_SHORT})\.?(?: de|,)? ([12]\d{{3}})\b"),
-            _date,
-        ),
-        (re.compile(rf"{_START}(1)(?:\.?[º°]|ro|ero)? de ({_NAME})\b"), _date),
-        (re.compile(rf"{_START}{_DAY}(?: de)? ({_NAME})\b"), _date),
-        (re.compile(rf"{_START}{_DAY}(?: de|(?! mar\.)) ({_SHORT})(?=\.){_STOP}"), _date),
-        (
-            re.compile(rf"\b(?![Mm]ar\.)({_SHORT})\. (?=\d)"),
-            lambda month: _month(month) + " ",
-        ),
-        (
-            re.compile(
-                rf"\b((?i:el|del|al|día|lunes|martes|miércoles|jueves|viernes|sábado|domingo) )"
-                rf"{_DAY}/{_MONTH}{_END}"
-            ),
-            _day_and_month,
-        ),
-        (
-            re.compile(rf"{_START}(0[1-9])/(20\d\d){_END}"),
-            lambda month, year: f"{_month(month)} de {year}",
-        ),
-    )
+_WEEKDAY = "(?i:" + "|".join(WEEKDAYS) + ")"
+DATE_RULES: Rules = (
+    (rf"\b({_WEEKDAY})\.(?=,? \d\d?(?: de | {_SHORT}|/))", lambda day: WEEKDAYS.get(day.lower())),
+    (
+        rf"{_START}(\d{{4}})([/.-]){_MONTH}\2{_DAY}(?:(T)(?=\d)|{_END})",
+        lambda year, _, month, day, timed: _date(day, month, year) + ", " * bool(timed),
+    ),
+    (
+        rf"{_START}{_DAY}([/.-]){_MONTH}\2([12]\d{{3}}){_END}",
+        lambda day, _, month, year: _date(day, month, year),
+    ),
+    (rf"{_START}{_DAY}/{_MONTH}/(\d\d){_END}", _date),
+    (
+        rf"{_START}{_MONTH}([/-]){_DAY}\2([12]\d{{3}}){_END}",
+        lambda month, _, day, year: _date(day, month, year),
+    ),
+    (rf"{_START}{_DAY}[/-]({_NAME}|{_SHORT})\b(?:\.?[/-](\d{{4}}|\d\d){_END})?", _date),
+    (rf"{_START}{_DAY}(?: de)? ({_NAME}|{_SHORT})\.?(?: de|,)? ([12]\d{{3}})\b", _date),
+    (rf"{_START}(1)(?:\.?[º°]|ro|ero)? de ({_NAME})\b", _date),
+    (rf"{_START}{_DAY}(?: de)? ({_NAME})\b", _date),
+    (rf"{_START}{_DAY}(?: de|(?! mar\.)) ({_SHORT})(?=\.){_STOP}", _date),
+    (rf"\b(?![Mm]ar\.)({_SHORT})\. (?=\d)", lambda month: _month(month) + " "),
+    (
+        rf"\b((?i:el|del|al|día|lunes|martes|miércoles|jueves|viernes|sábado|domingo) )"
+        rf"{_DAY}/{_MONTH}{_END}",
+        _day_and_month,
+    ),
+    (rf"{_START}(0[1-9])/(20\d\d){_END}", lambda month, year: f"{_month(month)} de {year}"),
+)
 
 
-def time_rules() -> Rules:
-    return (
-        (re.compile(rf"\b((?:{_BOOKS}) \d+):(?=\d)"), lambda chapter: f"{chapter}, "),
-        (
-            re.compile(r"\b((?i:escala|proporción|relación|ratio|formato)(?: de)? \d+):(?=\d)"),
-            lambda first: f"{first} a ",
+TIME_RULES: Rules = (
+    (rf"\b((?:{_BOOKS}) \d+):(?=\d)", lambda chapter: f"{chapter}, "),
+    (
+        r"\b((?i:escala|proporción|relación|ratio|formato)(?: de)? \d+):(?=\d)",
+        lambda first: f"{first} a ",
+    ),
+    (
+        r"\b((?i:UTC|GMT)) ?([+−-])0?(\d\d?)(?::(\d\d))?",
+        lambda zone, sign, hours, minutes: (
+            f"{zone} {'más' if sign == '+' else 'menos'} {_clock(hours, minutes)}"
         ),
-        (
-            re.compile(r"\b((?i:UTC|GMT)) ?([+−-])0?(\d\d?)(?::(\d\d))?"),
-            lambda zone, sign, hours, minutes: (
-                f"{zone} {'más' if sign == '+' else 'menos'} {_clock(hours, minutes)}"
-            ),
-        ),
-        (re.compile(r"\b([Ll]a)s(?= 0?1:\d\d)"), lambda article: article),
-        (re.compile(r"(?<=\d:\d\d) ?[-–] ?(?=\d\d?:\d\d)"), lambda: " a "),
-        (re.compile(rf"{_START}(\d\d?):{_SIXTIETHS}:([0-5]\d(?:[.,]\d+)?)(?![\d:])"), _duration),
-        (re.compile(rf"{_START}(\d\d?)h{_SIXTIETHS}m{_SIXTIETHS}s\b"), _duration),
-        (re.compile(rf"{_START}{_HOUR}(?:[:.]{_SIXTIETHS})?{_HALF_DAY}"), _clock),
-        (re.compile(rf"{_START}{_HOUR}[:.]{_SIXTIETHS}{_HOURS}"), _clock_in_hours),
-        (re.compile(rf"{_START}{_HOUR}(?::|h){_SIXTIETHS}(?![\w:]|[.,]\d)"), _clock),
-        (
-            re.compile(rf"\b((?i:las?) ){_HOUR}\.{_SIXTIETHS}{_END}"),
-            lambda article, hour, minute: article + _clock(hour, minute),
-        ),
-        (re.compile(rf"{_START}0(\d)(?={_HOURS})"), lambda hour: hour),
-        (re.compile(r"(?<![\d:])(\d+):(?=\d(?![\d:])|\d{3})"), lambda first: f"{first} a "),
-        (re.compile(r"(?<=\d):(?=\d)"), lambda: ", "),
-    )
+    ),
+    (r"\b([Ll]a)s(?= 0?1:\d\d)", lambda article: article),
+    (r"(?<=\d:\d\d) ?[-–] ?(?=\d\d?:\d\d)", lambda: " a "),
+    (rf"{_START}(\d\d?):{_SIXTIETHS}:([0-5]\d(?:[.,]\d+)?)(?![\d:])", _duration),
+    (rf"{_START}(\d\d?)h{_SIXTIETHS}m{_SIXTIETHS}s\b", _duration),
+    (rf"{_START}{_HOUR}(?:[:.]{_SIXTIETHS})?{_HALF_DAY}", _clock),
+    (rf"{_START}{_HOUR}[:.]{_SIXTIETHS}{_HOURS}", _clock_in_hours),
+    (rf"{_START}{_HOUR}(?::|h){_SIXTIETHS}(?![\w:]|[.,]\d)", _clock),
+    (
+        rf"\b((?i:las?) ){_HOUR}\.{_SIXTIETHS}{_END}",
+        lambda article, hour, minute: article + _clock(hour, minute),
+    ),
+    (rf"{_START}0(\d)(?={_HOURS})", lambda hour: hour),
+    (r"(?<![\d:])(\d+):(?=\d(?![\d:])|\d{3})", lambda first: f"{first} a "),
+    (r"(?<=\d):(?=\d)", lambda: ", "),
+)

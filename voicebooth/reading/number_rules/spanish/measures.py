@@ -1,9 +1,8 @@
 """Money and units. Each becomes a noun after its number, which is left in digits to agree later."""
 
 import re
-from collections.abc import Iterable
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, any_of
 from voicebooth.reading.number_rules.spanish.tables import CENTS, CURRENCIES, UNITS, counted
 from voicebooth.reading.number_rules.spanish.words import LETTER, NUMBER, SCALE, cardinal
 
@@ -14,10 +13,6 @@ _LENGTHS = ("m", "km", "Km", "cm", "mm", "dm", "hm", "ft")
 _PERIODS = "día|semana|mes|año|hora|minuto|noche|persona|unidad|kilo|litro|barril|acción|mol"
 _CODES_THAT_ARE_WORDS = ("cop", "pen", "cup", "bob", "ves", "cad", "ars")
 _CURRENCY_WORDS = r"(?:pesos|dólares|euros|libras)\b"
-
-
-def _any_of(keys: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(keys, key=len, reverse=True)))
 
 
 def _unit(symbol: str, power: str | None, *, one: bool) -> str:
@@ -69,52 +64,38 @@ def _sign_first(
     return start + _money(upper or amount, scale, code or sign, word)
 
 
-def rules() -> Rules:
-    lower_codes = {sign.lower() for sign in CURRENCIES} - set(_CODES_THAT_ARE_WORDS)
-    signs = _any_of({*CURRENCIES, *lower_codes} - {"s/", "s/.", "b/.", "$u"})
-    codes = _any_of(sign for sign in CURRENCIES if sign.isalpha())
-    # "Ha" is far more often the verb, which a participle follows.
-    unit = rf"(?!ha (?:\w+(?:[ai]do|ído|to|cho)|de \w+[aei]r)\b)({_any_of(UNITS)})"
-    power = r"(?:(?:\^|(?<=[ms]))([23])(?![\d.,]\d))?"
-    ends = rf"(?:(?<=[%‰°])|(?!{LETTER}))(?:(?<=[a-z])\.(?=,| [a-záéíóú]))?"
-    amount = rf"(?<!\d)(?:\d\d? )?\d{{1,3}}/\d{{1,3}}(?= )|{NUMBER}"
-    per = re.compile(
-        rf"(?<!\d)(\d+(?: {LETTER}{{1,20}}){{0,5}})"
-        rf" ?/ ?({_any_of(UNITS)}|{_PERIODS}){power}(?!{LETTER}|/\d)"
-    )
-    return (
-        (
-            re.compile(
-                rf"(?<!\d)(?<!{LETTER})(?:(?<!\d )|(?=[€$£]\d))({signs})(?:(?<=s)\.)? ?({NUMBER})"
-                rf"(?:[-–][€$£]?({NUMBER}))?(?: ?({_SCALE}))?"
-                rf"(?: ({codes})\b|(?: de)? ({_CURRENCY_WORDS}))?"
-            ),
-            _sign_first,
-        ),
-        (
-            re.compile(
-                rf"({NUMBER})(?: ?({SCALE}|mill\.|MM|[kKM]))?(?: de)? ?({signs})(?!{LETTER})"
-            ),
-            _money,
-        ),
-        (
-            re.compile(rf"({NUMBER}) ?(?:M|mill\.)(?= de | [a-záéíóú]+s\b)"),
-            lambda amount: f"{amount} {'millón' if amount == '1' else 'millones'}",
-        ),
-        (re.compile(r"\b((?:los|años) (?:19|20)?\d0)['’]?s\b"), lambda decade: decade),
-        (re.compile(r"(?<=\d)k\b"), lambda: "mil"),
-        (
-            re.compile(rf"(?<=\d) ?[°º] ?([CFK]|[cfk](?!\w))(?!{LETTER})"),
-            lambda scale: f" °{scale.upper()}",
-        ),
-        (
-            re.compile(r"(?<=°) ?(\d\d?) ?['′’](?: ?(\d\d?(?:[.,]\d+)?) ?(?:[\"″”]|''))?"),
-            lambda minutes, seconds: f" {minutes} min" + (f" {seconds} s" if seconds else ""),
-        ),
-        (
-            re.compile(rf"({amount})( {SCALE})?(?: de(?= [kcm]?m\b))? ?{unit}{power}{ends}"),
-            _measure,
-        ),
-        # Twice, for "5 mg/kg/día".
-        *[(per, lambda start, symbol, power: f"{start} por {_unit(symbol, power, one=True)}")] * 2,
-    )
+_LOWER_CODES = {sign.lower() for sign in CURRENCIES} - set(_CODES_THAT_ARE_WORDS)
+_SIGNS = any_of({*CURRENCIES, *_LOWER_CODES} - {"s/", "s/.", "b/.", "$u"})
+_CODES = any_of(sign for sign in CURRENCIES if sign.isalpha())
+# "Ha" is far more often the verb, which a participle follows.
+_UNIT = rf"(?!ha (?:\w+(?:[ai]do|ído|to|cho)|de \w+[aei]r)\b)({any_of(UNITS)})"
+_POWER = r"(?:(?:\^|(?<=[ms]))([23])(?![\d.,]\d))?"
+_ENDS = rf"(?:(?<=[%‰°])|(?!{LETTER}))(?:(?<=[a-z])\.(?=,| [a-záéíóú]))?"
+_AMOUNT = rf"(?<!\d)(?:\d\d? )?\d{{1,3}}/\d{{1,3}}(?= )|{NUMBER}"
+_PER = (
+    rf"(?<!\d)(\d+(?: {LETTER}{{1,20}}){{0,5}})"
+    rf" ?/ ?({any_of(UNITS)}|{_PERIODS}){_POWER}(?!{LETTER}|/\d)"
+)
+RULES: Rules = (
+    (
+        rf"(?<!\d)(?<!{LETTER})(?:(?<!\d )|(?=[€$£]\d))({_SIGNS})(?:(?<=s)\.)? ?({NUMBER})"
+        rf"(?:[-–][€$£]?({NUMBER}))?(?: ?({_SCALE}))?"
+        rf"(?: ({_CODES})\b|(?: de)? ({_CURRENCY_WORDS}))?",
+        _sign_first,
+    ),
+    (rf"({NUMBER})(?: ?({SCALE}|mill\.|MM|[kKM]))?(?: de)? ?({_SIGNS})(?!{LETTER})", _money),
+    (
+        rf"({NUMBER}) ?(?:M|mill\.)(?= de | [a-záéíóú]+s\b)",
+        lambda amount: f"{amount} {'millón' if amount == '1' else 'millones'}",
+    ),
+    (r"\b((?:los|años) (?:19|20)?\d0)['’]?s\b", lambda decade: decade),
+    (r"(?<=\d)k\b", lambda: "mil"),
+    (rf"(?<=\d) ?[°º] ?([CFK]|[cfk](?!\w))(?!{LETTER})", lambda scale: f" °{scale.upper()}"),
+    (
+        r"(?<=°) ?(\d\d?) ?['′’](?: ?(\d\d?(?:[.,]\d+)?) ?(?:[\"″”]|''))?",
+        lambda minutes, seconds: f" {minutes} min" + (f" {seconds} s" if seconds else ""),
+    ),
+    (rf"({_AMOUNT})( {SCALE})?(?: de(?= [kcm]?m\b))? ?{_UNIT}{_POWER}{_ENDS}", _measure),
+    # Twice, for "5 mg/kg/día".
+    *[(_PER, lambda start, symbol, power: f"{start} por {_unit(symbol, power, one=True)}")] * 2,
+)

@@ -2,13 +2,12 @@
 
 import re
 
-from voicebooth.reading.number_rules import Rules
+from voicebooth.reading.number_rules import Rules, roman_value
 from voicebooth.reading.number_rules.spanish.nouns import gender, is_noun
 from voicebooth.reading.number_rules.spanish.words import LETTER, WHOLE, Form, cardinal, ordinal
 
 _ROMAN = r"(?=[MDCLXVI])M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})(?<=[MDCLXVI])"
 _SMALL = r"(?=[XVI])X{0,3}(?:I[XV]|V?I{0,3})(?<=[XVI])"
-_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 _COUNTED = (
     "siglos?|capítulos?|tomos?|volumen|volúmenes|partes?|libros?|actos?|escenas?|títulos?|anexos?|"
     "artículos?|sección|fases?|tipo|grado|nivel|clase|etapa|estadio|episodio|canto|apéndice|año"
@@ -21,11 +20,6 @@ _KINGS = (
 _QUEENS = "Ana|Catalina|Cleopatra|Isabel|Juana|Margarita|María|Victoria"
 _RANKED = ("piso", "grado", "lugar", "puesto", "año", "curso", "aniversario", "congreso")
 _ENDINGS = r"\.?(?:[ºª]|ᵉʳ|er\b)|(?:e?r|d|t|m|v|n)[oa]\b"
-
-
-def _value(roman: str) -> int:
-    values = [_VALUES[letter] for letter in roman.upper()]
-    return sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True))
 
 
 def _ordinal(figures: str, ending: str, noun: str | None) -> str | None:
@@ -64,12 +58,12 @@ def _counted(word: str, numerals: str) -> str | None:
         numerals == "X" and word.lower() in ("tipo ", "clase ")
     ):
         return None
-    said = re.sub(r"\b[IVXLCDM]+\b", lambda roman: cardinal(_value(roman[0])), numerals)
+    said = re.sub(r"\b[IVXLCDM]+\b", lambda roman: cardinal(roman_value(roman[0])), numerals)
     return word + re.sub("[-–]", " a ", said)
 
 
 def _ruler(name: str, roman: str) -> str:
-    value = _value(roman)
+    value = roman_value(roman)
     form = Form.FEMININE if name.capitalize() in _QUEENS.split("|") else Form.ALONE
     return f"{name} {ordinal(value, form) if value <= 10 else cardinal(value)}"
 
@@ -84,45 +78,36 @@ def _in_context(before: str | None, roman: str, after: str | None) -> str | None
         return None
     if is_noun(after, plural=False) and (has_article or (after.istitle() and not before.istitle())):
         form = Form.FEMININE if before.lower() == "la " else gender(after)
-        return before + ordinal(_value(roman), form)
+        return before + ordinal(roman_value(roman), form)
     is_number = before and re.fullmatch("[IVX]+", roman)
-    return before + cardinal(_value(roman)) if is_number else None
+    return before + cardinal(roman_value(roman)) if is_number else None
 
 
-def ordinal_rules() -> Rules:
-    noun = rf"(?=(?: ({LETTER}+))?)"
-    return (
-        # After a house's number this is a floor and a door, and not a temperature.
-        (re.compile(r"(?:(?<=\d, )|(?<=piso ))(\d)º ?(?=[CF]\b)"), lambda floor: f"{floor}.º "),
-        (
-            re.compile(rf"(\b{LETTER}+ |[-−])?(?<![\d.,_])(\d{{1,3}})([°º])(?! ?[CFK]\b){noun}"),
-            _degrees_or_ordinal,
-        ),
-        (re.compile(r"(?<=\d[.,]\d)º|(?<=\d)º(?= ?\d+['′])"), lambda: "°"),
-        (
-            re.compile(rf"(?<!\d)(?<!\d[.,])({WHOLE})(?!º ?[CF]\b)({_ENDINGS}){noun}"),
-            _ordinal,
-        ),
-    )
+_NOUN_AFTER = rf"(?=(?: ({LETTER}+))?)"
+ORDINAL_RULES: Rules = (
+    # After a house's number this is a floor and a door, and not a temperature.
+    (r"(?:(?<=\d, )|(?<=piso ))(\d)º ?(?=[CF]\b)", lambda floor: f"{floor}.º "),
+    (
+        rf"(\b{LETTER}+ |[-−])?(?<![\d.,_])(\d{{1,3}})([°º])(?! ?[CFK]\b){_NOUN_AFTER}",
+        _degrees_or_ordinal,
+    ),
+    (r"(?<=\d[.,]\d)º|(?<=\d)º(?= ?\d+['′])", lambda: "°"),
+    (rf"(?<!\d)(?<!\d[.,])({WHOLE})(?!º ?[CF]\b)({_ENDINGS}){_NOUN_AFTER}", _ordinal),
+)
 
 
-def roman_rules() -> Rules:
-    more = rf"(?:(?:, | y | al? | o |[-–]){_SMALL}\b){{0,8}}"
-    return (
-        (re.compile(rf"\b[sS]\. ?(?={_SMALL}\b(?<![. ]I))(?<!\w\. s\. )"), lambda: "siglo "),
-        (
-            re.compile(
-                rf"(?<!este )\b([Ss]iglos? )((?i:{_SMALL}))\b|\b(año )(?=m[cm])((?i:{_ROMAN}))\b"
-            ),
-            lambda century, small, year, large: (century or year) + (small or large).upper(),
-        ),
-        (re.compile(rf"\b((?i:{_COUNTED}) )({_ROMAN}\b{more})"), _counted),
-        (re.compile(rf"\b((?i:{_KINGS}|{_QUEENS})) ({_SMALL}|vii+|ii+|iv|ix|x[iv]+)\b"), _ruler),
-        (
-            re.compile(
-                rf"(\b{LETTER}+ )?(?<![\w-])((?=[IVX]|L[IVX]){_ROMAN})\b(?<!XL)(?![-'’])"
-                rf"(?=(?: ({LETTER}+))?)"
-            ),
-            _in_context,
-        ),
-    )
+_MORE = rf"(?:(?:, | y | al? | o |[-–]){_SMALL}\b){{0,8}}"
+ROMAN_RULES: Rules = (
+    (rf"\b[sS]\. ?(?={_SMALL}\b(?<![. ]I))(?<!\w\. s\. )", lambda: "siglo "),
+    (
+        rf"(?<!este )\b([Ss]iglos? )((?i:{_SMALL}))\b|\b(año )(?=m[cm])((?i:{_ROMAN}))\b",
+        lambda century, small, year, large: (century or year) + (small or large).upper(),
+    ),
+    (rf"\b((?i:{_COUNTED}) )({_ROMAN}\b{_MORE})", _counted),
+    (rf"\b((?i:{_KINGS}|{_QUEENS})) ({_SMALL}|vii+|ii+|iv|ix|x[iv]+)\b", _ruler),
+    (
+        rf"(\b{LETTER}+ )?(?<![\w-])((?=[IVX]|L[IVX]){_ROMAN})\b(?<!XL)(?![-'’])"
+        rf"(?=(?: ({LETTER}+))?)",
+        _in_context,
+    ),
+)

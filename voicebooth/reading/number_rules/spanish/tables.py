@@ -1,10 +1,6 @@
 """Units, currencies, abbreviations and symbols, as data."""
 
-
-def _table(text: str) -> dict[str, str]:
-    """From entries such as "km Km = kilómetro+", parted by semicolons and line ends."""
-    entries = (entry.rsplit(" = ", 1) for entry in text.strip().replace("\n", ";").split(";"))
-    return {key: words for keys, words in entries for key in keys.split()}
+from voicebooth.reading.number_rules import table
 
 
 def counted(name: str, *, one: bool) -> str:
@@ -25,11 +21,11 @@ MONTHS = (
     *("enero", "febrero", "marzo", "abril", "mayo", "junio", "julio", "agosto"),
     *("septiembre", "octubre", "noviembre", "diciembre"),
 )
-WEEKDAYS = _table("""
+WEEKDAYS = table("""
 lun = lunes; mar mart = martes; mié mie miér = miércoles; jue juev = jueves; vie vier = viernes
 sáb sab = sábado; dom = domingo
 """)
-UNITS = _table("""
+UNITS = table("""
 km Km kms = kilómetro+; m mt mts = metro+; dm = decímetro+; cm cms = centímetro+; mm = milímetro+
 µm μm = micrómetro+; nm = nanómetro+; ft = pie+; pulg ″ = pulgada+; yd = yarda+; ha = hectárea+
 kg Kg KG kgs = kilogramo+; g gr grs = gramo+; mg = miligramo+; µg μg mcg = microgramo+
@@ -54,7 +50,7 @@ px = píxel+; MP Mpx = megapíxel+; ppp = punto+ por pulgada; msnm = metro+ sobr
 ud uds = unidad+; hab = habitante+; pts ptos = punto+; cts ctvs = centavo+; UI = unidad+
 % = por ciento; ‰ = por mil; ¢ = centavo+
 """)
-CURRENCIES = _table("""
+CURRENCIES = table("""
 € EUR = euro+; $ = dólar+; US$ U$S U$D USD = dólar+ estadounidense+; £ = libra+
 GBP = libra+ esterlina+; ¥ JPY = yen+; CNY RMB = yuan+; ₩ KRW = won+; ₹ INR Rs = rupia+
 ₽ RUB = rublo+; CHF = franco+ suizo+; CAD = dólar+ canadiense+; AUD = dólar+ australiano+
@@ -69,7 +65,7 @@ kr = corona+; AWG = florín+ arubeño+; ₿ BTC = bitcoin+; ₺ = lira+; ₪ = s
 CENTS = {"€": "céntimo+", "EUR": "céntimo+", "£": "penique+", "GBP": "penique+"}
 
 # These lead into the next word, so their stop never ends a sentence.
-LEADING = _table("""
+LEADING = table("""
 Sr = señor; Sra = señora; Srta = señorita; Sres Srs = señores; Sras = señoras; Dr = doctor
 Dra = doctora; Dres = doctores; Dña = doña; Prof = profesor; Profa = profesora
 Lic Lcdo = licenciado
@@ -83,13 +79,13 @@ Dpto Depto = departamento; Apdo = apartado; Tfno Tlf Tlfno Teléf = teléfono; N
 Núms = números; Cf Cfr = compárese; Vs = versus; Admón = administración; Ej = ejemplo
 """)
 # These are also words or names, so they are read only before a number.
-BEFORE_A_NUMBER = _table("""
+BEFORE_A_NUMBER = table("""
 p pg = página; pp = páginas; art = artículo; arts = artículos; cap = capítulo; caps = capítulos
 vol = volumen; vols = volúmenes; fig = figura; figs = figuras; tel = teléfono; cel = celular
 ext = extensión; ref = referencia; sec = sección; párr = párrafo; inc = inciso; ed = edición
 num = número; esc = escalera; cra = carrera; mz = manzana; int = interior
 """)
-CLOSING = _table("""
+CLOSING = table("""
 etc = etcétera; Ud Vd = usted; Uds Vds = ustedes; aprox = aproximadamente; pág = página
 págs = páginas; izq izqda izda = izquierda; dcha = derecha; máx = máximo; mín = mínimo
 Cía = compañía; Hnos = hermanos; Ltda = limitada; Atte = atentamente; Jr = júnior; ss = siguientes
@@ -114,7 +110,7 @@ PHRASES = {
     "S. L.": "ese ele",
     "C. V.": "ce uve",
 }
-SIGNS = _table("""
+SIGNS = table("""
 % = por ciento; ‰ = por mil; & = y; @ = arroba; + = más; − = menos; ± = más o menos; × = por
 ÷ = entre; = = igual a; == = igual a; ≠ != = distinto de; ≈ = aproximadamente; < = menor que
 > = mayor que; ≤ <= = menor o igual que; ≥ >= = mayor o igual que; √ = raíz de; ∞ = infinito
@@ -122,7 +118,7 @@ SIGNS = _table("""
 © = copyright; ® = marca registrada; ™ = marca comercial; \\ = barra invertida; № = número
 °C = grados centígrados; °F = grados Fahrenheit
 """)
-ADDRESS_MARKS = _table("""
+ADDRESS_MARKS = table("""
 . = punto; @ = arroba; / = barra; - = guion; _ = guion bajo; : = dos puntos; ? = interrogación
 = = igual; & = y; # = almohadilla; + = más; % = por ciento; ~ = virgulilla
 www = uve doble uve doble uve doble; http = hache te te pe; https = hache te te pe ese

@@ -14,7 +14,6 @@ from voicebooth.extend import (
     Number,
     OmniRequest,
     Whole,
-    detect_language,
     emotions,
     is_blank,
     slider,
@@ -209,11 +208,3 @@ class IndexTTS25Request(IndexTTS2Request):
 
     def own_fields(self) -> dict[str, Any]:
         return super().own_fields() | {"speed": self.speed}
-
-    @classmethod
-    def settled(cls, fields: Mapping[str, Any], text: str) -> dict[str, Any]:
-        # One segment of Japanese may hold no kana, and one of Spanish nothing that gives it away.
-        language = detect_language(text)
-        if language in ("ja", "es") and is_blank(fields.get("lang")):
-            return {**fields, "lang": language}
-        return dict(fields)

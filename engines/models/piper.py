@@ -3,11 +3,7 @@
 import regex
 from pydantic import Field, field_validator
 
-from voicebooth.extend import (
-    Number,
-    SpeechRequest,
-    slider,
-)
+from voicebooth.extend import Number, SpeechRequest, slider
 
 _VOICE_NAME = regex.compile(r"[a-z]{2,3}_[A-Z]{2}-\w{1,60}-(x_low|low|medium|high)")
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.api.asking import SPEECH
 from tests.support.served_models import MODELS
 from voicebooth.api.speech.body import SpeechBody
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(0, 2) | st.floats() | st.text(max_size=9),
@@ -34,7 +34,7 @@ def test_schemathesis_finds_no_server_error(public, tmp_path, examples):
 @given(st.sampled_from(sorted(MODELS)), st.data())
 def test_a_request_with_one_odd_setting_is_spoken_or_refused(public, model, data):
     """Most of schemathesis's requests name no model that exists, and get no further than that."""
-    name = data.draw(st.sampled_from(sorted(REQUEST_TYPES[model].model_fields.keys() - {"text"})))
+    name = data.draw(st.sampled_from(sorted(request_type(model).model_fields.keys() - {"text"})))
     setting = {name: data.draw(VALUES)}
     body = {"model": model, "input": "Hi.", "voice": "alloy", "response_format": "pcm"}
     body |= setting if name in SpeechBody.model_fields else {"extra_params": setting}

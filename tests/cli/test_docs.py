@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.app import ROOT, run_command
 from voicebooth.facts import example_clip_path, example_voices
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_types
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -35,7 +35,7 @@ def test_every_link_leads_to_a_file_and_its_heading(page):
 
 def test_the_models_page_names_every_setting():
     page = (ROOT / "docs/reference/models.md").read_text(encoding="utf-8")
-    settings = {name for kind in REQUEST_TYPES.values() for name in kind.model_fields} - {"text"}
+    settings = {name for kind in request_types().values() for name in kind.model_fields} - {"text"}
     assert [name for name in settings if f"`{name}`" not in page] == []
 
 

@@ -18,8 +18,8 @@ from voicebooth.core.people import OWNER
 from voicebooth.core.settings import Settings
 from voicebooth.facts import example_clip_path, example_voices
 from voicebooth.studio.audio.decode import decode_recording
-from voicebooth.studio.checks import word_error_rate
 from voicebooth.studio.checks.transcribe import Transcriber
+from voicebooth.studio.checks.words import word_error_rate
 from voicebooth.studio.studio import open_studio
 
 CLIP = example_clip_path(example_voices()["piper-john"])

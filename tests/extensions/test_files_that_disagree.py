@@ -8,7 +8,7 @@ from tests.support.served_models import MODELS
 from voicebooth.core.extensions import VARIABLE, BadExtension
 from voicebooth.core.settings import Settings
 from voicebooth.facts import all_presets
-from voicebooth.models import discover_models
+from voicebooth.models import request_types
 from voicebooth.runtime.pool import open_pool
 
 PRESET, REQUEST = "presets/models/voxcpm2.yaml", "engines/models/voxcpm2.py"
@@ -20,7 +20,7 @@ def extension(write_the_guides_model, tmp_path, monkeypatch):
 
     def forget():
         all_presets.cache_clear()
-        discover_models.cache_clear()
+        request_types.cache_clear()
         sys.modules.pop("voicebooth_engines_models.voxcpm2", None)
 
     monkeypatch.setenv(VARIABLE, str(write_the_guides_model(tmp_path / "mine")))

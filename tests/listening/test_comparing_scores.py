@@ -8,7 +8,7 @@ from voicebooth.listening.plans.items import sentence_set
 from voicebooth.listening.scores.comparing import sheet_of, verdict_on
 from voicebooth.listening.scores.result import ScoredClip, Summary
 from voicebooth.listening.scores.worker import language_of
-from voicebooth.studio.checks import word_error_rate
+from voicebooth.studio.checks.words import word_error_rate
 
 
 def sheet(**systems):

@@ -11,7 +11,8 @@ import soundfile
 from tests.listening import rig
 from tests.listening.over_http import attentive
 from tests.support.stand_in import StandIn
-from voicebooth.listening.plans.plan_input import load_plan
+from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.plans.plan_input import load_as
 from voicebooth.studio.storage.bucket.contents import named_files
 
 SENTENCES = "s1|One.\ns2|Two.\ns3|Three.\ns4|Four."
@@ -140,7 +141,7 @@ async def test_an_edit_keeps_the_commands_folder_but_cannot_name_another(booth, 
         "seed: 5\nsentences: lines.txt\n"
         "systems: [{name: W, folder: ours.zip}, {name: Q, folder: short.zip}]"
     )
-    plan = load_plan(tmp_path / "plan.yaml")
+    plan = load_as(Plan, tmp_path / "plan.yaml")
     test = await booth.do({"id": booth.store.add(plan).id}, "make")
     assert [clip["item"] for clip in test["flagged"]] == ["s4"]
     ours = {"name": "W", "folder": plan.systems[0].folder}

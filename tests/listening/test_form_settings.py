@@ -4,13 +4,15 @@ from pathlib import Path
 import pytest
 
 from voicebooth.core.errors import InvalidInput
-from voicebooth.listening.plans.plan_input import parse_form
+from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.plans.plan_input import parse_form_as
 
 
 def settings_from(lines):
     typed = {"name": "Typed", "model": "piper", "settings": {"voice": "a"}, "setting_lines": lines}
     form = {"sentences": "Hello.", "systems": [typed, {"name": "Plain", "model": "piper"}]}
-    return parse_form(json.dumps({"title": "T"} | form).encode(), Path).systems[0].settings
+    body = json.dumps({"title": "T"} | form).encode()
+    return parse_form_as(Plan, body, Path).systems[0].settings
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import pytest
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.listening.plans.folders import Folder
 from voicebooth.listening.plans.items import SETS, parse_sentences, sentence_set
-from voicebooth.listening.plans.plan_input import load_plan
+from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.plans.plan_input import load_as
 from voicebooth.studio.lines.tables import read_text
 
 SYSTEMS = "systems: [{name: x, model: piper}, {name: y, model: piper}]\n"
@@ -21,7 +22,7 @@ def read_sentences(data):
 def load(tmp_path):
     def load(text):
         (tmp_path / "plan.yaml").write_text(text, encoding="utf-8")
-        return load_plan(tmp_path / "plan.yaml")
+        return load_as(Plan, tmp_path / "plan.yaml")
 
     return load
 

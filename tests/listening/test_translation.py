@@ -65,10 +65,10 @@ def sentences_in(path, function=None):
 def from_the_app():
     for path in (ROOT / "voicebooth/listening/panel").glob("*.py"):
         yield from sentences_in(path)
-    yield from sentences_in("api/routes/listener.py")
+    yield from sentences_in("voicebooth/api/routes/listener.py")
     yield from sentences_in("voicebooth/listening/store.py", "by_link")
     yield from sentences_in("voicebooth/core/errors.py", "writing_to_disk")
-    yield from (s for s in sentences_in("api/middleware/logs.py") if "failed" in s)
+    yield from (s for s in sentences_in("voicebooth/api/middleware/logs.py") if "failed" in s)
     with pytest.raises(ValidationError) as blank:
         Joining(name=" ")
     yield re.sub(r"\d+", "{}", explain_invalid(blank.value, "Your answer").message)

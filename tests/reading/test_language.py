@@ -72,7 +72,7 @@ def test_only_a_language_that_the_model_has_is_chosen():
 def test_the_detector_is_loaded_only_for_a_model_that_needs_its_answer():
     program = """
 import sys
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type, request_types
 from tests.support.speaking import make_request
 for model, fields in [
     *((model, {}) for model in ("breeze-tts-2", "indextts-2", "gepard")),
@@ -81,7 +81,7 @@ for model, fields in [
 ]:
     make_request(model, "Tengo 2 gatos.", **fields).body()
 make_request("voxtral-tts", "There is nothing here to spell.").body()
-REQUEST_TYPES["piper"](text="Two or 3.").sent
+request_type("piper")(text="Two or 3.").sent
 print("lingua" in sys.modules)
 make_request("indextts-2.5", "We have 2 cats in the house.").body()
 print("lingua" in sys.modules)

@@ -11,7 +11,7 @@ from tests.support.app import ROOT
 from tests.support.readings import unread
 from tests.support.speaking import clip, make_request
 from voicebooth.facts import all_presets, get_preset
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type, request_types
 from voicebooth.reading.changes import compared
 from voicebooth.reading.pronunciations import Pronunciation, Pronunciations
 from voicebooth.reading.spelling import SPELT_LANGUAGES, spell_out
@@ -30,7 +30,7 @@ LANGUAGES = st.sampled_from([*SPELT_LANGUAGES, "zhen", "fr"])
 
 def sent(model, text, listed=(), **fields):
     if model == "piper":
-        request = REQUEST_TYPES[model].parse({"text": text, **fields})
+        request = request_type(model).parse({"text": text, **fields})
     else:
         request = make_request(model, text, **fields)
     return request.read(None, Pronunciations(Pronunciation(*entry) for entry in listed)).text
@@ -72,7 +72,7 @@ def test_each_model_is_sent_what_its_front_end_can_take(model, typed, words):
     assert sent(model, typed) == words
 
 
-@pytest.mark.parametrize("model", REQUEST_TYPES)
+@pytest.mark.parametrize("model", request_types())
 def test_any_model_spells_when_asked_and_none_reads_when_switched_off(model):
     typed, listed = "“Niamh” has 2 cats…", [("Niamh", "Neev")]
     assert "Neev" in sent(model, typed, listed)

@@ -78,17 +78,33 @@ async def test_an_attached_indextts2_gets_one_request_at_a_time_unless_told(told
             assert not pool.counters()["indextts-2"].speaking
 
 
-async def test_a_request_hears_its_place_and_a_full_queue_refuses():
+async def test_a_request_hears_its_place():
     with StandIn("gepard") as engine:
         attached = {"engine": [f"gepard={engine.url}"], "engine_parallel": ["gepard=1"]}
-        async with open_pool(Settings(**attached, queue_limit=1)) as pool:
+        async with open_pool(Settings(**attached)) as pool:
             second = stream(pool, "gepard", Person("bob"))
             async with aclosing(stream(pool, "gepard", text="Wait STALLMID.")) as first:
                 assert not isinstance(await anext(first), Waiting)
                 assert await anext(second) == Waiting("Waiting for Gepard: number 1 in line")
-                with pytest.raises(Busy):
-                    await speak(pool, "gepard", Person("cat"))
             assert [event async for event in second][-1] == Finished()
+
+
+async def test_one_visitor_cannot_fill_the_queue_and_a_full_one_says_when_to_retry():
+    attached = {"engine": ["gepard=http://127.0.0.1:9"], "engine_parallel": ["gepard=1"]}
+    async with open_pool(Settings(**attached, queue_limit=4)) as pool:
+
+        def order(name, take_id):
+            pool.check_room("gepard", Person(name))
+            pool.enrol("gepard", Person(name), take_id, "Hello.")
+
+        order("ann", "1"), order("ann", "2")
+        with pytest.raises(Busy):
+            order("ann", "3")
+        order("bob", "4"), order("bob", "5"), order("cat", "6")
+        with pytest.raises(Busy, match="Too many requests are waiting for Gepard") as refusal:
+            order("dan", "7")
+        assert refusal.value.retry_after_s > 0
+        order(OWNER.id, "8")
 
 
 async def test_only_the_owner_reads_the_paths_and_addresses_in_an_engines_failure(monkeypatch):

@@ -3,8 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from voicebooth.core.errors import Busy
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import Person
 from voicebooth.runtime.queue import FairQueue
 
 ANN, BOB, CAT = Person("ann"), Person("bob"), Person("cat")
@@ -13,8 +12,8 @@ ANN, BOB, CAT = Person("ann"), Person("bob"), Person("cat")
 class Line:
     """A queue whose tickets can be given up in any order."""
 
-    def __init__(self, places, limit=100):
-        self.queue, self.held = FairQueue("Model", places, limit), {}
+    def __init__(self, places):
+        self.queue, self.held = FairQueue("Model", places), {}
 
     def join(self, person, weight=1):
         stack = ExitStack()
@@ -51,26 +50,11 @@ def test_a_heavy_request_takes_two_places_and_is_not_overtaken():
     assert line.admitted == [light]
 
 
-def test_one_visitor_cannot_fill_the_queue_and_a_full_one_says_when_to_retry():
-    line = Line(places=1, limit=4)
-    for _ in range(3):
-        line.join(ANN)
-    with pytest.raises(Busy):
-        line.join(ANN)
-    line.join(BOB), line.join(CAT)
-    with pytest.raises(Busy, match="Too many requests are waiting for Model") as refusal:
-        line.join(Person("dan"))
-    assert refusal.value.retry_after_s > 0
-    line.join(OWNER)
-    with line.queue.join(ANN, of_a_take=True):
-        assert line.queue.waiting == 6
-
-
 @pytest.mark.parametrize("seed", range(10))
 def test_places_are_never_exceeded_or_lost(seed):
     rng = random.Random(seed)
     places = rng.randint(1, 4)
-    line = Line(places, limit=1000)
+    line = Line(places)
     for _ in range(300):
         if line.held and rng.random() < 0.48:
             line.leave(rng.choice(list(line.held)))

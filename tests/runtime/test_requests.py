@@ -12,7 +12,6 @@ from tests.support.served_models import MODELS, VOXTRAL_VOICES
 from tests.support.speaking import SENTENCE, clip, make_request
 from voicebooth.core.errors import InvalidInput
 from voicebooth.facts import get_preset
-from voicebooth.models import REQUEST_TYPES
 
 BREEZE, VOXTRAL, GEPARD = "breeze-tts-2", "voxtral-tts", "gepard"
 INDEX_2, INDEX_25 = "indextts-2", "indextts-2.5"
@@ -297,12 +296,6 @@ def test_indextts_2_gets_its_numbers_spelt_out():
 def test_indextts_25_always_gets_a_language(text, language):
     assert extras(INDEX_25, text)["lang"] == language
     assert extras(INDEX_25, text, lang="JA")["lang"] == "ja"
-
-
-@pytest.mark.parametrize(("chosen", "settled"), [(None, "ja"), ("", "ja"), ("zh", "zh")])
-def test_japanese_is_settled_once_for_the_whole_text(chosen, settled):
-    fields = REQUEST_TYPES[INDEX_25].settled({"lang": chosen}, "東京。おはよう。")
-    assert fields["lang"] == settled
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def test_no_listener_in_a_crowd_runs_dry_and_the_engine_stays_busy(model, factor
         await asyncio.gather(*(take.run() for take in takes))
         return takes, world.entries[model].parallel
 
-    takes, places = on_a_loaded(model, story, queue_limit=2)
+    takes, places = on_a_loaded(model, story)
     assert [take.dry_s for take in takes] == [0] * count
     assert sorted(takes, key=lambda take: take.first_sound_s)[-1] in takes[-places:]
     told = [int(wait.split()[-3]) for wait in takes[-1].waits if wait.endswith("in line")]
@@ -168,7 +168,7 @@ def test_a_visitors_take_outlasts_the_owners_use_of_another_model():
         newcomer = world.later(620, world.speak(BREEZE, Person("bob")))
         return *await asyncio.gather(take.run(), owners, newcomer), world.machine.events("start")
 
-    take, _, newcomer, starts = simulate(story, queue_limit=2)
+    take, _, newcomer, starts = simulate(story)
     assert starts == [BREEZE, VOXTRAL, BREEZE]
     assert len(take.chunks) == 400 * CHUNKS
     assert isinstance(newcomer.error, Busy)

@@ -11,7 +11,7 @@ from voicebooth.core.errors import InvalidInput
 from voicebooth.core.tasks import side_by_side
 from voicebooth.core.text import spoken_length
 from voicebooth.facts import get_preset
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.runtime.base import Finished
 
 pytestmark = pytest.mark.engine
@@ -39,7 +39,7 @@ def ends_of(preset, name, field):
 
 
 def edge_cases(model):
-    kind = REQUEST_TYPES[model]
+    kind = request_type(model)
     for name, field in kind.model_fields.items():
         needed = {
             key: value for key, value in COMPANIONS.get(name, {}).items() if kind.accepts(key)
@@ -59,7 +59,7 @@ async def test_each_setting_speaks_at_both_ends_of_its_range(engine, model):
 
 
 async def test_the_longest_text_and_clip_run_on_to_the_longest_cap(engine, model):
-    kind, preset = REQUEST_TYPES[model], get_preset(model)
+    kind, preset = request_type(model), get_preset(model)
     text = SENTENCE * 20
     while spoken_length(text) > preset.longest_request:
         text = text[:-1]

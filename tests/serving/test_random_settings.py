@@ -11,7 +11,7 @@ from tests.support.speaking import client_for, clip, listen, make_request
 from voicebooth.core.errors import InvalidInput
 from voicebooth.core.text import spoken_length
 from voicebooth.facts import emotions, get_preset
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 
 pytestmark = pytest.mark.engine
 
@@ -86,7 +86,7 @@ def accepted_requests(model):
     while True:
         fields = {
             name: some_value(draw, preset, name, field)
-            for name, field in REQUEST_TYPES[model].model_fields.items()
+            for name, field in request_type(model).model_fields.items()
             if name != "text" and (field.is_required() or draw.random() < 0.35)
         }
         try:
@@ -105,7 +105,7 @@ async def test_the_server_takes_whatever_we_accept(engine, model):
             heard = await listen(client, request)
             assert heard.error is None, (heard.error, request)
             tried |= request.model_fields_set
-    assert tried == REQUEST_TYPES[model].model_fields.keys()
+    assert tried == request_type(model).model_fields.keys()
 
     arrivals, replay = engine.requests[before:], accepted_requests(model)
     assert len(arrivals) == REQUESTS_PER_MODEL

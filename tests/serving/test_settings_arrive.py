@@ -5,7 +5,7 @@ import pytest
 from tests.support.real_engine.launch import look_up
 from tests.support.served_models import MODELS
 from tests.support.speaking import SENTENCE, hear_from, request_for
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.runtime.base import Finished
 
 pytestmark = pytest.mark.engine
@@ -36,4 +36,4 @@ async def test_a_mode_is_accepted_and_its_settings_arrive(engine, model, case):
 
 def test_a_models_cases_try_every_setting_that_we_offer(model):
     tried = {name for case in MODELS[model].cases for name in case.fields}
-    assert tried | {"text", "reading", *COMMON} == REQUEST_TYPES[model].model_fields.keys()
+    assert tried | {"text", "reading", *COMMON} == request_type(model).model_fields.keys()

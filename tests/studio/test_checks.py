@@ -17,7 +17,8 @@ from tests.studio.sounds import (
 from voicebooth.core.audio import Audio
 from voicebooth.models import request_type
 from voicebooth.runtime.piper import PiperEngine
-from voicebooth.studio.checks import check_reading, check_segment, word_error_rate
+from voicebooth.studio.checks import check_reading, check_segment
+from voicebooth.studio.checks.words import word_error_rate
 
 
 def kinds(audio, text, cut_off=False, **options):

@@ -10,8 +10,9 @@ from tests.studio.sounds import SPEAKERS, example, joined, load, speech, stretch
 from tests.support.waiting import wait_until
 from voicebooth.core.errors import Busy, EngineUnavailable, InvalidInput
 from voicebooth.core.people import Person
-from voicebooth.studio.checks import check_reading, transcribe, word_error_rate
+from voicebooth.studio.checks import check_reading, transcribe
 from voicebooth.studio.checks.transcribe import MOST_WAITING, Transcriber
+from voicebooth.studio.checks.words import word_error_rate
 
 MODEL = "openai/whisper-base"
 needs_whisper = pytest.mark.transcribe

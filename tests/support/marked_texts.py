@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from voicebooth.facts import get_preset
-from voicebooth.studio.script import read_script
+from voicebooth.studio.script.reading import read_script
 
 _WORDS = ["harbour", "Señor", "it's", "1987", "5*3*2", "snake_case", "C#", "Note:", "end.", "雨"]
 _INLINE = [

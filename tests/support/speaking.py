@@ -10,7 +10,7 @@ from voicebooth.core.audio import Audio
 from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.errors import EngineError
 from voicebooth.facts import get_preset
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.runtime.base import Finished
 from voicebooth.runtime.client import OmniClient
 
@@ -23,7 +23,7 @@ def clip(duration_s=3.0, level=0.2, rate_hz=24_000):
 
 def make_request(model, text=SENTENCE, *, encoder=False, **fields):
     """A request with a seed, and with a clip if the model cannot speak without one."""
-    kind = REQUEST_TYPES[model]
+    kind = request_type(model)
     reference = kind.model_fields.get("ref_audio")
     needed = {"ref_audio": clip()} if reference and reference.is_required() else {}
     settings = EngineSettings(voxtral_encoder=encoder)

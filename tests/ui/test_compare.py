@@ -148,7 +148,7 @@ def test_models_take_turns_and_a_failure_or_a_stop_loses_nothing(tab, engines):
     expect(tab.panel.get_by_text("3 of 3, Voxtral")).to_contain_text("Waiting for the first sound")
     assert [r.ended_at <= voxtral.requests[0].received_at for r in gepard.requests] == [True] * 2
     tab.page.keyboard.press("Escape")
-    expect(tab.panel.get_by_text("Stopped.")).to_be_visible()
+    expect(tab.panel.get_by_text("Stopped. Compare again")).to_be_visible()
     wait_until(lambda: voxtral.requests[0].aborted)
 
     voxtral.next_faults.extend([Fault.REFUSE])

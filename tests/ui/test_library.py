@@ -10,7 +10,7 @@ from tests.support.browser import Booth
 from tests.support.takes import sent_clip
 from tests.support.texts import story
 from tests.support.uploads import upload_path
-from voicebooth.studio.checks import word_error_rate
+from voicebooth.studio.checks.words import word_error_rate
 
 HOSTILE = "<script>alert(1)</script> <img src=x onerror=alert(1)> {{7*7}} ${1+1}"
 

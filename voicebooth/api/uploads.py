@@ -9,7 +9,6 @@ from typing import BinaryIO, cast
 from fastapi import Request
 from python_multipart.exceptions import FormParserError
 from starlette.datastructures import FormData
-from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from voicebooth.core.errors import InvalidInput, TooLarge, writing_to_disk
@@ -22,43 +21,23 @@ _MOST_FIELDS = 8
 
 @asynccontextmanager
 async def uploaded_file(request: Request, limit_mb: float) -> AsyncIterator[BinaryIO]:
-    """The body in a nameless temporary file. One past the limit is refused as soon as we know."""
-    too_large = _too_large(limit_mb)
-    if int(request.headers.get("content-length", 0)) > limit_mb * MEGABYTE:
-        raise too_large
+    """The body in a nameless temporary file."""
+    body = _limited(request, limit_mb, 0).stream()
     with writing_to_disk(), tempfile.TemporaryFile() as file:
-        try:
-            async for block in request.stream():
-                if file.tell() + len(block) > limit_mb * MEGABYTE:
-                    raise too_large
-                await asyncio.to_thread(file.write, block)
-            file.seek(0)
-        except ClientDisconnect:
-            raise _broken_off() from None
+        async for block in body:
+            await asyncio.to_thread(file.write, block)
+        file.seek(0)
         yield cast(BinaryIO, file)
 
 
 @asynccontextmanager
 async def uploaded_form(request: Request, limit_mb: float) -> AsyncIterator[FormData]:
-    """A form whose files, together, are held to the same limit in the same way."""
-    room = limit_mb * MEGABYTE + _FORM_BYTES
-    if int(request.headers.get("content-length", 0)) > room:
-        raise _too_large(limit_mb)
-
-    async def counted() -> Message:
-        nonlocal room
-        message = await request.receive()
-        if (room := room - len(message.get("body", b""))) < 0:
-            raise _too_large(limit_mb)
-        return message
-
+    """A form whose files, together, are held to the limit."""
     try:
         with writing_to_disk():
-            form = await Request(request.scope, counted).form(
+            form = await _limited(request, limit_mb, _FORM_BYTES).form(
                 max_files=_MOST_FIELDS, max_fields=_MOST_FIELDS, max_part_size=_FORM_BYTES
             )
-    except ClientDisconnect:
-        raise _broken_off() from None
     except FormParserError:
         raise InvalidInput("This is not a valid multipart form.") from None
     try:
@@ -69,9 +48,23 @@ async def uploaded_form(request: Request, limit_mb: float) -> AsyncIterator[Form
         await form.close()
 
 
+def _limited(request: Request, limit_mb: float, spare_bytes: int) -> Request:
+    """The request, whose body is refused as soon as it is known to be past the limit."""
+    room = limit_mb * MEGABYTE + spare_bytes
+    if int(request.headers.get("content-length", 0)) > room:
+        raise _too_large(limit_mb)
+
+    async def counted() -> Message:
+        nonlocal room
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise InvalidInput("The upload was broken off. Send it again.")
+        if (room := room - len(message.get("body", b""))) < 0:
+            raise _too_large(limit_mb)
+        return message
+
+    return Request(request.scope, counted)
+
+
 def _too_large(limit_mb: float) -> TooLarge:
     return TooLarge(f"This file is over the limit of {limit_mb:g} MB. Send a smaller one.")
-
-
-def _broken_off() -> InvalidInput:
-    return InvalidInput("The upload was broken off. Send it again.")

@@ -5,16 +5,24 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from voicebooth.cli import options as flag
+from voicebooth.cli.progress import showing_progress
+from voicebooth.cli.say.ordering import read_settings
+from voicebooth.cli.terminal import tell
 from voicebooth.core.errors import VoiceboothError
-
-if TYPE_CHECKING:
-    from voicebooth.studio.batch import BatchResult
-    from voicebooth.studio.batch.manifest import Row
+from voicebooth.core.settings import load_settings
+from voicebooth.studio.audio.finish import Finish
+from voicebooth.studio.batch import BatchResult, Options, batch_into
+from voicebooth.studio.batch.defaults import with_defaults
+from voicebooth.studio.batch.manifest import MANIFEST, Row
+from voicebooth.studio.lines.reading import read_list
+from voicebooth.studio.synthesis.base import CheckOptions
+from voicebooth.studio.synthesis.opening import open_synthesizer
+from voicebooth.studio.synthesis.orders import Orders, line_from
 
 _IDS_SHOWN, _MESSAGES_SHOWN = 3, 20
 
@@ -39,18 +47,6 @@ def batch(
     consent: flag.Consent = False,
 ) -> None:
     """Speak each line of a list into a file. Run it again to make what is missing or changed."""
-    from voicebooth.cli.progress import showing_progress
-    from voicebooth.cli.say.ordering import read_settings
-    from voicebooth.cli.terminal import tell
-    from voicebooth.core.settings import load_settings
-    from voicebooth.studio.audio.finish import Finish
-    from voicebooth.studio.batch import Options, batch_into
-    from voicebooth.studio.batch.defaults import with_defaults
-    from voicebooth.studio.lines.reading import read_list
-    from voicebooth.studio.synthesis.base import CheckOptions
-    from voicebooth.studio.synthesis.opening import open_synthesizer
-    from voicebooth.studio.synthesis.orders import Orders, line_from
-
     checks = CheckOptions(proofread=check)
     chosen = Options(audio_format.lower().lstrip("."), Finish(loudness, rate), checks, again)
     defaults = line_from("", model, voice, reference, transcript, seed, read_settings(settings))
@@ -60,11 +56,11 @@ def batch(
         tell(note)
     refused: set[str] = set()
 
-    def on_checked(rows: list["Row"]) -> None:
+    def on_checked(rows: list[Row]) -> None:
         refused.update(row.id for row in rows)
         tell_grouped("Cannot be spoken", ((row.id, str(row.error)) for row in rows))
 
-    async def run() -> "BatchResult":
+    async def run() -> BatchResult:
         with showing_progress() as meter:
             async with (
                 open_synthesizer(app_settings, meter.wait, consent=consent) as synthesizer,
@@ -81,8 +77,6 @@ def batch(
 
 def tell_grouped(heading: str, messages: Iterable[tuple[str, str]]) -> None:
     """Each message once, with the first few of the ids that have it."""
-    from voicebooth.cli.terminal import tell
-
     groups = defaultdict(list)
     for line_id, message in messages:
         groups[message].append(line_id)
@@ -93,10 +87,7 @@ def tell_grouped(heading: str, messages: Iterable[tuple[str, str]]) -> None:
         tell(f"The manifest has {len(groups) - _MESSAGES_SHOWN:,} more of these.")
 
 
-def _conclude(outcome: "BatchResult", refused: set[str]) -> None:
-    from voicebooth.cli.terminal import tell
-    from voicebooth.studio.batch.manifest import MANIFEST
-
+def _conclude(outcome: BatchResult, refused: set[str]) -> None:
     rows, failed, doubtful = outcome.rows, outcome.failed, outcome.doubtful
     tell_grouped("Note", ((row.id, warning) for row in rows for warning in row.warnings))
     tell_grouped("Doubtful", ((row.id, f.message) for row in doubtful for f in row.findings))

@@ -2,16 +2,22 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from voicebooth.cli import options as flag
+from voicebooth.cli.progress import showing_progress
+from voicebooth.cli.terminal import print_lines, print_table, tell
 from voicebooth.core.errors import InvalidInput, VoiceboothError
-
-if TYPE_CHECKING:
-    from voicebooth.listening.score_sheet import ScoreSheet
-    from voicebooth.listening.scores.result import Summary
+from voicebooth.core.settings import load_settings
+from voicebooth.listening.methods import counted
+from voicebooth.listening.plans.plan import Lineup
+from voicebooth.listening.plans.plan_input import load_as
+from voicebooth.listening.score_sheet import FEWEST_LINES, SCALES, ScoreSheet
+from voicebooth.listening.scores.evaluating import evaluate_into
+from voicebooth.listening.scores.result import REPORT, Summary, system_called
+from voicebooth.listening.scores.scorer import Scorers
 
 # Apart from 1, so that a script can tell a worse model from a run that broke.
 _CLEARLY_WORSE = 3
@@ -39,15 +45,6 @@ def evaluate(
     consent: flag.Consent = False,
 ) -> None:
     """Have each system say a plan's lines, and score them. Run it again to resume."""
-    from voicebooth.cli.progress import showing_progress
-    from voicebooth.cli.terminal import tell
-    from voicebooth.core.settings import load_settings
-    from voicebooth.listening.plans.plan import Lineup
-    from voicebooth.listening.plans.plan_input import load_as
-    from voicebooth.listening.scores.evaluating import evaluate_into
-    from voicebooth.listening.scores.result import REPORT, system_called
-    from voicebooth.listening.scores.scorer import Scorers
-
     models = {"whisper_model": whisper_model, "likeness_model": likeness_model}
     settings = load_settings(engine=engine, checkpoint=checkpoint, server=server, **models)
     lineup = load_as(Lineup, plan)
@@ -70,10 +67,7 @@ def evaluate(
         _hold_to(baseline, summary)
 
 
-def print_scores(sheet: "ScoreSheet") -> None:
-    from voicebooth.cli.terminal import print_table
-    from voicebooth.listening.score_sheet import SCALES
-
+def print_scores(sheet: ScoreSheet) -> None:
     print_table(
         ("System", *(SCALES[measure].title for measure in sheet.measures)),
         (
@@ -90,19 +84,13 @@ def print_scores(sheet: "ScoreSheet") -> None:
     )
 
 
-def _print_summary(summary: "Summary") -> None:
-    from voicebooth.cli.terminal import print_lines
-    from voicebooth.listening.methods import counted
-
+def _print_summary(summary: Summary) -> None:
     print_lines(f"{summary.title} ({counted(summary.lines, 'line')}, with 95% intervals)", "")
     print_scores(summary)
     print_lines("", *summary.verdict, "", *summary.notes, summary.credit)
 
 
-def _hold_to(baseline: str, summary: "Summary") -> None:
-    from voicebooth.cli.terminal import tell
-    from voicebooth.listening.score_sheet import FEWEST_LINES, SCALES
-
+def _hold_to(baseline: str, summary: Summary) -> None:
     if not any(baseline in (p.a, p.b) and p.outcome != "too_few" for p in summary.pairs):
         raise InvalidInput(
             f"Nothing could be held against “{baseline}”. That takes another system, a score, and "

@@ -1,24 +1,22 @@
-"""The `voicebooth` command. Each subcommand imports what it needs when it runs."""
+"""The `voicebooth` command. Each subcommand is a module, and only the one asked for is loaded."""
 
 import io
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 
 import typer
 
-from voicebooth.cli import listening, pronunciations, takes, voices
-from voicebooth.cli.backup import backup
-from voicebooth.cli.batch import batch
-from voicebooth.cli.doctor import doctor
-from voicebooth.cli.evaluate import evaluate
-from voicebooth.cli.preflight import preflight
-from voicebooth.cli.preview import preview
-from voicebooth.cli.say import say
-from voicebooth.cli.serve import serve
 from voicebooth.cli.space import move_to_local_disk
 from voicebooth.core.errors import VoiceboothError, writing_to_disk
 
+_COMMANDS = (
+    *("serve", "say", "batch", "evaluate", "preview", "preflight", "doctor", "backup"),
+    *("voices", "pronunciations", "takes", "listening"),
+)
 
-def build_command() -> typer.Typer:
+
+def build_command(names: Iterable[str] = _COMMANDS) -> typer.Typer:
     command = typer.Typer(
         help="Hear, clone, direct and compare open speech models.",
         no_args_is_help=True,
@@ -26,18 +24,14 @@ def build_command() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    command.command()(serve)
-    command.command()(say)
-    command.command()(batch)
-    command.command()(evaluate)
-    command.command()(preview)
-    command.command()(preflight)
-    command.command()(doctor)
-    command.command()(backup)
-    command.add_typer(voices.app, name="voices")
-    command.add_typer(pronunciations.app, name="pronunciations")
-    command.add_typer(takes.app, name="takes")
-    command.add_typer(listening.app, name="listening")
+    # Without a callback, a lone subcommand would become the command itself.
+    command.callback()(lambda: None)
+    for name in names:
+        module = import_module(f"voicebooth.cli.{name}")
+        if hasattr(module, "app"):
+            command.add_typer(module.app, name=name)
+        else:
+            command.command()(getattr(module, name))
     return command
 
 
@@ -46,9 +40,10 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # People's words are printed, and a pipe on Windows would have an encoding that lacks most.
         sys.stdout.reconfigure(encoding="utf-8")
+    asked = {*(sys.argv[1:] if arguments is None else arguments)[:1]}.intersection(_COMMANDS)
     try:
         with writing_to_disk():
-            build_command()(arguments, prog_name="voicebooth")
+            build_command(asked or _COMMANDS)(arguments, prog_name="voicebooth")
     except VoiceboothError as error:
         sys.exit(error.message)
     except OSError as error:

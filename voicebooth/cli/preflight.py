@@ -6,6 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from voicebooth.cli.options import Checkpoints
+from voicebooth.cli.terminal import print_table
+from voicebooth.core.errors import EngineUnavailable
+from voicebooth.core.settings import load_settings
+from voicebooth.runtime.catalog import read_catalog
+from voicebooth.runtime.gpu.preflight import Preflight
 
 
 def preflight(
@@ -21,12 +26,6 @@ def preflight(
     ] = None,
 ) -> None:
     """Say whether this machine can start the GPU models, without downloading anything."""
-    from voicebooth.cli.terminal import print_table
-    from voicebooth.core.errors import EngineUnavailable
-    from voicebooth.core.settings import load_settings
-    from voicebooth.runtime.catalog import read_catalog
-    from voicebooth.runtime.gpu.preflight import Preflight
-
     settings = load_settings(checkpoint=checkpoint)
     entries = [entry for entry in read_catalog(settings).values() if entry.needs_gpu]
     look = Preflight(settings, install_in)

@@ -1,16 +1,20 @@
 """`voicebooth preview`."""
 
 import asyncio
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+from rich.console import Console
+from rich.text import Text
 from typer import Argument, Option
 
 from voicebooth.cli.opening import own_studio
 from voicebooth.cli.options import Checkpoints, Engines, Files, Model, ModelSettings, Voice
+from voicebooth.cli.say.ordering import read_settings, read_text
+from voicebooth.cli.terminal import tell
 from voicebooth.core.people import OWNER
-
-if TYPE_CHECKING:
-    from voicebooth.studio.preview import Preview
+from voicebooth.studio.preview import Preview
+from voicebooth.studio.synthesis.local import LocalSynthesizer
+from voicebooth.studio.synthesis.orders import Orders, line_from
 
 
 def preview(
@@ -24,14 +28,9 @@ def preview(
     checkpoint: Checkpoints = None,
 ) -> None:
     """Show the words that a model would be sent for each segment. It needs no engine."""
-    from voicebooth.cli.say.ordering import read_settings, read_text
-    from voicebooth.cli.terminal import tell
-    from voicebooth.studio.synthesis.local import LocalSynthesizer
-    from voicebooth.studio.synthesis.orders import Orders, line_from
-
     line = line_from(read_text(text, file), model, voice, None, "", None, read_settings(settings))
 
-    async def run() -> "Preview":
+    async def run() -> Preview:
         async with (
             own_studio(engine=engine, checkpoint=checkpoint) as studio,
             Orders(LocalSynthesizer(studio, on_note=tell)) as orders,
@@ -46,12 +45,7 @@ def preview(
         _print(shown)
 
 
-def _print(shown: "Preview") -> None:
-    from rich.console import Console
-    from rich.text import Text
-
-    from voicebooth.cli.terminal import tell
-
+def _print(shown: Preview) -> None:
     console = Console(soft_wrap=True)
     for warning in shown.warnings:
         tell(warning)

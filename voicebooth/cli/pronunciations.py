@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from voicebooth.cli.opening import own_studio
+from voicebooth.cli.terminal import print_table, tell
 from voicebooth.core.people import OWNER
 
 app = Typer(help="Keep a list of words and how to say them.", no_args_is_help=True)
@@ -19,7 +20,6 @@ def add(
     say: Annotated[str, Argument(help="Ordinary words, pinyin, [[ phonemes ]] or <word|PHONES>.")],
 ) -> None:
     """Have every model say a word another way. This replaces the word's entry, if it has one."""
-    from voicebooth.cli.terminal import tell
 
     async def run() -> None:
         async with own_studio() as studio:
@@ -35,7 +35,6 @@ def list_pronunciations(
     search: Annotated[str, Argument(help="Only the entries that hold this.")] = "",
 ) -> None:
     """List your entries in alphabetical order."""
-    from voicebooth.cli.terminal import print_table
 
     async def run() -> None:
         async with own_studio() as studio:
@@ -48,7 +47,6 @@ def list_pronunciations(
 @app.command()
 def remove(word: Word) -> None:
     """Take a word off the list. Takes made with it stay as they are."""
-    from voicebooth.cli.terminal import tell
 
     async def run() -> None:
         async with own_studio() as studio:

@@ -6,17 +6,21 @@ import sys
 import time
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer, confirm
 
 from voicebooth.cli.opening import own_studio
 from voicebooth.cli.options import Captions, Checkpoints, Engines, Loudness, Output, Rate
+from voicebooth.cli.say.recording import Destination, record_the_rest
+from voicebooth.cli.terminal import print_table, tell
 from voicebooth.core.errors import Conflict, InvalidInput, NotFound
 from voicebooth.core.people import OWNER
-
-if TYPE_CHECKING:
-    from voicebooth.studio.studio import Studio
+from voicebooth.core.settings import load_settings
+from voicebooth.listening.methods import counted
+from voicebooth.studio.audio.finish import Finish
+from voicebooth.studio.studio import Studio
+from voicebooth.studio.synthesis.local import sound_of
 
 app = Typer(help="Find, finish, export and remove takes.", no_args_is_help=True)
 
@@ -31,7 +35,6 @@ def list_takes(
     limit: Annotated[int, Option(min=1, help="How many, from the newest.")] = 20,
 ) -> None:
     """List takes, newest first."""
-    from voicebooth.cli.terminal import print_table
 
     async def run() -> None:
         async with own_studio() as studio:
@@ -63,10 +66,6 @@ def resume(
     rate: Rate = None,
 ) -> None:
     """Finish a take that was stopped, without remaking the segments that it has."""
-    from voicebooth.cli.say.recording import Destination, record_the_rest
-    from voicebooth.core.settings import load_settings
-    from voicebooth.studio.audio.finish import Finish
-
     destination = Destination(output, captions, Finish(loudness, rate))
     settings = load_settings(engine=engine, checkpoint=checkpoint)
     asyncio.run(record_the_rest(settings, take_id, destination))
@@ -81,11 +80,6 @@ def export(
     rate: Rate = None,
 ) -> None:
     """Write a take to a file, as far as it has been made."""
-    from voicebooth.cli.say.recording import Destination
-    from voicebooth.cli.terminal import tell
-    from voicebooth.studio.audio.finish import Finish
-    from voicebooth.studio.synthesis.local import sound_of
-
     destination = Destination(output, captions, Finish(loudness, rate))
 
     async def run() -> None:
@@ -107,8 +101,6 @@ def remove(
     yes: Annotated[bool, Option("--yes", help="With --older-than, do not ask first.")] = False,
 ) -> None:
     """Delete takes and their audio, by id or by age."""
-    from voicebooth.cli.terminal import tell
-
     if bool(take_ids) == (older_than is not None):
         raise InvalidInput("Give either the ids of takes, or an age such as --older-than 30d.")
     before = None if older_than is None else time.time() - _age_s(older_than)
@@ -121,17 +113,20 @@ def remove(
                 old = studio.takes.find(OWNER, before=before, limit=sys.maxsize)
                 doomed = [take.id for take in old if not take.starred and take.status != "running"]
                 if doomed and not yes:
-                    confirm(f"Delete {_takes(len(doomed))} older than {older_than}?", abort=True)
+                    confirm(
+                        f"Delete {counted(len(doomed), 'take')} older than {older_than}?",
+                        abort=True,
+                    )
             for take_id in doomed:
                 # The page may have deleted it meanwhile.
                 with suppress(NotFound):
                     await studio.delete(OWNER, take_id)
-        tell(f"Removed {_takes(len(doomed))}.")
+        tell(f"Removed {counted(len(doomed), 'take')}.")
 
     asyncio.run(run())
 
 
-def _at_rest(studio: "Studio", take_id: str) -> str:
+def _at_rest(studio: Studio, take_id: str) -> str:
     try:
         status = studio.take(OWNER, take_id).status
     except NotFound:
@@ -147,7 +142,3 @@ def _age_s(age: str) -> float:
             f"{age!r} is not an age. Give minutes, hours, days or weeks: 90min, 12h, 30d or 2w."
         )
     return float(found[1]) * _UNITS_S[found[2]]
-
-
-def _takes(count: int) -> str:
-    return f"{count:,} take{'s' * (count != 1)}"

@@ -23,7 +23,7 @@ from voicebooth.models.request import (
     slider,
     without_none,
 )
-from voicebooth.reading.language import detect_language, is_mostly_chinese, is_written_in
+from voicebooth.reading.language import is_mostly_chinese, is_written_in
 from voicebooth.reading.pronunciations import Pronunciation, Pronunciations
 from voicebooth.reading.spelling import SPELT_LANGUAGES
 from voicebooth.reading.stage import Reading, read

@@ -1,6 +1,6 @@
 """The request type of each model, found in `engines/models/` and in extensions."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from functools import cache
 
 from voicebooth.core.extensions import BadExtension, modules_in
@@ -12,7 +12,7 @@ Kind = type[SpeechRequest]
 
 
 @cache
-def discover_models() -> dict[str, Kind]:
+def request_types() -> dict[str, Kind]:
     """Raises unless every preset has one request type, and every request type its preset."""
     kinds: dict[str, Kind] = {}
     for module in modules_in("engines/models"):
@@ -35,39 +35,19 @@ def discover_models() -> dict[str, Kind]:
     return kinds
 
 
-class _RequestTypes(Mapping[str, Kind]):
-    """By model id. Nothing is looked for until the first use.
-
-    The type of outside servers can be looked up, and is not listed among the models.
-    """
-
-    def __getitem__(self, model: str) -> Kind:
-        return OutsideRequest if model == OUTSIDE else discover_models()[model]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(discover_models())
-
-    def __len__(self) -> int:
-        return len(discover_models())
-
-
-REQUEST_TYPES: Mapping[str, Kind] = _RequestTypes()
-
-
 def request_type(model: str) -> Kind:
-    """By the model's id, or `NotFound`."""
-    return REQUEST_TYPES[get_preset(model).id]
+    """By the model's id, or `NotFound`. That of outside servers is not listed among the models."""
+    return OutsideRequest if model == OUTSIDE else request_types()[get_preset(model).id]
 
 
 def setting_name(typed: str) -> str:
     """Ours are in lower case however they are typed. An outside server's may have capitals."""
     ours = typed.lower().replace("-", "_")
-    return ours if any(kind.accepts(ours) for kind in REQUEST_TYPES.values()) else typed
+    return ours if any(kind.accepts(ours) for kind in request_types().values()) else typed
 
 
 def models_that(can: Callable[[Kind], bool]) -> str:
     """Their titles for a piece of advice, as in "A, B or C"."""
-    *others, last = [kind.preset().title for kind in REQUEST_TYPES.values() if can(kind)] or [
-        "none"
-    ]
+    titles = [kind.preset().title for kind in request_types().values() if can(kind)]
+    *others, last = titles or ["none"]
     return f"{', '.join(others)} or {last}" if others else last

@@ -9,7 +9,7 @@ from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.errors import InvalidInput
 from voicebooth.facts import example_clip_path, example_voices
 from voicebooth.facts.schema import Preset
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.models.request import SpeechRequest
 
 SENTENCE = "The morning train was late again, so we walked along the river to the market."
@@ -25,7 +25,7 @@ _CONCURRENT_TEXTS = (
 
 def mode_requests(preset: Preset, settings: EngineSettings) -> dict[str, SpeechRequest]:
     """By the mode's name. It reads clips from disk, so call it in a thread."""
-    kind = REQUEST_TYPES[preset.id]
+    kind = request_type(preset.id)
     requests = {}
     for mode, fields in modes_of(preset).items():
         # The settings may rule a mode out, as cloning is on a checkpoint without an encoder.
@@ -42,7 +42,7 @@ def concurrent_requests(
     Left to end by themselves, they would reach the second stage one by one. So all are cut off
     after nearly the same number of tokens, which also keeps the round short.
     """
-    kind, modes = REQUEST_TYPES[preset.id], modes_of(preset)
+    kind, modes = request_type(preset.id), modes_of(preset)
     weights = {mode: request.weight for mode, request in mode_requests(preset, settings).items()}
     tokens = _CONCURRENT_S * preset.rate_hz // (preset.samples_per_token or 1)
     texts, clips = cycle(_CONCURRENT_TEXTS), cycle(example_voices())

@@ -173,11 +173,6 @@ class SpeechRequest(BaseModel):
         return {}
 
     @classmethod
-    def settled(cls, fields: Mapping[str, Any], text: str) -> dict[str, Any]:
-        """For a program that splits a text itself: the fields to give each of its segments."""
-        return dict(fields)
-
-    @classmethod
     def preset_voice(cls, name: str) -> str | None:
         """The model's own spelling of `name`, if that is one of the model's own voices."""
         names = (voice.name for voice in cls.preset().voices)

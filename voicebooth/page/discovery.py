@@ -10,7 +10,7 @@ import gradio as gr
 from voicebooth.core.errors import VoiceboothError
 from voicebooth.core.extensions import BadExtension, modules_in
 from voicebooth.facts import all_presets
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.page.form import Form
 from voicebooth.page.gradio_internals import children_of
 from voicebooth.studio.studio import Studio
@@ -69,7 +69,7 @@ def _build(module: ModuleType, studio: Studio) -> Form | None:
 
 def _check_settings(form: Form, module: ModuleType) -> None:
     for engine, model in form.engines.items():
-        kind = REQUEST_TYPES[model]
+        kind = request_type(model)
         for setting in form.settings_for(engine):
             if not kind.accepts(setting):
                 raise BadExtension(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import gradio as gr
 
 from voicebooth.facts import get_preset
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.page.elements import element
 from voicebooth.page.form import Form
 from voicebooth.runtime.pool import EnginePool
@@ -39,7 +39,7 @@ def model_tab(label: str, models: Sequence[str], pool: EnginePool) -> Iterator[F
 
 
 def seed_box(form: Form) -> None:
-    repeatable = all(REQUEST_TYPES[model].repeatable for model in form.engines.values())
+    repeatable = all(request_type(model).repeatable for model in form.engines.values())
     info = (
         "Give a take's seed to hear it again."
         if repeatable

@@ -11,7 +11,7 @@ from starlette.middleware import Middleware
 from voicebooth.api.speech.body import NAMED_SETTINGS
 from voicebooth.core.text import LETTERS_PER_S
 from voicebooth.facts import OUTSIDE, example_voices
-from voicebooth.models import REQUEST_TYPES, Kind
+from voicebooth.models import Kind, request_type, request_types
 from voicebooth.page.assets import STATIC, StaticAssets, asset_tags
 from voicebooth.page.client_api.endpoints import add_endpoint
 from voicebooth.page.client_api.page_only import PageOnly
@@ -71,7 +71,7 @@ def _facts_tag(forms: list[Form], studio: Studio) -> str:
         "example_transcripts": {name: voice.transcript for name, voice in example_voices().items()},
         "closed": studio.settings.closed,
         "letters_per_s": LETTERS_PER_S,
-        "models": {model: _facts_of(REQUEST_TYPES[model]) for model in (*REQUEST_TYPES, OUTSIDE)},
+        "models": {model: _facts_of(request_type(model)) for model in (*request_types(), OUTSIDE)},
     }
     text = json.dumps(facts).replace("<", "\\u003c")
     return f'<script type="application/json" id="vb-facts">{text}</script>'

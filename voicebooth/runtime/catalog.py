@@ -13,8 +13,7 @@ from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.errors import InvalidInput, NotFound
 from voicebooth.core.pairs import distinct_pairs
 from voicebooth.facts import OUTSIDE, all_presets, get_preset
-from voicebooth.facts.launch import Launch
-from voicebooth.facts.schema import Preset
+from voicebooth.facts.schema import Launch, Preset
 from voicebooth.runtime.reports import Where
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,39}")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import (
+    Busy,
     EngineError,
     EngineFailed,
     EngineRefused,
@@ -21,7 +22,7 @@ from voicebooth.core.people import OWNER, Person
 from voicebooth.core.settings import Settings
 from voicebooth.core.text import LETTERS_PER_S, expected_duration_s
 from voicebooth.facts.schema import Preset
-from voicebooth.models import discover_models
+from voicebooth.models import request_types
 from voicebooth.models.request import SpeechRequest
 from voicebooth.reading.spelling import load_rules
 from voicebooth.runtime.announcement import announcing, with_announced
@@ -31,7 +32,7 @@ from voicebooth.runtime.client import OmniClient
 from voicebooth.runtime.outside.client import OutsideClient
 from voicebooth.runtime.piper import PiperEngine
 from voicebooth.runtime.playback import Need, Playback
-from voicebooth.runtime.queue import FairQueue, refuse_if_full
+from voicebooth.runtime.queue import FairQueue
 from voicebooth.runtime.reports import Action, Counters, ModelReport, Overview
 
 if TYPE_CHECKING:
@@ -57,10 +58,7 @@ class EnginePool:
         self._takes: dict[str, dict[str, Playback]] = {name: {} for name in entries}
         # Piper and the attached engines. The others come and go on the GPU.
         self._standing: dict[str, tuple[Engine, FairQueue]] = {
-            name: (
-                self._engine(entry),
-                FairQueue(entry.title, entry.parallel, settings.queue_limit),
-            )
+            name: (self._engine(entry), FairQueue(entry.title, entry.parallel))
             for name, entry in entries.items()
             if not entry.needs_gpu
         }
@@ -111,10 +109,15 @@ class EnginePool:
 
     def check_room(self, name: str, person: Person) -> None:
         """Refuse a visitor one more take, with `Busy`, where too many wait for the engine."""
-        entry, takes = self._entry(name), self._takes[self.resolve(name)].values()
+        takes = self._takes[self.resolve(name)].values()
         theirs = sum(t.person.counted_as == person.counted_as and not t.begun for t in takes)
         waiting, limit = len(takes) - self.parallel(name), self._settings.queue_limit
-        refuse_if_full(entry.title, limit, person, waiting=waiting, theirs=theirs)
+        if not person.is_owner and (waiting >= limit or theirs >= max(1, limit // 2)):
+            raise Busy(
+                f"Too many requests are waiting for {self.title(name)}. "
+                "Try again in a few seconds.",
+                retry_after_s=5,
+            )
 
     def enrol(self, name: str, person: Person, take_id: str, text: str) -> Playback:
         """Count a take as in hand until its playback's `end`. `text` is what it has to say."""
@@ -133,10 +136,9 @@ class EnginePool:
     async def speak(
         self, name: str, request: SpeechRequest, person: Person, *, take_id: str | None = None
     ) -> AsyncGenerator[SpeechEvent]:
-        """Every wait comes as a `Waiting`. A full queue, or a GPU in use by others, is `Busy`.
+        """Every wait comes as a `Waiting`. A GPU in use by others is `Busy`.
 
-        A request with a `take_id` never finds the queue full, since `check_room` is asked once for
-        the whole take. The requests of one take may all finish before their model is unloaded.
+        The requests of one take may all finish before their model is unloaded.
         """
         name = self.resolve(name, person)
         playback = self._takes[name].get(take_id or "")
@@ -144,7 +146,7 @@ class EnginePool:
         try:
             with playback.needing(length_s) if playback else nullcontext() as need:
                 if name in self._standing:
-                    events = self._speak_in_turn(name, request, person, take_id, need)
+                    events = self._speak_in_turn(name, request, person, need)
                 elif absence := await self._absence(name):
                     raise absence.told_to(person)
                 else:
@@ -266,15 +268,10 @@ class EnginePool:
         return OmniClient(entry.preset, entry.url, stall_s=stall_s, key=entry.key)
 
     async def _speak_in_turn(
-        self,
-        name: str,
-        request: SpeechRequest,
-        person: Person,
-        take_id: str | None,
-        need: Need | None,
+        self, name: str, request: SpeechRequest, person: Person, need: Need | None
     ) -> AsyncGenerator[SpeechEvent]:
         engine, queue = self._standing[name]
-        with queue.join(person, request.weight, of_a_take=bool(take_id), need=need) as ticket:
+        with queue.join(person, request.weight, need) as ticket:
             async with aclosing(queue.wait(ticket)) as waits:
                 async for waiting in waits:
                     yield waiting
@@ -334,7 +331,7 @@ class EnginePool:
 async def open_pool(settings: Settings, *, serving: bool = False) -> AsyncIterator[EnginePool]:
     """A server offers its engines to commands that run beside it, and a command takes them up."""
     # A model whose files do not agree stops the start, and not its first request.
-    discover_models()
+    request_types()
     entries = read_catalog(settings)
     if not serving:
         entries = with_announced(settings.data_dir, entries)

@@ -5,32 +5,20 @@ from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, zip_longest
 
-from voicebooth.core.errors import Busy
 from voicebooth.core.people import Person
 from voicebooth.runtime.base import Waiting
 from voicebooth.runtime.playback import Need, Playback
 from voicebooth.runtime.schedule import Schedule, Ticket, goes_first, has_begun
 
 _NEWS_EVERY_S = 0.5
-_RETRY_AFTER_S = 5
-
-
-def refuse_if_full(title: str, limit: int, person: Person, *, waiting: int, theirs: int) -> None:
-    """Refuse a visitor where `waiting` wait already, `theirs` of them that visitor's."""
-    if not person.is_owner and (waiting >= limit or theirs >= max(1, limit // 2)):
-        raise Busy(
-            f"Too many requests are waiting for {title}. Try again in a few seconds.",
-            retry_after_s=_RETRY_AFTER_S,
-        )
 
 
 class FairQueue:
-    """`places` requests run at once, and `limit` more may wait."""
+    """`places` requests run at once. The pool limits how many takes may wait."""
 
-    def __init__(self, title: str, places: int, limit: int) -> None:
+    def __init__(self, title: str, places: int) -> None:
         self._title = title
         self._places = places
-        self._limit = limit
         self._taken = 0
         self._schedule = Schedule(places)
         # In the order of their turns: whoever is served goes to the back.
@@ -40,21 +28,9 @@ class FairQueue:
         self.waiting = 0
         self.speaking = 0
 
-    def check_room(self, person: Person, *, waiting: int, theirs: int) -> None:
-        """Refuse one more request where `waiting` wait already, `theirs` of them this person's."""
-        refuse_if_full(self._title, self._limit, person, waiting=waiting, theirs=theirs)
-
     @contextmanager
-    def join(
-        self, person: Person, weight: int = 1, *, of_a_take: bool = False, need: Need | None = None
-    ) -> Iterator[Ticket]:
-        """Stand in line, or raise `Busy`. The place is given up when the block ends.
-
-        A segment `of_a_take` is never refused, because its take was admitted as a whole.
-        """
-        if not of_a_take:
-            theirs = len(self._lines.get(person.counted_as, ()))
-            self.check_room(person, waiting=self.waiting, theirs=theirs)
+    def join(self, person: Person, weight: int, need: Need | None = None) -> Iterator[Ticket]:
+        """Stand in line. The place is given up when the block ends."""
         if need:
             need.playback.on_end.add(self._take_ended)
         ticket = Ticket(person.counted_as, min(weight, self._places), need=need)

@@ -12,7 +12,7 @@ from voicebooth.core.limits import MEGABYTE
 from voicebooth.core.people import Person
 from voicebooth.core.settings import Settings
 from voicebooth.core.text import LETTERS_PER_S
-from voicebooth.studio.script import Script
+from voicebooth.studio.script.reading import Script
 from voicebooth.studio.storage.disk_use import DiskUse
 from voicebooth.studio.visits import Visits
 
@@ -28,6 +28,8 @@ class Growing(Protocol):
     """As much of a take as the allowance counts."""
 
     id: str
+    text: str
+    rate_hz: int
 
     @property
     def audio_bytes(self) -> int: ...
@@ -40,12 +42,6 @@ class Running(Protocol):
 
     @property
     def take(self) -> Growing: ...
-
-    @property
-    def letters(self) -> int: ...
-
-    @property
-    def rate_hz(self) -> int: ...
 
 
 class Allowance:
@@ -189,4 +185,4 @@ def _shares(person: Person, every: Iterable[Running]) -> tuple[list[Running], ..
 
 def _expected(job: Running) -> float:
     """Roughly the bytes that its take will have when it ends."""
-    return job.letters / LETTERS_PER_S * job.rate_hz * SAMPLE_BYTES
+    return len(job.take.text) / LETTERS_PER_S * job.take.rate_hz * SAMPLE_BYTES

@@ -7,7 +7,7 @@ from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.people import Person
 from voicebooth.facts import language_name
 from voicebooth.facts.schema import Preset
-from voicebooth.models import REQUEST_TYPES, Kind
+from voicebooth.models import Kind, request_type
 from voicebooth.runtime.pool import EnginePool
 from voicebooth.studio.voices.clip_store import Clip
 
@@ -56,7 +56,7 @@ class Catalogue:
         return [self.model(name, saved) for name in self._pool.names(person)]
 
     def model(self, name: str, saved: Sequence[Clip] = ()) -> ListedModel:
-        kind = REQUEST_TYPES[self._pool.preset(name).id]
+        kind = request_type(self._pool.preset(name).id)
         return ListedModel(
             name=name,
             title=self._pool.title(name),

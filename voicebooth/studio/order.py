@@ -2,19 +2,17 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt
+from pydantic import BaseModel, Field, StrictInt
 
 from voicebooth.models.request import MAX_SEED, SpeechRequest
 
 
-class Order(BaseModel):
+class Order(BaseModel, frozen=True, extra="forbid"):
     """`model` is a model's id or a checkpoint's name. `settings` go by the server's names.
 
     In `settings`, `ref_audio` and `emo_audio` hold the id of a stored clip or the name of a saved
     voice, and `voice` the name of a saved voice or of one of the model's own.
     """
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     model: str
     text: str

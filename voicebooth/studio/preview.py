@@ -8,7 +8,7 @@ from voicebooth.facts import language_name
 from voicebooth.reading.changes import Stretch, compared
 from voicebooth.reading.pronunciations import Pronunciation
 from voicebooth.reading.stage import Reading
-from voicebooth.studio.script import Script, Segment
+from voicebooth.studio.script.reading import Script, Segment
 from voicebooth.studio.takes.cast import Cast
 
 

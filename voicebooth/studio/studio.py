@@ -18,7 +18,7 @@ from voicebooth.core.errors import (
 from voicebooth.core.people import Person
 from voicebooth.core.settings import Settings
 from voicebooth.facts import example_voices
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.models.request import MAX_SEED, SpeechRequest
 from voicebooth.runtime.pool import EnginePool, open_pool
 from voicebooth.studio.allowance import Allowance
@@ -28,7 +28,7 @@ from voicebooth.studio.checks.transcribe import Transcriber
 from voicebooth.studio.order import Order
 from voicebooth.studio.preview import Preview, preview_of
 from voicebooth.studio.pronunciations import PronunciationStore
-from voicebooth.studio.script import Script
+from voicebooth.studio.script.reading import Script
 from voicebooth.studio.storage.bucket.keeper import open_library
 from voicebooth.studio.storage.database import Database, new_id
 from voicebooth.studio.storage.disk_use import DiskUse
@@ -78,7 +78,7 @@ class Studio:
 
     def preview(self, person: Person, order: Order) -> Preview:
         """The words do not depend on the clip, so a model that needs one can do without here."""
-        kind = REQUEST_TYPES[self.pool.preset(order.model, person).id]
+        kind = request_type(self.pool.preset(order.model, person).id)
         if kind.needs_clip() and not order.settings.keys() & {"voice", "ref_audio"}:
             settings = order.settings | {"ref_audio": next(iter(example_voices()))}
             order = order.model_copy(update={"settings": settings})
@@ -160,10 +160,6 @@ class Studio:
                 param=field,
             )
         return clip
-
-    def require_transcriber(self) -> None:
-        if not self.transcriber.available:
-            raise self.transcriber.absence
 
     def start(
         self, person: Person, order: Order, *, unattended_s: float | None = None, keep: bool = True
@@ -326,7 +322,7 @@ class Studio:
         self, person: Person, order: Order, held: _Held = None
     ) -> tuple[Cast, Script, int | None]:
         self.check_length(order.text, person)
-        kind = REQUEST_TYPES[self.pool.preset(order.model, person).id]
+        kind = request_type(self.pool.preset(order.model, person).id)
         seed = order.seed
         if seed is None and kind.draws_seed():
             seed = secrets.randbelow(_DRAWN_SEEDS)
@@ -345,7 +341,7 @@ class Studio:
         """The cast for more work on these parts, if their model and voices are still the same."""
         if self.pool.preset(take.engine, person).id != take.model:
             raise Conflict(f"The name {take.engine} now stands for another model than it did.")
-        cast = self._cast(REQUEST_TYPES[take.model], take.settings, person, take.speakers)
+        cast = self._cast(request_type(take.model), take.settings, person, take.speakers)
         for part in parts:
             cast.languages_of(part.segment, take.seed)
             # A take from before speakers were held may know a voice only by its tag.

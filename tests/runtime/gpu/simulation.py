@@ -3,9 +3,11 @@
 import asyncio
 import itertools
 import math
+import os
 import selectors
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.errors import VoiceboothError
@@ -245,7 +247,7 @@ def simulate(story, machine=None, *, as_shipped=False, **settings):
     machine, settings = machine or Machine(), EngineSettings(**settings)
 
     async def main():
-        supervisor = Supervisor(settings, machine, Budgets())
+        supervisor = Supervisor(settings, machine, Budgets(Path(os.devnull, "never kept")))
         entries = read_catalog(settings)
         cards = [machine._card(str(index)) for index in range(len(machine.cards_gib))]
         for name in MODELS:

@@ -206,14 +206,6 @@ async def test_requests_that_wait_for_one_model_are_served_together(world):
     assert "Waiting for Breeze-TTS-2: number 8 in line" in outcomes[-2].waits
 
 
-@simulated(24, settings={"queue_limit": 6})
-async def test_the_wait_for_a_load_is_bounded_too(world):
-    people = [ANN] * 5 + [BOB] * 3 + [CAT]
-    outcomes = await asyncio.gather(*(world.speak(GEPARD, person) for person in people))
-    assert [outcome.spoke for outcome in outcomes] == [1, 1, 1, 0, 0, 1, 1, 1, 0]
-    assert isinstance(outcomes[-1].error, Busy)
-
-
 @simulated(24)
 async def test_a_lone_visitor_can_try_every_model(world):
     assert all([(await world.speak(name, ANN)).spoke for name in MODELS])

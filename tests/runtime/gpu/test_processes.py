@@ -17,7 +17,7 @@ from voicebooth.core.audio import Audio
 from voicebooth.core.errors import EngineFailed, EngineUnavailable
 from voicebooth.core.people import OWNER, Person
 from voicebooth.core.settings import Settings
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.runtime.base import Finished
 from voicebooth.runtime.gpu.cards import read_cards
 from voicebooth.runtime.pool import open_pool
@@ -58,7 +58,7 @@ stand_in.main()
 
 
 def request_for(pool, name, text="Hello there."):
-    return REQUEST_TYPES[pool.preset(name).id].parse({"text": text, "seed": 1})
+    return request_type(pool.preset(name).id).parse({"text": text, "seed": 1})
 
 
 async def speak(pool, name, person=OWNER):
@@ -109,7 +109,7 @@ async def test_breeze_serves_two_guided_requests_at_once_where_there_is_room(
 ):
     machine.describe(*cards)
     fields = {"text": "Wait STALLMID.", "seed": 1, "instructions": "Calm."}
-    guided = REQUEST_TYPES["breeze-tts-2"].parse(fields)
+    guided = request_type("breeze-tts-2").parse(fields)
     async with open_pool(Settings(budget_gib=budget)) as pool, AsyncExitStack() as stack:
         assert pool.parallel("breeze-tts-2") == sequences
         await speak(pool, "breeze-tts-2")

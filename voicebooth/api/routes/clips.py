@@ -39,10 +39,6 @@ class VoiceChange(_Body):
     name: str | None = None
 
 
-class Uses(BaseModel):
-    takes: int
-
-
 @router.post("/clips")
 async def upload(
     request: Request,
@@ -102,9 +98,9 @@ def edit(clip_id: str, change: VoiceChange, person: Asker, studio: TheStudio) ->
 
 
 @router.get("/voices/{clip_id}/uses")
-def uses(clip_id: str, person: Asker, studio: TheStudio) -> Uses:
+def uses(clip_id: str, person: Asker, studio: TheStudio) -> dict[str, int]:
     clip = studio.voices.store.get(person, clip_id)
-    return Uses(takes=studio.takes.count_using(person, clip.id))
+    return {"takes": studio.takes.count_using(person, clip.id)}
 
 
 @router.delete("/voices/{clip_id}", status_code=204)

@@ -1,16 +1,13 @@
 """The routes behind the Engines tab."""
 
-from fastapi import APIRouter
-from pydantic import BaseModel
+from typing import Annotated
+
+from fastapi import APIRouter, Body
 
 from voicebooth.api.dependencies import Asker, Owner, TheStudio
 from voicebooth.runtime.reports import Action, Overview
 
 router = APIRouter(prefix="/api/engines", include_in_schema=False)
-
-
-class Control(BaseModel):
-    action: Action
 
 
 @router.get("")
@@ -19,7 +16,9 @@ async def overview(person: Asker, studio: TheStudio) -> Overview:
 
 
 @router.post("/{name}")
-async def control(name: str, asked: Control, owner: Owner, studio: TheStudio) -> Overview:
+async def control(
+    name: str, action: Annotated[Action, Body(embed=True)], owner: Owner, studio: TheStudio
+) -> Overview:
     """Answers at once. A load goes on in the background."""
-    await studio.pool.control(name, asked.action)
+    await studio.pool.control(name, action)
     return await studio.pool.overview(owner)

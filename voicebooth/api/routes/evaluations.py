@@ -5,14 +5,12 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
-from pydantic import BaseModel
 
 from voicebooth.api.dependencies import TheStudio, require_owner
 from voicebooth.api.routes.listener import TheStore
-from voicebooth.api.routes.listening import Making, NewTest, ReportPage
+from voicebooth.api.routes.listening import Making, ReportPage
 from voicebooth.api.uploads import uploaded_file
 from voicebooth.core.errors import Conflict, NotFound
-from voicebooth.listening.background import Progress
 from voicebooth.listening.limits import MAX_ITEMS, MAX_TEXT_FILE_MB
 from voicebooth.listening.making.sources import check_sources
 from voicebooth.listening.making.uploads import locate_upload
@@ -35,18 +33,6 @@ router = APIRouter(
 )
 
 
-class EvaluationView(BaseModel):
-    """`folder` is given for one that a command made. `progress` is None unless it is running."""
-
-    id: str
-    title: str
-    created_at: float
-    folder: str | None
-    finished: bool
-    problem: str | None
-    progress: Progress | None
-
-
 class EvaluationReport(ReportPage):
     sheet: ScoreSheet
     most_lines: int = MAX_ITEMS
@@ -60,12 +46,14 @@ Stored = Annotated[StoredEvaluation, Depends(_stored)]
 
 
 @router.get("")
-def list_evaluations(making: Making) -> list[EvaluationView]:
+def list_evaluations(making: Making) -> list[dict[str, object]]:
     return [show(stored.id, making) for stored in making.evaluations.all()]
 
 
 @router.post("")
-async def create(request: Request, studio: TheStudio, store: TheStore, making: Making) -> NewTest:
+async def create(
+    request: Request, studio: TheStudio, store: TheStore, making: Making
+) -> dict[str, str]:
     Scorers.of(studio.settings)
     async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
         form = file.read()
@@ -74,23 +62,24 @@ async def create(request: Request, studio: TheStudio, store: TheStore, making: M
         await check_systems(orders, plan)
     stored = await asyncio.to_thread(making.evaluations.add, plan)
     making.begin_evaluation(stored, plan)
-    return NewTest(id=stored.id)
+    return {"id": stored.id}
 
 
 @router.get("/{evaluation_id}")
-def show(evaluation_id: str, making: Making) -> EvaluationView:
+def show(evaluation_id: str, making: Making) -> dict[str, object]:
+    """`folder` is given for one that a command made. `progress` is None unless it is running."""
     # Read first: if the work ends meanwhile, the page only asks once more.
     progress = making.progress.get(evaluation_id)
     stored = making.evaluations.get(evaluation_id)
-    return EvaluationView(
-        id=stored.id,
-        title=stored.title,
-        created_at=stored.created_at,
-        folder=None if stored.is_ours else str(stored.folder),
-        finished=stored.is_finished and not progress,
-        problem=stored.problem,
-        progress=progress,
-    )
+    return {
+        "id": stored.id,
+        "title": stored.title,
+        "created_at": stored.created_at,
+        "folder": None if stored.is_ours else str(stored.folder),
+        "finished": stored.is_finished and not progress,
+        "problem": stored.problem,
+        "progress": progress,
+    }
 
 
 @router.get("/{evaluation_id}/report")
@@ -116,7 +105,7 @@ async def stop(stored: Stored, making: Making) -> None:
 @router.post("/{evaluation_id}/test")
 async def make_test(
     choice: Choice, stored: Stored, studio: TheStudio, store: TheStore, making: Making
-) -> NewTest:
+) -> dict[str, str]:
     def add() -> StoredTest:
         plan = plan_from(stored.folder, choice)
         check_sources(studio, plan)
@@ -124,7 +113,7 @@ async def make_test(
 
     test = await asyncio.to_thread(add)
     making.begin_test(test)
-    return NewTest(id=test.id)
+    return {"id": test.id}
 
 
 @router.delete("/{evaluation_id}")

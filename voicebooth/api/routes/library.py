@@ -9,7 +9,6 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import FileResponse
-from pydantic import BaseModel
 from starlette.types import Receive, Scope, Send
 
 from voicebooth.api.dependencies import Asker, TheLinks, TheStudio
@@ -41,10 +40,6 @@ Format = Literal["wav", "flac", "mp3", "opus", "srt", "vtt"]
 @dataclass(frozen=True)
 class LibraryRow(TakeSummary):
     title: str
-
-
-class Download(BaseModel):
-    url: str
 
 
 @router.get("/takes")
@@ -79,13 +74,13 @@ async def export(
     person: Asker,
     studio: TheStudio,
     links: TheLinks,
-) -> Download:
+) -> dict[str, str]:
     require_undamaged(studio.take(person, take_id))
 
     async def respond() -> Response:
         return await take_as_file(studio, person, studio.take(person, take_id), format)
 
-    return Download(url=links.issue(respond))
+    return {"url": links.issue(respond)}
 
 
 @router.get("/links/{token}", dependencies=WHILE_CONNECTED)

@@ -60,12 +60,7 @@ def _linked(link: str, store: TheStore) -> StoredTest:
     return store.by_link(link)
 
 
-async def _query(request: Request) -> str:
-    return request.url.query
-
-
 Linked = Annotated[StoredTest, Depends(_linked)]
-TheQuery = Annotated[str, Depends(_query)]
 Position = Annotated[int, InPath(ge=0, lt=2**31)]
 
 
@@ -78,9 +73,9 @@ def page_file(name: str) -> Response:
 
 
 @router.get("/{link}")
-def add_slash(test: Linked, query: TheQuery) -> Response:
+def add_slash(test: Linked, request: Request) -> Response:
     """Relative, so that it holds under a path prefix."""
-    return RedirectResponse(f"{test.link}/{query and '?'}{query}")
+    return RedirectResponse(f"{test.link}/?{request.url.query}".removesuffix("?"))
 
 
 @router.get("/{link}/")
@@ -90,8 +85,8 @@ def page() -> Response:
 
 
 @router.get("/{link}/about")
-def about(test: Linked, store: TheStore, query: TheQuery) -> Response:
-    """`query` is that of the listener's link."""
+def about(test: Linked, store: TheStore, request: Request) -> Response:
+    """It is asked with the query of the listener's link."""
     method = test.plan.method
     return _json(
         {
@@ -105,7 +100,7 @@ def about(test: Linked, store: TheStore, query: TheQuery) -> Response:
             "minutes": minutes_to_take(test, store.clips(test)),
             "max_name_chars": MAX_NAME_CHARS,
             "closed": test.status == "closed",
-            **_who_is_asking(store, test, query),
+            **_who_is_asking(store, test, request.url.query),
         }
     )
 

@@ -30,7 +30,8 @@ from voicebooth.listening.making.uploads import (
 )
 from voicebooth.listening.methods import Method
 from voicebooth.listening.panel import listeners
-from voicebooth.listening.plans.plan_input import parse_form
+from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.plans.plan_input import parse_form_as
 from voicebooth.listening.reports.report_html import render_html
 from voicebooth.listening.review import Review, Sentence, review, sentences_of
 from voicebooth.listening.store import StoredTest
@@ -42,17 +43,8 @@ router = APIRouter(
 )
 
 
-class UploadedZip(BaseModel):
-    folder: str
-    names: list[str]
-
-
 class ReportPage(BaseModel):
     html: str
-
-
-class NewTest(BaseModel):
-    id: str
 
 
 class LiveReview(Review):
@@ -60,10 +52,6 @@ class LiveReview(Review):
 
     making: bool
     waiting: str | None
-
-
-class PreviewLink(BaseModel):
-    link: str
 
 
 async def _background(request: Request, studio: TheStudio) -> Background:
@@ -97,10 +85,10 @@ async def upload_list(
 
 
 @router.post("/uploads")
-async def upload_zip(request: Request, store: TheStore) -> UploadedZip:
+async def upload_zip(request: Request, store: TheStore) -> dict[str, str | list[str]]:
     async with uploaded_file(request, MAX_ZIP_MB) as file:
         folder, names = await asyncio.to_thread(add_upload, store, file)
-    return UploadedZip(folder=folder, names=names)
+    return {"folder": folder, "names": names}
 
 
 @router.post("/report")
@@ -131,18 +119,18 @@ async def create(
     studio: TheStudio,
     store: TheStore,
     making: Making,
-) -> NewTest:
+) -> dict[str, str]:
     async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
         form = file.read()
 
     def add() -> StoredTest:
-        plan = parse_form(form, partial(locate_upload, store))
+        plan = parse_form_as(Plan, form, partial(locate_upload, store))
         check_sources(studio, plan)
         return store.add(plan)
 
     test = await asyncio.to_thread(add)
     making.begin_test(test)
-    return NewTest(id=test.id)
+    return {"id": test.id}
 
 
 @router.get("/tests/{test_id}")
@@ -163,15 +151,15 @@ def plan_to_edit(test: TheTest, store: TheStore) -> dict[str, Any]:
 @router.put("/tests/{test_id}")
 async def edit(
     request: Request, test: TheTest, studio: TheStudio, store: TheStore, making: Making
-) -> NewTest:
+) -> dict[str, str]:
     require_draft(test)
     async with uploaded_file(request, MAX_TEXT_FILE_MB) as file:
         form = file.read()
     locate = partial(locate_for_edit, store, test.plan)
-    plan = await asyncio.to_thread(parse_form, form, locate, test.plan.sentences)
+    plan = await asyncio.to_thread(parse_form_as, Plan, form, locate, test.plan.sentences)
     await asyncio.to_thread(check_sources, studio, plan)
     making.begin_test(await asyncio.to_thread(edit_draft, store, test, plan))
-    return NewTest(id=test.id)
+    return {"id": test.id}
 
 
 @router.post("/tests/{test_id}/leave-out")
@@ -221,8 +209,8 @@ def close_test(test: TheTest, store: TheStore) -> None:
 
 
 @router.post("/tests/{test_id}/preview")
-def preview(test: TheTest, store: TheStore) -> PreviewLink:
-    return PreviewLink(link=listeners.preview_link(store, test))
+def preview(test: TheTest, store: TheStore) -> dict[str, str]:
+    return {"link": listeners.preview_link(store, test)}
 
 
 @router.get("/tests/{test_id}/report")

@@ -12,28 +12,24 @@ from voicebooth.core.errors import InvalidInput
 from voicebooth.core.people import OWNER
 from voicebooth.listening import limits
 from voicebooth.listening.making.uploads import UploadedList, is_upload
-from voicebooth.listening.methods import Method, counted
+from voicebooth.listening.methods import Facts, Method, counted
 from voicebooth.listening.plans.assignment import CHECKS
 from voicebooth.listening.plans.items import SETS, Item, as_typed, parse_sentences, sentence_set
 from voicebooth.listening.plans.plan import QUESTIONS, Plan, Reference, System
 from voicebooth.listening.store import Store
 from voicebooth.studio.catalogue import ListedVoice
+from voicebooth.studio.lines.archive import MOST_UNPACKED_MB
 from voicebooth.studio.studio import Studio
 
 
-class MethodChoice(BaseModel):
-    summary: str
-    trials: int
-
-
 class FormChoices(BaseModel):
-    methods: dict[Method, MethodChoice]
+    methods: dict[Method, Facts] = {method: method.facts for method in Method}
     questions: dict[str, dict[Method, str]] = QUESTIONS
     sets: dict[str, list[str]]
     models: list[ModelChoice]
     saved_voices: list[VoiceOption]
     max_zip_mb: int = limits.MAX_ZIP_MB
-    max_unpacked_mb: int = limits.MAX_UNPACKED_MB
+    max_unpacked_mb: int = MOST_UNPACKED_MB
     max_trials: int = limits.MAX_TRIALS
     max_name_chars: int = limits.MAX_NAME_CHARS
     attention_checks: int = CHECKS
@@ -42,10 +38,6 @@ class FormChoices(BaseModel):
     def of(cls, studio: Studio, models: list[ModelChoice]) -> Self:
         saved = studio.voices.store.voices(OWNER)
         return cls(
-            methods={
-                method: MethodChoice(summary=method.facts.summary, trials=method.facts.trials)
-                for method in Method
-            },
             sets={name: [item.text for item in sentence_set(name)] for name in SETS},
             models=models,
             saved_voices=[VoiceOption.of(ListedVoice.saved(clip)) for clip in saved],

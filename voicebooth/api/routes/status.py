@@ -6,7 +6,6 @@ import sqlite3
 from contextlib import suppress
 
 from fastapi import APIRouter
-from pydantic import BaseModel
 
 from voicebooth.api.dependencies import Asker, TheStudio
 from voicebooth.core.errors import StorageFull, VoiceboothError
@@ -17,17 +16,6 @@ from voicebooth.studio.storage.database import Database
 router = APIRouter()
 
 _log = logging.getLogger(__name__)
-
-
-class Me(BaseModel):
-    owner: bool
-    public: bool
-    transcribes: bool
-    how_to_transcribe: str
-    max_upload_mb: float
-    closed: bool
-    expiry_h: float
-    visitor_text_chars: int
 
 
 class Unhealthy(VoiceboothError):
@@ -60,18 +48,18 @@ def _is_readable(database: Database) -> bool:
 
 
 @router.get("/api/me", include_in_schema=False)
-async def me(person: Asker, studio: TheStudio) -> Me:
+async def me(person: Asker, studio: TheStudio) -> dict[str, object]:
     transcriber, settings = studio.transcriber, studio.settings
-    return Me(
-        owner=person.is_owner,
-        public=settings.is_public,
-        transcribes=transcriber.available,
-        how_to_transcribe=transcriber.absence.told_to(person).message,
-        max_upload_mb=settings.upload_mb_for(person),
-        closed=settings.closed,
-        expiry_h=settings.visitor_expiry_h,
-        visitor_text_chars=settings.visitor_text_chars,
-    )
+    return {
+        "owner": person.is_owner,
+        "public": settings.is_public,
+        "transcribes": transcriber.available,
+        "how_to_transcribe": transcriber.absence.told_to(person).message,
+        "max_upload_mb": settings.upload_mb_for(person),
+        "closed": settings.closed,
+        "expiry_h": settings.visitor_expiry_h,
+        "visitor_text_chars": settings.visitor_text_chars,
+    }
 
 
 @router.delete("/api/me", include_in_schema=False, status_code=204)

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
-from pydantic import BaseModel
 
 from voicebooth.api.dependencies import Asker, TheStudio
 from voicebooth.api.leaving import while_connected
@@ -12,20 +11,15 @@ from voicebooth.api.uploads import uploaded_file
 from voicebooth.core.limits import MEGABYTE
 from voicebooth.studio.order import Order
 from voicebooth.studio.preview import Preview
-from voicebooth.studio.script.text_files import LARGEST_TEXT_FILE_BYTES, read_document
+from voicebooth.studio.script.text_files import LARGEST_TEXT_FILE_BYTES, Document, read_document
 
 router = APIRouter(prefix="/api/text", include_in_schema=False)
-
-
-class FileText(BaseModel):
-    text: str
-    left_out: list[str]
 
 
 @router.post("/file")
 async def from_file(
     request: Request, name: Annotated[str, Query(max_length=1000)], person: Asker, studio: TheStudio
-) -> FileText:
+) -> Document:
     async with (
         uploaded_file(request, LARGEST_TEXT_FILE_BYTES / MEGABYTE) as file,
         while_connected(request),
@@ -34,7 +28,7 @@ async def from_file(
         most_chars = studio.settings.text_chars_for(person)
         document = await run(partial(read_document, file.read(), name, most_chars))
     studio.check_length(document.text, person)
-    return FileText(text=document.text, left_out=document.left_out)
+    return document
 
 
 @router.post("/segments")

@@ -12,7 +12,7 @@ from voicebooth.api.speech.response import SpeechResponse
 from voicebooth.api.speech.silence import silent_response
 from voicebooth.core.errors import InvalidInput, NotFound
 from voicebooth.core.people import Person
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.studio.script.reading import NothingToSay
 from voicebooth.studio.studio import Studio
 
@@ -27,7 +27,7 @@ async def answer(studio: Studio, ordering: Ordering, person: Person, body: Speec
     preset = studio.pool.preset(ordering.aliases.model(body.model, person))
     made, leniency = Concessions(), None
     if ordering.aliases.is_openais(body.model):
-        leniency = Leniency(studio, person, REQUEST_TYPES[preset.id], made)
+        leniency = Leniency(studio, person, request_type(preset.id), made)
     async with AsyncExitStack() as cleanup:
         order = await ordering.order(person, body, leniency, None if keep else cleanup)
         try:

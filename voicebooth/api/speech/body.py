@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from voicebooth.core.errors import InvalidInput, TooLarge, explain_invalid
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_types
 from voicebooth.models.request import MAX_SEED, AnyCase, Number, SpeechRequest
 
 AudioFormat = Literal["mp3", "opus", "aac", "flac", "wav", "pcm"]
@@ -124,6 +124,6 @@ def _explained(error: ValidationError) -> InvalidInput:
     advice = "Leave it out."
     if name == "text":
         advice = "The text goes in `input`."
-    elif any(kind.accepts(name) for kind in REQUEST_TYPES.values()):
+    elif any(kind.accepts(name) for kind in request_types().values()):
         advice = "It goes in `extra_params`."
     return InvalidInput(f"The request has no field `{name}`. {advice}", param=name)

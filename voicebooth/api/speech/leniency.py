@@ -12,7 +12,7 @@ import regex
 
 from voicebooth.core.errors import InvalidInput
 from voicebooth.core.people import Person
-from voicebooth.models import REQUEST_TYPES, Kind
+from voicebooth.models import Kind, request_types
 from voicebooth.studio.order import Order
 from voicebooth.studio.script.advice import UnreadableWriting, without_sentences_in, without_writing
 from voicebooth.studio.script.reading import NothingToSay
@@ -133,12 +133,12 @@ class Leniency:
             return False
         if self._studio.voices.store.find(self._person, voice):
             return not self._kind.clones(self._studio.settings)
-        return any(kind.preset_voice(voice) for kind in REQUEST_TYPES.values())
+        return any(kind.preset_voice(voice) for kind in request_types().values())
 
     def _is_only_for_others(self, name: str) -> bool:
         if name == "ref_audio":
             return not self._kind.clones(self._studio.settings)
-        is_known = any(kind.accepts(name) for kind in REQUEST_TYPES.values())
+        is_known = any(kind.accepts(name) for kind in request_types().values())
         return is_known and not self._kind.accepts(name)
 
     def _leave_out(self, settings: dict[str, Any], name: str) -> None:

@@ -13,7 +13,7 @@ from voicebooth.api.speech.body import SpeechBody
 from voicebooth.api.speech.leniency import Leniency
 from voicebooth.core.errors import InvalidInput
 from voicebooth.core.people import Person
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.models.request import SpeechRequest
 from voicebooth.studio.order import Order, pop_transcript
 from voicebooth.studio.studio import Studio
@@ -49,7 +49,7 @@ class Ordering:
         """With `until`, the recordings do not enter the library, and go when that closes."""
         self._studio.check_length(body.input, person)
         model = self.aliases.model(body.model, person)
-        kind = REQUEST_TYPES[self._studio.pool.preset(model).id]
+        kind = request_type(self._studio.pool.preset(model).id)
         settings = body.settings()
         if settings.get("speed") == 1:
             del settings["speed"]

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from voicebooth.api.dependencies import Asker, TheStudio
 from voicebooth.api.speech import routes as speech
@@ -13,9 +13,7 @@ from voicebooth.studio.pronunciations import LONGEST_ENTRY
 router = APIRouter(prefix="/v1/audio/pronunciations", responses=speech.router.responses)
 
 
-class Pronunciation(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Pronunciation(BaseModel, extra="forbid"):
     word: str = Field(
         description=f"A word or phrase as it is written, of up to {LONGEST_ENTRY} characters.",
         examples=["Niamh"],

@@ -7,7 +7,10 @@ from typing import Annotated
 
 from typer import Option
 
+from voicebooth.cli.doctor.visit import require_sound, visit
 from voicebooth.cli.options import Checkpoints, Engines
+from voicebooth.core.settings import load_settings
+from voicebooth.studio.storage.checkup import check_library
 
 
 def doctor(
@@ -22,14 +25,10 @@ def doctor(
     library: Annotated[bool, Option("--library", help="Check only the library.")] = False,
 ) -> None:
     """Check this machine and the library, speak in every mode of each model, and write a report."""
-    from voicebooth.core.settings import load_settings
-
     if library:
-        from voicebooth.cli.doctor.library import check_only_library
-
-        check_only_library(load_settings().data_dir)
+        checkup = check_library(data_dir := load_settings().data_dir)
+        print(f"{data_dir}: {checkup.summary}", *checkup.faults, *checkup.notes, sep="\n")
+        require_sound(checkup)
         return
-    from voicebooth.cli.doctor.visit import visit
-
     folder = output or Path(f"voicebooth-doctor-{datetime.now():%Y%m%d-%H%M%S}")
     asyncio.run(visit(load_settings(engine=engine, checkpoint=checkpoint), model or [], folder))

@@ -5,8 +5,6 @@ import time
 from collections.abc import AsyncIterator, Awaitable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from voicebooth.cli.doctor.voice import SAME_VOICE, TAKE_TEXT, VoiceCheck
 from voicebooth.cli.terminal import tell
 from voicebooth.core.audio import Audio
@@ -129,7 +127,7 @@ class Examiner:
                 arrivals_s.append(time.perf_counter() - began)
         if not chunks:
             raise EngineFailed(f"{self._pool.title(name)} gave no audio.")
-        audio = Audio(np.concatenate([chunk.samples for chunk in chunks]), chunks[0].rate_hz)
+        audio = Audio.joined(chunks)
         findings = check_segment(audio, request.text, cut_off=cut_off, pace=request.pace)
         problems = tuple(finding.message for finding in findings)
         return Trial(name, mode, problems, audio, arrivals_s[0], arrivals_s[-1] / audio.duration_s)

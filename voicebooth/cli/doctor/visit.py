@@ -7,13 +7,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from voicebooth.cli.doctor.library import require_sound
 from voicebooth.cli.doctor.load import Load, watching
 from voicebooth.cli.doctor.machine import describe_machine
 from voicebooth.cli.doctor.trials import Examiner, Trial
 from voicebooth.cli.doctor.voice import open_voice_check
 from voicebooth.cli.terminal import print_table, tell
-from voicebooth.core.errors import EngineUnavailable
+from voicebooth.core.errors import Damaged, EngineUnavailable
 from voicebooth.core.people import OWNER
 from voicebooth.core.settings import Settings
 from voicebooth.runtime.catalog import resolve_all
@@ -116,6 +115,11 @@ def _conclude(findings: Findings, folder: Path) -> None:
             f"These could not speak: {', '.join(failed)}. {folder / 'report.md'} says why."
         )
     require_sound(findings.library)
+
+
+def require_sound(checkup: Checkup) -> None:
+    if checkup.faults:
+        raise Damaged("The library is damaged. The lines above say where, and what to do.")
 
 
 def _shown(value: float | None, form: str) -> str:

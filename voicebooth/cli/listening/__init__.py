@@ -6,16 +6,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer, confirm
 
+from voicebooth.cli.listening.making import create_from
+from voicebooth.cli.listening.output import print_clips, print_link, print_report, print_review
 from voicebooth.cli.options import Checkpoints, Engines
+from voicebooth.cli.terminal import print_table
 from voicebooth.core.errors import InvalidInput
+from voicebooth.core.settings import load_settings
+from voicebooth.listening import results
+from voicebooth.listening.limits import MAX_RATINGS_FILE_MB
+from voicebooth.listening.making.freezing import freeze
 from voicebooth.listening.methods import ADVISED_ITEMS, Method
-
-if TYPE_CHECKING:
-    from voicebooth.listening.store import Store
+from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.plans.plan_input import EXAMPLE_PLAN, load_as
+from voicebooth.listening.reports.report_html import render_html
+from voicebooth.listening.results import export_csv, summaries
+from voicebooth.listening.review import review, sentences_of
+from voicebooth.listening.scores.handover import Choice, plan_from
+from voicebooth.listening.store import Store
+from voicebooth.studio.lines.tables import read_file
+from voicebooth.studio.storage.bucket.keeper import open_library
+from voicebooth.studio.storage.files import write_whole
 
 app = Typer(help="Make blind listening tests, and report on them.", no_args_is_help=True)
 
@@ -25,8 +39,6 @@ TestId = Annotated[str, Argument(metavar="TEST", help="The test's id, as `list` 
 @app.command()
 def example() -> None:
     """Print a plan that compares two Piper voices, to run as it is or to edit."""
-    from voicebooth.listening.plans.plan_input import EXAMPLE_PLAN
-
     print(EXAMPLE_PLAN.read_text(encoding="utf-8"), end="")
 
 
@@ -38,10 +50,7 @@ def create(
     checkpoint: Checkpoints = None,
 ) -> None:
     """Make a plan's clips and, if all are sound, open the test. Run it again to resume."""
-    from voicebooth.cli.listening.making import create_from
-    from voicebooth.listening.plans.plan_input import load_plan
-
-    asyncio.run(create_from(load_plan(plan), again, engine=engine, checkpoint=checkpoint))
+    asyncio.run(create_from(load_as(Plan, plan), again, engine=engine, checkpoint=checkpoint))
 
 
 @app.command("from-evaluation")
@@ -55,9 +64,6 @@ def from_evaluation(
     question: Annotated[str | None, Option(help="What to ask. [the plan's]")] = None,
 ) -> None:
     """Make a test of the clips that an evaluation scored, with lines drawn at random."""
-    from voicebooth.cli.listening.making import create_from
-    from voicebooth.listening.scores.handover import Choice, plan_from
-
     choice = Choice(systems=system or [], lines=lines, method=method, question=question)
     asyncio.run(create_from(plan_from(folder, choice), again=False))
 
@@ -80,10 +86,6 @@ def open_test(
     ] = None,
 ) -> None:
     """Freeze a draft and open it to listeners, or reopen a closed test."""
-    from voicebooth.cli.listening.output import print_link, print_review
-    from voicebooth.listening.making.freezing import freeze
-    from voicebooth.listening.review import review
-
     with _own_store() as store:
         found = store.get(test)
         doubtful = [clip.item for clip in store.clips(found) if clip.doubts and leave_out_doubtful]
@@ -109,9 +111,6 @@ def close(test: TestId) -> None:
 @app.command("list")
 def list_tests() -> None:
     """List the tests."""
-    from voicebooth.cli.terminal import print_table
-    from voicebooth.listening.results import summaries
-
     with _own_store() as store:
         rows = [
             (test.id, test.method, test.status, f"{test.finished} of {test.listeners}", test.title)
@@ -126,9 +125,6 @@ def show(
     clips: Annotated[bool, Option("--clips", help="Also list every clip's file.")] = False,
 ) -> None:
     """Show a test's link, its flagged clips, and who has finished."""
-    from voicebooth.cli.listening.output import print_clips, print_link, print_review
-    from voicebooth.listening.review import review, sentences_of
-
     with _own_store() as store:
         found = store.get(test)
         print_review(found, review(store, found))
@@ -144,9 +140,6 @@ def export(
     output: Annotated[Path | None, Option("--output", "-o", help="Instead of stdout.")] = None,
 ) -> None:
     """Write every rating as CSV."""
-    from voicebooth.listening.results import export_csv
-    from voicebooth.studio.storage.files import write_whole
-
     with _own_store() as store:
         table = export_csv(store, store.get(test))
     if output:
@@ -166,13 +159,6 @@ def report(
     html: Annotated[Path | None, Option(help="Also write the report to this HTML file.")] = None,
 ) -> None:
     """Give the verdict on a test, or on ratings that were collected elsewhere."""
-    from voicebooth.cli.listening.output import print_report
-    from voicebooth.listening import results
-    from voicebooth.listening.limits import MAX_RATINGS_FILE_MB
-    from voicebooth.listening.reports.report_html import render_html
-    from voicebooth.studio.lines.tables import read_file
-    from voicebooth.studio.storage.files import write_whole
-
     if test and not (ratings or method):
         with _own_store() as store:
             found = store.get(test)
@@ -204,10 +190,6 @@ def remove(
 
 
 @contextmanager
-def _own_store() -> Iterator["Store"]:
-    from voicebooth.core.settings import load_settings
-    from voicebooth.listening.store import Store
-    from voicebooth.studio.storage.bucket.keeper import open_library
-
+def _own_store() -> Iterator[Store]:
     with open_library(load_settings()) as database:
         yield Store(database)

@@ -8,7 +8,14 @@ from typer import Argument, Option, Typer
 
 from voicebooth.cli.opening import own_studio, server_settings
 from voicebooth.cli.options import Consent, Server
+from voicebooth.cli.terminal import print_table, tell
+from voicebooth.cli.voices import remotely
 from voicebooth.core.people import OWNER
+from voicebooth.core.settings import load_settings
+from voicebooth.models import models_that
+from voicebooth.studio.lines.tables import read_file
+from voicebooth.studio.synthesis.local import LocalSynthesizer
+from voicebooth.studio.synthesis.orders import largest_recording_mb
 
 app = Typer(help="Keep voices to clone.", no_args_is_help=True)
 
@@ -22,14 +29,6 @@ def add(
     consent: Consent = False,
 ) -> None:
     """Save a recording as a voice, for every model that clones."""
-    from voicebooth.cli.terminal import tell
-    from voicebooth.cli.voices import remotely
-    from voicebooth.core.settings import load_settings
-    from voicebooth.models import models_that
-    from voicebooth.studio.lines.tables import read_file
-    from voicebooth.studio.synthesis.local import LocalSynthesizer
-    from voicebooth.studio.synthesis.orders import largest_recording_mb
-
     settings = load_settings(server=server)
     data = read_file(clip, largest_recording_mb(settings))
     about = {"model": "", "field": "", "label": clip.name, "transcript": transcript}
@@ -55,8 +54,6 @@ def add(
 @app.command("list")
 def list_voices(server: Server = None) -> None:
     """List the saved and the example voices."""
-    from voicebooth.cli.terminal import print_table
-    from voicebooth.cli.voices import remotely
 
     async def listed_here() -> list[dict[str, Any]]:
         async with own_studio() as studio:
@@ -78,7 +75,6 @@ def list_voices(server: Server = None) -> None:
 @app.command()
 def rename(name: str, new_name: str, server: Server = None) -> None:
     """Give a voice another name. Its takes can still be resumed and remade."""
-    from voicebooth.cli.voices import remotely
 
     async def run() -> None:
         async with own_studio() as studio:
@@ -93,7 +89,6 @@ def rename(name: str, new_name: str, server: Server = None) -> None:
 @app.command()
 def remove(name: str, server: Server = None) -> None:
     """Delete a voice and its recording. Takes made with it stay."""
-    from voicebooth.cli.voices import remotely
 
     async def run() -> None:
         async with own_studio() as studio:

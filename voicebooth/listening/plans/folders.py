@@ -6,10 +6,15 @@ from itertools import islice
 from pathlib import Path
 
 from voicebooth.core.errors import InvalidInput
-from voicebooth.listening.limits import MAX_CLIP_MB
-from voicebooth.studio.lines.archive import MOST_FILES, Archive, check_count, is_hidden, posix
+from voicebooth.studio.lines.archive import (
+    MOST_FILES,
+    Archive,
+    Files,
+    check_count,
+    is_hidden,
+    posix,
+)
 from voicebooth.studio.lines.line import AUDIO_SUFFIXES, is_audio_name, item_key, stem_of
-from voicebooth.studio.lines.tables import read_file
 
 
 class Folder:
@@ -44,7 +49,7 @@ class Folder:
             raise InvalidInput(f"Both {names[0]} and {names[1]} match this sentence. Keep one.")
         if self._archive:
             return self._archive.read(names[0])
-        return read_file(self._path / names[0], MAX_CLIP_MB)
+        return Files().read(str(self._path / names[0]))
 
     def _listing(self) -> list[str]:
         found = list(islice(self._path.rglob("*"), MOST_FILES + 1))

@@ -8,7 +8,6 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
-    ConfigDict,
     Field,
     JsonValue,
     StringConstraints,
@@ -60,11 +59,7 @@ QUESTIONS = {
 }
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class System(_Part):
+class System(BaseModel, frozen=True, extra="forbid"):
     """One of our models with its settings, or a folder or zip of clips made elsewhere."""
 
     name: Name
@@ -86,7 +81,7 @@ class System(_Part):
         return self
 
 
-class Reference(_Part):
+class Reference(BaseModel, frozen=True, extra="forbid"):
     """A recording of each sentence, or one saved voice for them all.
 
     `listed` takes each line's from the list: the `prompt` that it clones, or its `true` recording.
@@ -119,7 +114,7 @@ class Reference(_Part):
         return self
 
 
-class Lineup(_Part):
+class Lineup(BaseModel, frozen=True, extra="forbid"):
     """Sentences and the systems that say them, as an evaluation takes a plan.
 
     `question` is a key of QUESTIONS or the owner's own words. Listeners never see `title`.

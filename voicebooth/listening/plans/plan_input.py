@@ -26,7 +26,7 @@ from voicebooth.listening.plans.items import (
     numbered,
     sentence_set,
 )
-from voicebooth.listening.plans.plan import Lineup, Plan, Reference
+from voicebooth.listening.plans.plan import Lineup, Reference
 from voicebooth.listening.plans.sweeps import swept
 from voicebooth.models import setting_name
 from voicebooth.studio.lines.line import LineList
@@ -46,14 +46,6 @@ class _TextLoader(yaml.SafeLoader):
         start: [(tag, rule) for tag, rule in rules if tag.endswith((":null", ":merge"))]
         for start, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
-
-
-def load_plan(path: Path) -> Plan:
-    return load_as(Plan, path)
-
-
-def parse_form(body: bytes, locate: Locator, kept: list[Item] | None = None) -> Plan:
-    return parse_form_as(Plan, body, locate, kept)
 
 
 def load_as(kind: type[Kind], path: Path) -> Kind:

@@ -7,7 +7,7 @@ from typing import Any, get_args, get_origin
 
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.listening.limits import MAX_NAME_CHARS, MAX_SCORED_SYSTEMS
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_types
 
 _OWN = ("model", "seed")
 
@@ -51,7 +51,7 @@ def _is_sweep(name: str, value: object) -> bool:
     """A setting that is itself a list, such as a vector, is swept by a list of lists."""
     if not isinstance(value, list):
         return False
-    fields = [kind.model_fields[name] for kind in REQUEST_TYPES.values() if kind.accepts(name)]
+    fields = [kind.model_fields[name] for kind in request_types().values() if kind.accepts(name)]
     kinds = [kind for field in fields for kind in (field.annotation, *get_args(field.annotation))]
     is_vector = any(get_origin(kind) in (tuple, list) for kind in kinds)
     return not is_vector or all(isinstance(each, list) for each in value)

@@ -4,7 +4,7 @@ import hashlib
 import random
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from voicebooth.core.errors import Conflict, VoiceboothError, explain_invalid
 from voicebooth.listening.methods import ADVISED_ITEMS, Method
@@ -14,10 +14,8 @@ from voicebooth.listening.plans.plan import Plan, Reference, System
 from voicebooth.listening.scores.result import Evaluation, ScoredClip, system_called
 
 
-class Choice(BaseModel):
+class Choice(BaseModel, extra="forbid"):
     """What is left out comes from the evaluation's plan. No `systems` means all that have clips."""
-
-    model_config = ConfigDict(extra="forbid")
 
     systems: list[str] = []
     lines: int = Field(ADVISED_ITEMS, ge=1)

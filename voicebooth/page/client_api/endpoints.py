@@ -9,7 +9,7 @@ from gradio.events import api
 from pydantic import TypeAdapter
 
 from voicebooth.api.speech.aliases import DEFAULT_VOICE
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.models.request import SpeechRequest
 from voicebooth.page.form import Form
 from voicebooth.runtime.pool import EnginePool
@@ -22,7 +22,7 @@ def add_endpoint(form: Form, pool: EnginePool) -> None:
     models = list(form.engines)
     usual = next((name for name in models if pool.has_engine(name)), models[0])
     types: dict[str, Any] = {}
-    for kind in (REQUEST_TYPES[model] for model in form.engines.values()):
+    for kind in (request_type(model) for model in form.engines.values()):
         types |= {name: _type_of(kind, name) for name in kind.model_fields}
     parameters = [_parameter("text", str, Parameter.empty), _parameter("voice", str, DEFAULT_VOICE)]
     parameters += [_parameter(n, types[n], None) for n in types if n not in ("text", "voice")]

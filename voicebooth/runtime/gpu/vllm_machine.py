@@ -9,6 +9,7 @@ import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 
 import httpx
 
@@ -24,7 +25,8 @@ from voicebooth.runtime.gpu.causes import Cause, StartFailed, explain
 from voicebooth.runtime.gpu.host_memory import read_host_memory
 from voicebooth.runtime.gpu.log import EngineLog
 from voicebooth.runtime.gpu.machine import Address
-from voicebooth.runtime.gpu.preflight import check_model, fault_in
+from voicebooth.runtime.gpu.preflight.check import fault_in
+from voicebooth.runtime.gpu.preflight.models import check_model
 from voicebooth.runtime.gpu.process import command, download
 from voicebooth.runtime.gpu.process.child import Child, running
 
@@ -78,26 +80,18 @@ class VllmMachine:
             httpx.AsyncClient(base_url=address.url, trust_env=False) as http,
             running([self._vllm, *arguments], environment, log) as child,
         ):
-            yield VllmEngine(entry, self._settings, address, child, http, log)
+            yield VllmEngine(entry, self._settings, address, child.session, child, http, log)
 
 
+@dataclass
 class VllmEngine:
-    def __init__(
-        self,
-        entry: Entry,
-        settings: EngineSettings,
-        address: Address,
-        child: Child,
-        http: httpx.AsyncClient,
-        log: EngineLog,
-    ) -> None:
-        self.address = address
-        self.session = child.session
-        self._entry = entry
-        self._settings = settings
-        self._child = child
-        self._http = http
-        self._log = log
+    _entry: Entry
+    _settings: EngineSettings
+    address: Address
+    session: int
+    _child: Child
+    _http: httpx.AsyncClient
+    _log: EngineLog
 
     async def listening(self) -> None:
         while self._child.status is None:

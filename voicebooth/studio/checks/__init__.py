@@ -8,9 +8,7 @@ import numpy as np
 from voicebooth.core.audio import Audio
 from voicebooth.core.text import expected_duration_s
 from voicebooth.studio.audio.voice_activity import FRAME_S, Speech, runs
-from voicebooth.studio.checks.words import differences, word_error_rate
-
-__all__ = ["Doubt", "Finding", "check_reading", "check_segment", "clipped_share", "word_error_rate"]
+from voicebooth.studio.checks.words import differences
 
 _SILENT_DB = -55
 # Quieter than this below the loud parts is silence; a voice that fades is still above it.

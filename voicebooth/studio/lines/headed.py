@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from voicebooth.core.errors import InvalidInput
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_types
 from voicebooth.studio.lines.line import REFERENCE
 from voicebooth.studio.lines.tables import Table, find_table
 
@@ -81,7 +81,7 @@ def _above(table: Table) -> list[str]:
 
 
 def _settings() -> set[str]:
-    fields = {name for kind in REQUEST_TYPES.values() for name in kind.model_fields}
+    fields = {name for kind in request_types().values() for name in kind.model_fields}
     return fields - {"text", "ref_text"}
 
 

@@ -4,13 +4,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    JsonValue,
-    SerializerFunctionWrapHandler,
-    model_serializer,
-)
+from pydantic import BaseModel, JsonValue, SerializerFunctionWrapHandler, model_serializer
 
 AUDIO_SUFFIXES = (
     *(".wav", ".flac", ".mp3", ".ogg", ".opus"),
@@ -19,13 +13,11 @@ AUDIO_SUFFIXES = (
 REFERENCE = "ref_audio"
 
 
-class Line(BaseModel):
+class Line(BaseModel, frozen=True, extra="forbid"):
     """`recordings` has a file for each setting that takes one. `truth` is a true recording of it.
 
     `transcript` is what the reference says. A line with a `fault` cannot be spoken.
     """
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     id: str
     text: str

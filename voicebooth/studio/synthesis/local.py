@@ -122,8 +122,8 @@ class LocalSynthesizer:
 
     @asynccontextmanager
     async def speak(self, order: Order, checks: CheckOptions) -> AsyncIterator[Sound]:
-        if checks.proofread:
-            self.studio.require_transcriber()
+        if checks.proofread and not self.studio.transcriber.available:
+            raise self.studio.transcriber.absence
         job = await self._made(order)
         try:
             with self.studio.allowance.holding(job):

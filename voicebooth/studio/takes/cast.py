@@ -16,7 +16,7 @@ from voicebooth.reading.pronunciations import Pronunciation, Pronunciations
 from voicebooth.reading.spelling import SPELT_LANGUAGES
 from voicebooth.reading.stage import Reading
 from voicebooth.studio.catalogue import voices_of
-from voicebooth.studio.script import Script, Segment, read_script
+from voicebooth.studio.script.reading import Script, Segment, read_script
 from voicebooth.studio.takes.take import Speaker
 from voicebooth.studio.voices.clip_store import Clip, ClipStore
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from voicebooth.core.errors import InvalidInput
 from voicebooth.facts.schema import Preset
-from voicebooth.studio.script import read_script
 from voicebooth.studio.script.cutting import Break
 from voicebooth.studio.script.pauses import NATURAL_PAUSE_MS
+from voicebooth.studio.script.reading import read_script
 from voicebooth.studio.script.tags import TAG
 from voicebooth.studio.takes.take import Part, Take
 

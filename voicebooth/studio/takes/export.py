@@ -45,7 +45,7 @@ def export_job(take: Take, store: TakeStore, path: Path, audio_format: str) -> C
 
 def export_captions(take: Take, caption_format: str) -> str:
     require_undamaged(take)
-    return captions(cues_of(take), "srt" if caption_format == "srt" else "vtt")
+    return captions(cues_of(take), caption_format)
 
 
 def cues_of(take: Take) -> list[Cue]:

@@ -68,14 +68,6 @@ class Job:
         """Whether `take.parts` holds every segment yet."""
         return self._ledger.is_planned
 
-    @property
-    def letters(self) -> int:
-        return len(self.take.text)
-
-    @property
-    def rate_hz(self) -> int:
-        return self.take.rate_hz
-
     def stop(self, status: Status = "stopped") -> None:
         if not self._making.cancelling():
             self._stopped_as = status

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from voicebooth.core.errors import StorageFull
 from voicebooth.core.people import Person
-from voicebooth.studio.script import Segment
+from voicebooth.studio.script.reading import Segment
 from voicebooth.studio.takes.take import Part, Status, Take
 from voicebooth.studio.takes.take_store import TakeStore
 

@@ -10,7 +10,7 @@ from voicebooth.models.request import MAX_SEED
 from voicebooth.reading.stage import Reading
 from voicebooth.runtime.base import Timing, Waiting
 from voicebooth.studio.checks import Finding
-from voicebooth.studio.script import Segment
+from voicebooth.studio.script.reading import Segment
 
 # `interrupted`: the process that was making it ended.
 # `damaged`: the file of a segment is not as it was made. That is found out anew at each reading.

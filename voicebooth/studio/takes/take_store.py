@@ -18,7 +18,7 @@ from voicebooth.core.errors import Conflict, NotFound, StorageFull
 from voicebooth.core.people import Person
 from voicebooth.reading.stage import Reading
 from voicebooth.studio.checks import Finding
-from voicebooth.studio.script import Segment
+from voicebooth.studio.script.reading import Segment
 from voicebooth.studio.storage.database import Database, database_damaged
 from voicebooth.studio.storage.scratch import Scratch
 from voicebooth.studio.storage.sound_files import size_of

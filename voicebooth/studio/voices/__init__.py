@@ -17,14 +17,14 @@ from voicebooth.core.limits import MEGABYTE
 from voicebooth.core.people import Person
 from voicebooth.core.tasks import in_thread
 from voicebooth.facts import all_presets, example_voices
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_types
 from voicebooth.studio.allowance import Allowance
 from voicebooth.studio.checks.transcribe import Transcriber
 from voicebooth.studio.storage.database import new_id
 from voicebooth.studio.voices.clip_store import Clip, ClipStore, name_key, name_taken
 from voicebooth.studio.voices.preparing import from_stretch, from_upload
 from voicebooth.studio.voices.reference import Reference, prepare_reference
-from voicebooth.studio.workers import WithImports, Workers, workers_for_files
+from voicebooth.studio.workers import WithImports, Workers
 
 LONGEST_NAME = 60
 LONGEST_TRANSCRIPT = 1000
@@ -42,16 +42,12 @@ def longest_reference_s() -> float:
 
 class Voices:
     def __init__(
-        self,
-        store: ClipStore,
-        transcriber: Transcriber,
-        allowance: Allowance,
-        workers: Workers | None = None,
+        self, store: ClipStore, transcriber: Transcriber, allowance: Allowance, workers: Workers
     ) -> None:
         self.store = store
         self._transcriber = transcriber
         self._allowance = allowance
-        self._workers = workers or workers_for_files(serving=False)
+        self._workers = workers
 
     async def add_recording(
         self,
@@ -259,6 +255,6 @@ def _checked_name(name: str) -> str:
             param="name",
         )
     key = name_key(name)
-    if key in example_voices() or any(kind.preset_voice(name) for kind in REQUEST_TYPES.values()):
+    if key in example_voices() or any(kind.preset_voice(name) for kind in request_types().values()):
         raise InvalidInput(f"{name!r} is a built-in voice. Choose another name.", param="name")
     return name

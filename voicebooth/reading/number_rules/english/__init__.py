@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
 
 from voicebooth.reading.number_rules import Rules, apply
 from voicebooth.reading.number_rules.english import (
@@ -20,27 +19,25 @@ from voicebooth.reading.number_rules.english import (
     web,
 )
 
-
-def _holds(pattern: str) -> Callable[[str], object]:
-    return partial(re.search, pattern)
-
-
 # Each group of rules in its turn, after a quick look for what it needs. Most texts skip most
 # groups, which are then not even compiled.
 _GROUPS: tuple[tuple[Callable[[str], object], Rules], ...] = (
-    (_holds(r"[^\x00-\x7f‘’“”–—…]"), symbols.PLAIN_FORMS),
-    (_holds(r"[@/\\]|\.[A-Za-z]|:\d"), web.RULES),
-    (_holds(r"\d"), abbreviations.BEFORE_NUMBERS + codes.ADDRESSES + dates.IN_DIGITS + codes.RULES),
-    (_holds(r"\d[:.]\d|\d ?[aApPhm]|UTC|GMT"), times.RULES),
-    (_holds(r"\d"), dates.RULES),
+    (re.compile(r"[^\x00-\x7f‘’“”–—…]").search, symbols.PLAIN_FORMS),
+    (re.compile(r"[@/\\]|\.[A-Za-z]|:\d").search, web.RULES),
+    (
+        re.compile(r"\d").search,
+        abbreviations.BEFORE_NUMBERS + codes.ADDRESSES + dates.IN_DIGITS + codes.RULES,
+    ),
+    (re.compile(r"\d[:.]\d|\d ?[aApPhm]|UTC|GMT").search, times.RULES),
+    (re.compile(r"\d").search, dates.RULES),
     (roman.may_be_in, roman.RULES),
     (abbreviations.may_be_in, abbreviations.RULES),
-    (_holds(r"\d"), amounts.GROUPING + maths.SIGNS),
+    (re.compile(r"\d").search, amounts.GROUPING + maths.SIGNS),
     (money.may_be_in, money.RULES),
-    (_holds(r"\d"), maths.RULES + units.RULES + fractions.RULES),
-    (_holds(r"\^"), maths.POWERS),
-    (_holds(r"\d"), amounts.RULES),
-    (_holds(r"[^A-Za-z\s,.!?;:'\"()‘’“”–—…-]"), symbols.RULES),
+    (re.compile(r"\d").search, maths.RULES + units.RULES + fractions.RULES),
+    (re.compile(r"\^").search, maths.POWERS),
+    (re.compile(r"\d").search, amounts.RULES),
+    (re.compile(r"[^A-Za-z\s,.!?;:'\"()‘’“”–—…-]").search, symbols.RULES),
 )
 _MOST_PASSES = 4
 

@@ -10,23 +10,20 @@ from voicebooth.runtime.catalog import Entry
 
 
 class Budgets:
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path) -> None:
         self._path = path
         self._measured: dict[str, float] = {}
-        if path:
-            # A file that is missing or damaged only means measuring again.
-            with suppress(OSError, ValueError):
-                shape = TypeAdapter(dict[str, PositiveFloat])
-                self._measured = shape.validate_json(path.read_bytes())
+        # A file that is missing or damaged only means measuring again.
+        with suppress(OSError, ValueError):
+            self._measured = TypeAdapter(dict[str, PositiveFloat]).validate_json(path.read_bytes())
 
     def measured_gib(self, entry: Entry) -> float | None:
         return self._measured.get(_key(entry))
 
     def record(self, entry: Entry, used_gib: float) -> None:
         self._measured[_key(entry)] = round(used_gib, 2)
-        if self._path:
-            with suppress(OSError):
-                write_private(self._path, self._measured)
+        with suppress(OSError):
+            write_private(self._path, self._measured)
 
 
 def _key(entry: Entry) -> str:

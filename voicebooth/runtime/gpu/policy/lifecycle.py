@@ -3,9 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
 from typing import Any
 
-from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.errors import EngineUnavailable
 from voicebooth.core.people import Person
 from voicebooth.runtime.gpu.cards import Card
@@ -42,20 +42,14 @@ def failed_lately(slot: Slot) -> bool:
     return bool(slot.problem) and idle and now() - slot.phase_since < _VISITORS_RETRY_S
 
 
+@dataclass
 class Lifecycle:
-    """`changed` is called whenever the supervisor should look again."""
+    """`_changed` is called whenever the supervisor should look again."""
 
-    def __init__(
-        self,
-        settings: EngineSettings,
-        machine: Machine,
-        budgets: Budgets,
-        changed: Callable[[], None],
-    ) -> None:
-        self._start_s = settings.engine_start_s
-        self._machine = machine
-        self._budgets = budgets
-        self._changed = changed
+    _start_s: float
+    _machine: Machine
+    _budgets: Budgets
+    _changed: Callable[[], None]
 
     def download(self, slot: Slot) -> None:
         slot.enter("downloading")

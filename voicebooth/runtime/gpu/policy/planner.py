@@ -36,7 +36,7 @@ class Planner:
         self._glances = asyncio.Lock()
         self._read_at = -math.inf
         self.policy = Policy(settings, slots)
-        self.lifecycle = Lifecycle(settings, machine, budgets, self.wake)
+        self.lifecycle = Lifecycle(settings.engine_start_s, machine, budgets, self.wake)
 
     def wake(self) -> None:
         self._changed.set()

@@ -24,7 +24,6 @@ _NEWS_EVERY_S = 1
 
 class Supervisor:
     def __init__(self, settings: EngineSettings, machine: Machine, budgets: Budgets) -> None:
-        self._queue_limit = settings.queue_limit
         self._machine = machine
         self._budgets = budgets
         self._slots: dict[str, Slot] = {}
@@ -41,7 +40,7 @@ class Supervisor:
                     "Give this one a new name."
                 )
             return
-        queue = FairQueue(entry.title, entry.parallel, self._queue_limit)
+        queue = FairQueue(entry.title, entry.parallel)
         self._slots[entry.name] = Slot(
             entry, queue, self._budgets.measured_gib(entry), pinned=pinned
         )
@@ -65,7 +64,7 @@ class Supervisor:
                     await wait_for(claim.settled, _NEWS_EVERY_S)
                 if claim.error:
                     raise claim.error.told_to(person)
-                with slot.queue.join(person, weight, of_a_take=bool(take_id), need=need) as ticket:
+                with slot.queue.join(person, weight, need) as ticket:
                     was_in_line = True
                     waits = slot.queue.wait(ticket, lambda: not slot.admits(claim))
                     async with aclosing(waits):
@@ -168,10 +167,6 @@ class Supervisor:
             raise _shutting_down()
         if not person.is_owner and failed_lately(slot):
             raise failure_for(slot, person)
-        if not take_id:
-            people = [one.person.counted_as for one in slot.waiting if one.stays and one.person]
-            theirs = people.count(person.counted_as)
-            slot.queue.check_room(person, waiting=len(people), theirs=theirs)
         self._planner.policy.askers.note(person)
         claim = Claim(person, take_id=take_id, under_way=under_way)
         slot.waiting.append(claim)

@@ -18,8 +18,6 @@ from voicebooth.runtime.gpu.preflight.machine import (
 )
 from voicebooth.runtime.gpu.preflight.models import check_model, check_weights_disk
 
-__all__ = ["Check", "Preflight", "check_model", "fault_in"]
-
 
 class Preflight:
     """One look at the machine, which blocks for a moment.

@@ -7,7 +7,7 @@ import logging
 import shutil
 from pathlib import Path
 
-from voicebooth.facts.launch import Layout
+from voicebooth.facts.schema import Layout
 from voicebooth.runtime.catalog import Entry
 from voicebooth.runtime.gpu.process.download import cached
 

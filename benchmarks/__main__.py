@@ -35,6 +35,7 @@ ROWS = {
         segments.indextts,
         gaps.gaps,
         piper.piper,
+        piper.piper_memory,
         start.start,
         size.library,
         size.report,

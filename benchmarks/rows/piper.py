@@ -1,8 +1,10 @@
 """Piper through the player's route, against the library alone. This engine is the real one."""
 
+import random
 import statistics
 import time
 
+import psutil
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 
@@ -10,6 +12,7 @@ from benchmarks import wire
 from benchmarks.figures import Figure, at_most, interleave
 from benchmarks.rig import SENTENCE
 from tests.support.texts import story
+from voicebooth.core.limits import MEGABYTE
 
 _VOICE = "en_US-ljspeech-medium"
 _FILE = f"en/en_US/ljspeech/medium/{_VOICE}.onnx"
@@ -28,6 +31,20 @@ def piper(rig):
     ours_factor, factor = statistics.median(ours_factor), statistics.median(factor)
     detail = f"{ours_factor:.4f}, {factor:.4f}"
     yield Figure("Piper's real-time factor", ours_factor / factor, "times", "at most", 1.1, detail)
+
+
+def piper_memory(rig):
+    """ONNX Runtime's memory follows a sentence's length, so these have many lengths and no stop."""
+    words, lengths = story(2000).replace(".", ","), random.Random(0)
+    with rig.new_app() as app:
+        app.speak("piper", "Ready.", voice=_VOICE)
+        held_mb = [psutil.Process(app.process.pid).memory_info().rss / MEGABYTE]
+        for _ in range(40):
+            app.speak("piper", words[: lengths.randint(40, 400)], voice=_VOICE)
+            held_mb.append(psutil.Process(app.process.pid).memory_info().rss / MEGABYTE)
+    what = "the most memory kept after any of 40 Piper takes, over the start's"
+    detail = f"{max(held_mb):.0f} MB, {held_mb[0]:.0f} MB"
+    yield Figure(what, max(held_mb) - held_mb[0], "MB", "under", 150, detail)
 
 
 def _ours(app):

@@ -81,7 +81,9 @@ def _soak(app, engines, temporary, disk, options):
             print("  Tasks:", ", ".join(vitals.task_names), flush=True)
     print(", ".join(f"{name} {count}" for name, count in sorted(crowd.tally.items())))
     print(f"{crowd.compared:,} samples were compared with what was ordered.")
-    wanted = (deed.__name__ for deed in (*hardships, Visitor.delete_my_data))
+    wanted = (
+        deed.__name__ for deed in (*hardships, Visitor.delete_my_data, Visitor.speak_with_piper)
+    )
     faults += [f"{name} never happened" for name in wanted if not crowd.tally[name]]
     return faults + [f"{count} times, {fault}" for fault, count in crowd.faults.items()]
 

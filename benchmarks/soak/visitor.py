@@ -44,6 +44,14 @@ class Visitor:
         self.crowd.takes.append((self.key, heard.id))
         return heard
 
+    async def speak_with_piper(self):
+        """Its noise cannot be repeated, so only the length of its sound is known."""
+        text = story(self.random.randint(30, 300))
+        body = {"model": "piper", "input": text, "voice": "alloy", "response_format": "pcm"}
+        pcm = (await self.call("POST", "/v1/audio/speech", json=body)).content
+        if not 5 < len(text) / (len(pcm) / 2 / 24000) < 40:
+            raise Wrong("Piper's audio was not as long as its text")
+
     async def meet_trouble(self):
         order = self.order(60)
         order["text"] = f"{self.random.choice(_TROUBLE)} {order['text']}"
@@ -181,6 +189,7 @@ class Visitor:
 DEEDS = {
     Visitor.speak: 6,
     Visitor.call_the_api: 3,
+    Visitor.speak_with_piper: 1,
     Visitor.meet_trouble: 2,
     Visitor.stop: 2,
     Visitor.close_the_tab: 2,

@@ -11,6 +11,7 @@ from tests.support.waiting import wait_until
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import EngineUnavailable, InvalidInput
 from voicebooth.models import request_type
+from voicebooth.runtime import piper_voices
 from voicebooth.runtime.base import Waiting
 from voicebooth.runtime.piper import PiperEngine
 
@@ -54,13 +55,11 @@ async def test_double_brackets_are_read_as_words(engine, monkeypatch):
 
 
 async def test_the_usual_voice_loads_once_and_while_the_loop_is_blocked(engine, monkeypatch):
-    from piper import PiperVoice
-
     downloader = PiperEngine()
     await events_of(downloader, "Hello.")
     await downloader.close()
-    loaded, load = [], PiperVoice.load
-    monkeypatch.setattr(PiperVoice, "load", lambda *paths: loaded.append(paths) or load(*paths))
+    loaded, load = [], piper_voices.open_voice
+    monkeypatch.setattr(piper_voices, "open_voice", lambda *p: loaded.append(p) or load(*p))
     await engine.begin_loading()
     wait_until(lambda: loaded)
     assert await duration_s(engine, "Hello.") > 0.2
@@ -94,7 +93,7 @@ def test_what_is_not_a_voices_name_never_becomes_a_path(name):
 
 def test_onnx_runtimes_telemetry_is_switched_off_before_it_is_imported():
     code = (
-        "import os, sys; from engines.piper_voices import why_piper_cannot_load as load;"
+        "import os, sys; from voicebooth.runtime.piper_voices import why_piper_cannot_load as load;"
         "print('onnxruntime' in sys.modules, load(), os.environ['ORT_DISABLE_TELEMETRY'])"
     )
     plain = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}

@@ -67,7 +67,7 @@ def test_pcm_is_resampled_to_24_khz_without_seams():
 def test_pcm_at_24_khz_is_untouched_and_needs_no_ffmpeg():
     assert streamed(speech(), "pcm") == [*(chunk.pcm16() for chunk in chunks(speech())), b""]
     code = (
-        "import sys; from studio.encode import StreamEncoder;"
+        "import sys; from voicebooth.studio.audio.encode import StreamEncoder;"
         "StreamEncoder('pcm', 24000, {}).finish(); sys.exit('av' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

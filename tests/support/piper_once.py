@@ -5,9 +5,9 @@ from pathlib import Path
 
 
 def share_voices():
-    from piper import PiperVoice
+    from voicebooth.runtime import piper_voices
 
-    load_afresh = PiperVoice.load
+    load_afresh = piper_voices.open_voice
 
     @lru_cache(maxsize=4)
     def loaded(paths, _changed_at):
@@ -16,4 +16,4 @@ def share_voices():
     def load(*paths):
         return loaded(paths, tuple(Path(path).stat().st_mtime_ns for path in paths))
 
-    PiperVoice.load = staticmethod(load)
+    piper_voices.open_voice = load

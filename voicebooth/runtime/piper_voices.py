@@ -1,8 +1,10 @@
 """Fetching Piper's voices from the hub, and keeping the last few in memory."""
 
 import asyncio
+import json
 import os
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from voicebooth.core.errors import EngineUnavailable, InvalidInput
@@ -30,6 +32,19 @@ def piper_problem() -> EngineUnavailable | None:
     return EngineUnavailable("Piper is not working.", advice=why) if why else None
 
 
+def open_voice(model: str, config: str) -> "PiperVoice":
+    """Not `PiperVoice.load`, whose session keeps the memory of its longest sentences for good."""
+    import onnxruntime
+    from piper import PiperConfig, PiperVoice
+
+    options, giving_back = onnxruntime.SessionOptions(), onnxruntime.RunOptions()
+    options.enable_mem_pattern = False
+    giving_back.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    session.run = partial(session.run, run_options=giving_back)
+    return PiperVoice(session, PiperConfig.from_dict(json.loads(Path(config).read_bytes())))
+
+
 def _hub_path(name: str) -> str:
     locale, speaker, quality = name.split("-")
     return f"{locale.partition('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
@@ -55,11 +70,10 @@ class Loading:
         if problem := piper_problem():
             raise problem
         from huggingface_hub.errors import RemoteEntryNotFoundError
-        from piper import PiperVoice
 
         try:
             config = self._fetch(f"{_hub_path(self._name)}.json")
-            return PiperVoice.load(self._fetch(_hub_path(self._name)), config)
+            return open_voice(self._fetch(_hub_path(self._name)), config)
         except RemoteEntryNotFoundError as error:
             raise InvalidInput(
                 f"There is no Piper voice called {self._name}. See the list at "

@@ -9,7 +9,8 @@ import pyloudnorm
 import pytest
 import soundfile
 
-from tests.support.app import COMMAND, attached, environment, run_command
+import voicebooth
+from tests.support.app import COMMAND, ROOT, attached, environment, run_command
 from tests.support.stand_in import Fault
 from tests.support.waiting import wait_until
 from voicebooth.facts import example_clip_path, example_voices
@@ -95,7 +96,7 @@ def test_a_second_run_makes_only_what_is_missing_or_changed(batch, tmp_path, eng
     untouched = (out / "one.wav").stat().st_mtime_ns
 
     (out / "two.wav").unlink()
-    (out / "three.wav").write_bytes((out / "three.wav").read_bytes()[:5000])
+    (out / "three.wav").write_bytes(b"")
     lines["four"] = "These are other words."
     run_command(tmp_path / "data", "pronunciations", "add", "Niamh", "Neev")
     assert "4 made, 1 already there" in run().stderr
@@ -109,18 +110,72 @@ def test_a_second_run_makes_only_what_is_missing_or_changed(batch, tmp_path, eng
     assert (spoken(engine), (out / "one.wav").stat().st_mtime_ns) == ([], untouched)
 
     (out / "manifest.jsonl").unlink()
-    assert "5 made" in run("--loudness=-30", "--rate=16000").stderr
+    assert "5 made" in run("--loudness=-30", "--rate=16000", "--overwrite").stderr
     samples, rate_hz = soundfile.read(out / "one.wav")
     assert rate_hz == 16_000
     assert pyloudnorm.Meter(rate_hz).integrated_loudness(samples) == pytest.approx(-30, abs=0.1)
 
 
-def test_files_that_no_batch_made_are_never_written_over(batch, tmp_path):
-    assert batch("a1|Hello there.", "--model=gepard").returncode == 0
-    soundfile.write(tmp_path / "out" / "a1.wav", np.zeros(800), 8000)
-    assert "Voicebooth did not make it" in batch("a1|Hello there.", "--model=gepard").stderr
-    assert soundfile.info(tmp_path / "out" / "a1.wav").frames == 800
+@pytest.mark.parametrize("other", ["said", "mended", "chapter"])
+def test_only_this_lists_own_untouched_files_are_replaced(batch, tmp_path, engines, other):
+    def run(*arguments):
+        flags = ["--model=gepard", *attached(engines)]
+        assert run_command(tmp_path / "data", *arguments, *flags, cwd=tmp_path).returncode == 0
 
+    (tmp_path / "out").mkdir()
+    (tmp_path / "one.txt").write_text("The first chapter.")
+    if other == "mended":
+        assert batch("01|Hello there.", "--model=gepard").returncode == 0
+    if other == "chapter":
+        run("batch", "one.txt", "-o", "out")
+    else:
+        run("say", "By hand.", "-o", "out/01.wav")
+    before = (tmp_path / "out" / "01.wav").read_bytes()
+
+    for _ in range(2):
+        refused = batch("01|Hello there.", "--model=gepard")
+        assert (refused.returncode, "--overwrite" in refused.stderr) == (1, True)
+        assert (tmp_path / "out" / "01.wav").read_bytes() == before
+    assert "1 made" in batch("01|Hello there.", "--model=gepard", "--overwrite").stderr
+
+
+def test_a_list_with_no_file_is_known_by_most_of_its_lines(tmp_path, engines):
+    def run(*lines):
+        engine = [f"gepard={engines['gepard'].url}"]
+        done = voicebooth.batch(lines, tmp_path / "out", model="gepard", engine=engine)
+        return done.made, len(done.failed)
+
+    assert run("One.", "Two.", "Three.") == (3, 0)
+    assert [run("One.", "Two.", last) for last in ("Four.", "Five.")] == [(1, 0)] * 2
+    assert [run(*(f"Line {n}." for n in range(8))) for _ in range(2)] == [(5, 3), (0, 3)]
+
+
+def test_a_folder_of_an_earlier_release_serves_its_own_list_alone(batch, tmp_path):
+    [earlier] = ROOT.glob("tests/promises/releases/70907ab/library/evaluations/*/clips/cool-*")
+    shutil.copytree(earlier, tmp_path / "out")
+    assert "--overwrite" in batch("yes|Another chapter.", "--model=gepard").stderr
+    assert (tmp_path / "out" / "yes.wav").read_bytes() == (earlier / "yes.wav").read_bytes()
+    assert "1 made" in batch("yes|Yes.", "--model=gepard").stderr
+
+
+def test_no_output_lands_on_an_input_whatever_the_flags(batch, tmp_path, engines):
+    (tmp_path / "out").mkdir()
+    recording = example_clip_path(LJ).read_bytes()
+    for name in ("a", "b"):
+        (tmp_path / "out" / f"{name}.flac").write_bytes(recording)
+    flags = ["--model=indextts-2", "--format=flac", "--overwrite"]
+    lines = "id,text,reference\na,One.,out/b.flac\nb,Two.,\nc,Three.,\n"
+    assert (
+        "1 made, 0 already there, 2 failed" in batch(lines, *flags, "--reference=out/a.flac").stderr
+    )
+    assert {(tmp_path / "out" / f"{name}.flac").read_bytes() for name in "ab"} == {recording}
+
+    arguments = ["batch", "out/manifest.jsonl", "-o", "out", *flags, *attached(engines)]
+    assert "is an input" in run_command(tmp_path / "data", *arguments, cwd=tmp_path).stderr
+
+
+def test_a_manifest_of_another_program_is_never_written_over(batch, tmp_path):
+    (tmp_path / "out").mkdir()
     (tmp_path / "out" / "manifest.jsonl").write_text('{"audio_filepath": "a1.wav"}\n')
     assert "is not Voicebooth's" in batch("a2|Hello there.", "--model=gepard").stderr
     assert "audio_filepath" in (tmp_path / "out" / "manifest.jsonl").read_text()

@@ -82,9 +82,11 @@ def test_the_guide_leads_from_a_list_to_scores_beside_ratings(tmp_path, browser)
     assert "Likeness: John is clearly worse than LJ." in printed
     assert f"{WHISPER}. Likeness by Resemblyzer" in printed
     folder = tmp_path / "scores"
-    before = {path: path.read_bytes() for path in folder.rglob("*.*") if path.suffix != ".html"}
+    kept = (path for path in folder.rglob("*.*") if path.suffix not in (".html", ".json"))
+    before = {path: path.read_bytes() for path in kept}
     summary = json.loads(run(guard, status=3).stdout)
     assert {path: path.read_bytes() for path in before} == before
+    assert summary["reused"] == 20
     lj, john = (system["scores"] for system in summary["systems"])
     assert lj["likeness"]["mean"] > 0.8 > 0.7 > john["likeness"]["mean"]
     assert lj["wer"]["mean"] < 0.2

@@ -37,8 +37,9 @@ def opened(engines):
 
 
 def as_stored_earlier(database):
-    """The formats differ in no table, only in what a missing strength means."""
+    """The formats differ in one column, and in what a missing strength means."""
     with closing(sqlite3.connect(database.path)) as db:
+        db.execute("ALTER TABLE listening_clips DROP COLUMN stamp")
         db.execute(f"PRAGMA user_version = {EARLIER_FORMAT}")
 
 
@@ -144,7 +145,11 @@ async def test_a_batch_reuses_no_file_of_another_default_strength(
     line = Line(id="a", text=text, model="indextts-2.5", settings={"voice": "piper-lj"} | settings)
     orders = Orders(LocalSynthesizer(studio))
     now = await orders.stamp(line)
-    monkeypatch.setitem(request_type("indextts-2.5").strengths, "vector", 1.0)
+    kind = request_type("indextts-2.5")
+    parse = kind.parse
+    monkeypatch.setattr(
+        kind, "parse", lambda given, *rest: parse({"vector_alpha": 1} | given, *rest)
+    )
     assert (await orders.stamp(line) != now) == is_remade
 
 

@@ -41,14 +41,32 @@ def batch(
     rate: flag.Rate = None,
     check: flag.Check = False,
     again: Annotated[bool, Option("--again", help="Also remake doubtful lines.")] = False,
+    overwrite: Annotated[
+        bool,
+        Option("--overwrite", help="Also replace files that were changed, or are not its own."),
+    ] = False,
     engine: flag.Engines = None,
     checkpoint: flag.Checkpoints = None,
     server: flag.Server = None,
     consent: flag.Consent = False,
 ) -> None:
     """Speak each line of a list into a file. Run it again to make what is missing or changed."""
-    checks = CheckOptions(proofread=check)
-    chosen = Options(audio_format.lower().lstrip("."), Finish(loudness, rate), checks, again)
+    from voicebooth.cli.progress import showing_progress
+    from voicebooth.cli.say.ordering import read_settings
+    from voicebooth.cli.terminal import tell
+    from voicebooth.core.settings import load_settings
+    from voicebooth.studio.audio.finish import Finish
+    from voicebooth.studio.batch import Options, Source, batch_into
+    from voicebooth.studio.batch.defaults import with_defaults
+    from voicebooth.studio.lines.reading import read_list
+    from voicebooth.studio.synthesis.base import CheckOptions
+    from voicebooth.studio.synthesis.opening import open_synthesizer
+    from voicebooth.studio.synthesis.orders import Orders, line_from
+
+    checks, source = CheckOptions(proofread=check), Source(lines, overwrite)
+    chosen = Options(
+        audio_format.lower().lstrip("."), Finish(loudness, rate), checks, again, source
+    )
     defaults = line_from("", model, voice, reference, transcript, seed, read_settings(settings))
     app_settings = load_settings(engine=engine, checkpoint=checkpoint, server=server)
     listed = read_list(lines)
@@ -93,7 +111,7 @@ def _conclude(outcome: BatchResult, refused: set[str]) -> None:
     tell_grouped("Doubtful", ((row.id, f.message) for row in doubtful for f in row.findings))
     tell_grouped("Failed", ((row.id, str(row.error)) for row in failed if row.id not in refused))
     summary = (
-        f"{outcome.made:,} made, {len(rows) - outcome.made - len(failed):,} already there, "
+        f"{outcome.made:,} made, {outcome.reused:,} already there, "
         f"{len(failed):,} failed. {f'{len(doubtful):,} of the files doubtful. ' * bool(doubtful)}"
         f"See {outcome.folder / MANIFEST}."
     )

@@ -39,6 +39,9 @@ def evaluate(
     skip: Annotated[
         list[str] | None, Option(metavar="SCORE", help="Leave out wer, likeness or quality.")
     ] = None,
+    reuse: Annotated[
+        bool, Option("--reuse", help="Keep the clips of attached and outside servers.")
+    ] = False,
     engine: flag.Engines = None,
     checkpoint: flag.Checkpoints = None,
     server: flag.Server = None,
@@ -53,7 +56,14 @@ def evaluate(
         baseline = system_called(baseline, [system.name for system in lineup.systems])
     with showing_progress() as meter:
         run = evaluate_into(
-            settings, lineup, output, scorers, meter.advance, meter.wait, consent=consent
+            settings,
+            lineup,
+            output,
+            scorers,
+            meter.advance,
+            meter.wait,
+            consent=consent,
+            reuse=reuse,
         )
         summary = asyncio.run(run).summary
     if json:
@@ -62,7 +72,7 @@ def evaluate(
         _print_summary(summary)
     tell(f"The report is {output / REPORT}.")
     if failed := sum(system.failed for system in summary.systems):
-        raise VoiceboothError(f"Clips that failed: {failed:,}. Run it again to retry them.")
+        raise VoiceboothError(f"Clips that failed: {failed:,}. Add --reuse to retry only those.")
     if baseline:
         _hold_to(baseline, summary)
 

@@ -25,7 +25,10 @@ Status = Literal["draft", "open", "closed"]
 
 @dataclass(frozen=True)
 class Clip:
-    """`left_out`: the owner took its sentence out of the test, for every system."""
+    """`left_out`: the owner took its sentence out of the test, for every system.
+
+    `stamp` stands for what a model was to be sent for it, and for that model.
+    """
 
     number: int
     item: str
@@ -36,6 +39,7 @@ class Clip:
     setbacks: list[str]
     digest: str | None = None
     left_out: bool = False
+    stamp: str | None = None
 
     @property
     def fault(self) -> str:
@@ -200,19 +204,19 @@ class Store:
 
 
 def _clip(row: sqlite3.Row) -> Clip:
-    _, number, item, system, duration_s, error, doubts, setbacks, digest, left_out = row
+    _, number, item, system, duration_s, error, doubts, setbacks, digest, left_out, stamp = row
     lists = json.loads(doubts), json.loads(setbacks)
-    return Clip(number, item, system, duration_s, error, *lists, digest, bool(left_out))
+    return Clip(number, item, system, duration_s, error, *lists, digest, bool(left_out), stamp)
 
 
 def _save_clips(db: sqlite3.Connection, test: StoredTest, clips: Iterable[Clip]) -> None:
     rows = [(test.id, *_row(clip)) for clip in clips]
-    db.executemany("REPLACE INTO listening_clips VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("REPLACE INTO listening_clips VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def _row(clip: Clip) -> tuple[object, ...]:
     made = clip.duration_s, clip.error, json.dumps(clip.doubts), json.dumps(clip.setbacks)
-    return clip.number, clip.item, clip.system, *made, clip.digest, clip.left_out
+    return clip.number, clip.item, clip.system, *made, clip.digest, clip.left_out, clip.stamp
 
 
 def left_out_items(clips: Iterable[Clip]) -> set[str]:

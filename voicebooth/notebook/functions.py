@@ -22,7 +22,7 @@ from voicebooth.listening.store import Store
 from voicebooth.notebook.blocking import wait_for
 from voicebooth.notebook.results import EvaluationResult, ListeningResult, Speech
 from voicebooth.studio.audio.finish import Finish
-from voicebooth.studio.batch import BatchResult, Options, batch_into
+from voicebooth.studio.batch import BatchResult, Options, Source, batch_into
 from voicebooth.studio.batch.defaults import with_defaults
 from voicebooth.studio.lines.line import Line
 from voicebooth.studio.lines.reading import lines_of, read_list
@@ -83,6 +83,7 @@ def batch(
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     format: str = "wav",
+    overwrite: bool = False,
     loudness: float | None = None,
     rate: int | None = None,
     consent: bool = False,
@@ -94,7 +95,8 @@ def batch(
     A line that fails raises nothing, and is among the result's `failed`.
     """
     defaults = line_from("", model, voice, reference, transcript, seed, settings or {})
-    options, listed = Options(format, Finish(loudness, rate)), _lines(lines)
+    source = Source(Path(lines) if isinstance(lines, str | PathLike) else None, overwrite)
+    options, listed = Options(format, Finish(loudness, rate), source=source), _lines(lines)
     opening = open_synthesizer(_settings(app_settings), _waits(progress), consent=consent)
 
     async def run() -> BatchResult:
@@ -111,6 +113,7 @@ def evaluate(
     folder: File,
     *,
     skip: Collection[str] = (),
+    reuse: bool = False,
     consent: bool = False,
     progress: OnProgress | None = None,
     **app_settings: Any,
@@ -121,8 +124,8 @@ def evaluate(
     lineup = load_as(Lineup, Path(str(plan))) if is_file else parse_as(Lineup, _plain(plan), Path())
     scorers = Scorers.of(chosen, [skip] if isinstance(skip, str) else skip)
     told = progress or _quiet, _waits(progress)
-    result = wait_for(evaluate_into(chosen, lineup, Path(folder), scorers, *told, consent=consent))
-    return EvaluationResult(Path(folder).absolute(), result.summary)
+    run = evaluate_into(chosen, lineup, Path(folder), scorers, *told, consent=consent, reuse=reuse)
+    return EvaluationResult(Path(folder).absolute(), wait_for(run).summary)
 
 
 def report(

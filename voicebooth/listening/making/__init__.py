@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -20,12 +21,13 @@ from voicebooth.core.tasks import in_thread
 from voicebooth.listening.levels import level_of
 from voicebooth.listening.limits import MAX_CLIP_S
 from voicebooth.listening.making.freezing import write_draft
-from voicebooth.listening.making.sources import recorded_source, speaker_named
+from voicebooth.listening.making.sources import Made, recorded_source, speaker_named
+from voicebooth.listening.plans.items import Item
 from voicebooth.listening.plans.lines import line_for
 from voicebooth.listening.plans.plan import Plan
 from voicebooth.listening.store import Clip, Store, StoredTest, unsettled
 from voicebooth.studio.audio.loudness import SHORTEST_CLIP_S
-from voicebooth.studio.batch.runner import Batch, Task
+from voicebooth.studio.batch.runner import Batch, Task, stamp_of
 from voicebooth.studio.lines.line import Line
 from voicebooth.studio.studio import Studio
 from voicebooth.studio.synthesis.base import CheckOptions, OnProgress, OnWait, Sound
@@ -49,20 +51,26 @@ async def make_clips(
     on_wait: OnWait,
     on_progress: OnProgress,
 ) -> None:
-    """Make the clips that are missing, and the failed or doubtful ones that `again` picks.
+    """Make the clips that are missing or stale, and the failed or doubtful ones that `again` picks.
 
     If a system cannot be reached, the others are still made, and then the problem is raised.
     """
     with test.held():
         # It may have been edited since the caller read it.
         test = await asyncio.to_thread(store.get, test.id)
-        clips = await asyncio.to_thread(_waiting_clips, store, test, again)
-        problem = None
+        await asyncio.to_thread(_reset_chosen, store, test, again)
+        synthesizer, problem = LocalSynthesizer(studio, on_wait), None
+        # All first, so that a run that is stopped leaves no stale clip beside a new one.
+        for name in test.plan.sources:
+            # A source that has gone cannot add new clips to its old ones.
+            with suppress(VoiceboothError):
+                await _reset_stale(synthesizer, store, test, name)
+        clips = [clip for clip in await asyncio.to_thread(store.clips, test) if clip.is_waiting]
         for name in _by_model(test.plan):
             draft = _Draft(store, test, {clip.item: clip for clip in clips if clip.system == name})
             try:
                 if draft.waiting:
-                    await _make(LocalSynthesizer(studio, on_wait), name, draft, on_progress)
+                    await _make(synthesizer, name, draft, on_progress)
             except VoiceboothError as error:
                 problem = problem or type(error)(f"“{name}”: {error.message}")
         if problem:
@@ -70,17 +78,58 @@ async def make_clips(
             raise problem
 
 
-def _waiting_clips(store: Store, test: StoredTest, again: Chooser) -> list[Clip]:
+def _reset_chosen(store: Store, test: StoredTest, again: Chooser) -> None:
     if test.status != "draft":
         raise Conflict("This test is frozen, so its clips cannot change.")
     store.set_problem(test, None)
-    store.save_clips(test, [_reset(clip) for clip in unsettled(store.clips(test)) if again(clip)])
-    return [clip for clip in store.clips(test) if clip.is_waiting]
+    chosen = filter(again, unsettled(store.clips(test)))
+    store.save_clips(test, [_reset(clip, [*clip.setbacks, clip.fault]) for clip in chosen])
 
 
-def _reset(clip: Clip) -> Clip:
-    setbacks = [*clip.setbacks, clip.fault]
+def _reset(clip: Clip, setbacks: list[str]) -> Clip:
     return replace(clip, duration_s=None, error=None, doubts=[], setbacks=setbacks, digest=None)
+
+
+async def _reset_stale(
+    synthesizer: LocalSynthesizer, store: Store, test: StoredTest, name: str
+) -> None:
+    plan, studio = test.plan, synthesizer.studio
+    own = {c.item: c for c in await asyncio.to_thread(store.clips, test) if c.system == name}
+    changed = []
+    if not (system := speaker_named(plan, name)):
+        read = await asyncio.to_thread(recorded_source, studio, plan, name)
+        for item in plan.sentences:
+            if await asyncio.to_thread(_reads_otherwise, read, item, own[item.id]):
+                changed.append(_reset(own[item.id], []))
+    elif studio.pool.has_engine(str(system.model)):
+        facts, orders = await synthesizer.model(str(system.model)), Orders(synthesizer)
+        # Clips from before there were stamps are kept, unless new ones would join them.
+        kept = () if any(clip.is_waiting for clip in own.values()) else (None,)
+        for item in plan.sentences:
+            # A clip keeps its seed when its sentence gets another number.
+            line = line_for(facts, system, item, 0)[0].model_copy(update={"seed": None})
+            with suppress(InvalidInput, TooLarge):
+                stamp = hashlib.sha256((await stamp_of(orders, line)).encode()).hexdigest()
+                if (clip := own[item.id]).stamp not in (stamp, *kept):
+                    setbacks = [] if clip.stamp else clip.setbacks
+                    changed.append(replace(_reset(clip, setbacks), stamp=stamp))
+    if plan.scores and changed:
+        # They are of the clips that go.
+        every = await asyncio.to_thread(store.clips, test)
+        await in_thread(
+            partial(store.replace_plan, test, plan.model_copy(update={"scores": None}), every)
+        )
+    await in_thread(partial(store.save_clips, test, changed))
+
+
+def _reads_otherwise(read: Callable[[Item], Made], item: Item, clip: Clip) -> bool:
+    with suppress(VoiceboothError):
+        return clip.duration_s is not None and _digest(read(item)[0]) != clip.digest
+    return True
+
+
+def _digest(audio: Audio) -> str:
+    return hashlib.sha256(b"%d " % audio.rate_hz + audio.pcm16()).hexdigest()
 
 
 def _by_model(plan: Plan) -> list[str]:
@@ -153,6 +202,5 @@ class _Draft:
         if level.excess_db > _NOTABLE_EXCESS_DB:
             doubts = [*doubts, f"A peak in it would lower every clip by {level.excess_db:.0f} dB."]
         write_draft(self.test.draft_path(clip.number), audio)
-        digest = hashlib.sha256(b"%d " % audio.rate_hz + audio.pcm16()).hexdigest()
-        made = replace(clip, duration_s=audio.duration_s, doubts=doubts, digest=digest)
+        made = replace(clip, duration_s=audio.duration_s, doubts=doubts, digest=_digest(audio))
         self.store.save_clips(self.test, [made])

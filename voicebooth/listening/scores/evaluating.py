@@ -1,7 +1,8 @@
-"""An evaluation from its plan to its report. Run again, it does only what is missing or changed."""
+"""An evaluation from its plan to its report. Run again, it keeps what it knows is unchanged."""
 
 import asyncio
 import hashlib
+import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,7 +30,9 @@ from voicebooth.listening.scores.result import (
 from voicebooth.listening.scores.scorer import ANSWERS, Scorer, Scorers, open_scorer
 from voicebooth.listening.scores.store import Evaluations
 from voicebooth.listening.scores.worker import Question
-from voicebooth.studio.checks.words import word_error_rate
+from voicebooth.studio.audio.decode import decode_recording
+from voicebooth.studio.batch.manifest import MANIFEST, Manifest
+from voicebooth.studio.checks import word_error_rate
 from voicebooth.studio.script.heard import as_heard
 from voicebooth.studio.storage.bucket.keeper import open_library
 from voicebooth.studio.storage.files import working_in, write_whole
@@ -38,6 +41,8 @@ from voicebooth.studio.synthesis.opening import open_synthesizer
 from voicebooth.studio.synthesis.orders import Orders
 
 _RESULTS = (RESULT, REPORT, FIGURE, ROWS)
+# Says that the clips are those of a finished evaluation, while its result is away.
+_FINISHED = ".finished"
 _FAILURES_SHOWN = 3
 _LINES_OF_CONTEXT = 40
 
@@ -51,18 +56,25 @@ async def evaluate_into(
     on_wait: OnWait,
     *,
     consent: bool,
+    reuse: bool,
 ) -> Evaluation:
     """Afterwards this machine's page lists it."""
     async with open_synthesizer(settings, on_wait, consent=consent) as synthesizer:
-        result = await evaluate(synthesizer, plan, folder.absolute(), scorers, on_progress)
+        result = await evaluate(synthesizer, plan, folder.absolute(), scorers, on_progress, reuse)
     with open_library(settings) as database:
         Evaluations(database).note(plan.title, folder)
     return result
 
 
 async def evaluate(
-    synthesizer: Synthesizer, plan: Lineup, folder: Path, scorers: Scorers, on_progress: OnProgress
+    synthesizer: Synthesizer,
+    plan: Lineup,
+    folder: Path,
+    scorers: Scorers,
+    on_progress: OnProgress,
+    reuse: bool = False,
 ) -> Evaluation:
+    """Once it has finished, attached and outside servers are asked again, unless to `reuse`."""
     async with Orders(synthesizer) as orders:
         references = References(orders, plan)
         await references.open()
@@ -73,9 +85,7 @@ async def evaluate(
                 # A model that cannot be had is better known before the clips are made.
                 on_progress("Loading the scoring models", 0, 0)
                 await scorer.load(_questions(scorers, "words", b"voice", ""))
-                # An earlier run's result may not be about the clips that this one leaves.
-                for name in _RESULTS:
-                    (folder / name).unlink(missing_ok=True)
+                await asyncio.to_thread(_set_aside_earlier_run, folder, reuse)
                 clips = await gather_clips(orders, plan, folder, on_progress)
                 context = " ".join(item.text for item in plan.sentences[:_LINES_OF_CONTEXT])
                 scoring = _Scoring(scorer, scorers, references, clips, as_heard(context))
@@ -87,6 +97,18 @@ def _refuse_others_files(folder: Path) -> None:
     if not any((folder / name).exists() for name in (ANSWERS, RESULT)):
         for name in (name for name in _RESULTS if (folder / name).exists()):
             raise Conflict(f"{folder / name} would be written over. Choose another folder.")
+
+
+def _set_aside_earlier_run(folder: Path, reuse: bool) -> None:
+    if (folder / RESULT).exists():
+        write_whole(folder / _FINISHED, b"")
+    # Its result may not be about the clips that this one leaves.
+    for name in _RESULTS:
+        (folder / name).unlink(missing_ok=True)
+    if (folder / _FINISHED).exists() and not reuse:
+        for manifest in folder.glob(f"clips/*/{MANIFEST}"):
+            Manifest(manifest.parent).expire_remote()
+        (folder / _FINISHED).unlink()
 
 
 def _questions(
@@ -166,10 +188,14 @@ def _conclude(
     from voicebooth.listening.scores.report import figure_svg, report_html, rows_csv
 
     sheet = sheet_of(scored, [system.name for system in plan.systems], scorers.names)
-    notes = [*plan.notes, *_on_failures(scored), *_on_gaps(sheet, scorers), *_on_twins(scored)]
+    notes = [*plan.notes, *_on_failures(scored), *_on_gaps(sheet, scorers)]
+    notes += _on_twins(scored, clips)
     notes += [f"“{name}”: {note}" for name, own in clips.items() for note in own.notes]
+    if reused := sum(row.reused for own in clips.values() for row in own.rows.values()):
+        notes.append(f"It reused {counted(reused, 'clip')} from an earlier run.")
+    told = {"title": plan.title, "verdict": verdict_on(sheet), "notes": notes, "reused": reused}
     result = Evaluation(
-        summary=Summary(**dict(sheet), title=plan.title, verdict=verdict_on(sheet), notes=notes),
+        summary=Summary(**dict(sheet) | told),
         plan=plan,
         folders={name: own.folder for name, own in clips.items()},
         clips=scored,
@@ -213,11 +239,16 @@ def _on_gaps(sheet: ScoreSheet, scorers: Scorers) -> Iterator[str]:
         yield f"This rests on {counted(sheet.lines, 'line')}. At least {ADVISED_LINES} are advised."
 
 
-def _on_twins(scored: list[ScoredClip]) -> Iterator[str]:
-    alike: dict[tuple[str, str], list[str]] = {}
+def _on_twins(scored: list[ScoredClip], clips: dict[str, Clips]) -> Iterator[str]:
+    """By their samples, since a file's tags name its model. Only equal lengths are decoded."""
+    lengths = Counter((clip.item, clip.duration_s) for clip in scored)
+    alike: dict[tuple[str, bytes], list[str]] = {}
     for clip in scored:
-        if clip.sha256:
-            alike.setdefault((clip.item, clip.sha256), []).append(clip.system)
+        if clip.duration_s and lengths[clip.item, clip.duration_s] > 1:
+            file = io.BytesIO(clips[clip.system].read(clip.item))
+            audio = decode_recording(file, longest_s=2 * clip.duration_s + 1, rate_hz=None)
+            digest = hashlib.sha256(audio.pcm16()).digest()
+            alike.setdefault((clip.item, digest), []).append(clip.system)
     twins = Counter(pair for names in alike.values() for pair in combinations(names, 2))
     for (a, b), count in twins.most_common(_FAILURES_SHOWN):
         yield f"“{a}” and “{b}” have the very same clip for {counted(count, 'line')}."

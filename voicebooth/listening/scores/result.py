@@ -28,9 +28,12 @@ class ScoredClip(BaseModel):
 
 
 class Summary(ScoreSheet):
+    """`reused` counts the clips that a model spoke in an earlier run."""
+
     title: str
     verdict: list[str]
     notes: list[str]
+    reused: int = 0
 
     def proper_name(self, name: str) -> str:
         return system_called(name, [system.name for system in self.systems])

@@ -2,15 +2,16 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from voicebooth.core.errors import InvalidInput, VoiceboothError
+from voicebooth.core.errors import Conflict, InvalidInput, VoiceboothError
 from voicebooth.studio.audio.finish import AS_MADE, Finish
-from voicebooth.studio.batch.manifest import Manifest, Row, digest_of, file_name
+from voicebooth.studio.batch.manifest import MANIFEST, UNNAMED, Manifest, Row, digest_of, file_name
 from voicebooth.studio.batch.runner import Batch, Filler, Task
 from voicebooth.studio.lines.line import Line
 from voicebooth.studio.storage.files import partial_beside, working_in
@@ -20,13 +21,27 @@ from voicebooth.studio.takes.export import AUDIO_FORMATS
 
 
 @dataclass(frozen=True)
+class Source:
+    """A list whose folder may hold other work, which only `overwrite` lets it replace."""
+
+    path: Path | None
+    overwrite: bool
+
+    def name(self, folder: Path, texts: dict[str, str]) -> str:
+        if self.path and self.path.is_file():
+            return f"./{_writable(os.path.relpath(self.path.resolve(), folder.resolve()))}"
+        return UNNAMED + hashlib.sha256(ascii(texts).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
 class Options:
-    """`again` also remakes the lines that an earlier run left doubtful."""
+    """`again` also remakes doubtful lines. With no `source`, the folder serves only one list."""
 
     audio_format: str = "wav"
     finish: Finish = AS_MADE
     checks: CheckOptions = field(default_factory=CheckOptions)
     again: bool = False
+    source: Source | None = None
 
     def __post_init__(self) -> None:
         if self.audio_format not in AUDIO_FORMATS:
@@ -40,7 +55,14 @@ class BatchResult:
 
     folder: Path
     rows: list[Row]
-    made: int
+
+    @property
+    def made(self) -> int:
+        return len(self.rows) - self.reused - len(self.failed)
+
+    @property
+    def reused(self) -> int:
+        return sum(row.reused for row in self.rows)
 
     @property
     def failed(self) -> list[Row]:
@@ -61,19 +83,27 @@ async def batch_into(
     on_checked: Callable[[list[Row]], None] = lambda _: None,
 ) -> BatchResult:
     """`on_checked` gets the lines that cannot be spoken, before any other is."""
-    ids = [line.id for line in lines]
+    ids, source = [line.id for line in lines], options.source
+    texts = {line.id: _writable(line.text) for line in lines}
+    name = source.name(folder, texts) if source else UNNAMED
+    read = [source.path] if source else []
+    if _file_id(folder / MANIFEST) in _file_ids(read):
+        raise Conflict(f"{folder / MANIFEST} is an input of this batch. Choose another folder.")
+    recordings = {path for line in lines for path in (line.truth, *line.recordings.values())}
     with working_in(folder):
-        output = _Files(folder, options, await asyncio.to_thread(Manifest, folder))
+        manifest = await asyncio.to_thread(Manifest, folder)
+        manifest.adopt(name, texts)
+        inputs = await asyncio.to_thread(_file_ids, [*read, *recordings])
+        output = _Files(folder, options, manifest, name, inputs)
         batch = Batch(orders, fill, output, options.checks, on_progress)
         tasks = await batch.check(lines)
-        on_checked(BatchResult(folder, output.in_order(ids), 0).failed)
+        on_checked(BatchResult(folder, output.in_order(ids)).failed)
         try:
             await batch.make(tasks, len(lines))
         finally:
             with suppress(VoiceboothError):
-                output.manifest.tidy(ids)
-    made = sum(output.rows[task.line.id].status != "failed" for task in tasks)
-    return BatchResult(folder, output.in_order(ids), made)
+                manifest.tidy(ids)
+    return BatchResult(folder, output.in_order(ids))
 
 
 @dataclass(frozen=True)
@@ -81,6 +111,8 @@ class _Files:
     folder: Path
     options: Options
     manifest: Manifest
+    source: str
+    inputs: set[tuple[int, int]]
     rows: dict[str, Row] = field(default_factory=dict)
 
     def in_order(self, ids: list[str]) -> list[Row]:
@@ -89,13 +121,20 @@ class _Files:
     def has(self, line: Line, stamp: str) -> bool:
         # A file that Whisper has judged also serves a run that does not ask for that.
         stamps = {self._stamp(stamp, checked) for checked in (self.options.checks.proofread, True)}
-        row = self.manifest.current(line.id, file_name(line.id, self.options.audio_format), stamps)
-        if row and not (self.options.again and row.status == "doubtful"):
+        name = file_name(line.id, self.options.audio_format)
+        self.inputs.update(_file_ids(line.recordings.values()))
+        row = self.manifest.intact(line.id, name)
+        if row and row.stamp in stamps and not (self.options.again and row.status == "doubtful"):
+            self.manifest.reuse(row)
             self.rows[line.id] = row
-        return line.id in self.rows
+            return True
+        self._require_replaceable(line.id, name)
+        return False
 
     def keep(self, task: Task, sound: Sound, failures: int) -> None:
         options, name = self.options, file_name(task.line.id, self.options.audio_format)
+        # Hours may have passed since it was checked.
+        self._require_replaceable(task.line.id, name)
         facts, partial = sound.facts, partial_beside(self.folder / name)
         notes = sound.write(partial, options.audio_format, options.finish)
         row = Row(
@@ -110,6 +149,8 @@ class _Files:
             warnings=task.left_out + task.notes + facts.warnings + notes,
             sha256=digest_of(partial),
             stamp=self._stamp(task.stamp, options.checks.proofread),
+            source=self.source,
+            is_remote=task.is_remote,
         )
         self.manifest.add(row, partial)
         self.rows[row.id] = row
@@ -118,10 +159,33 @@ class _Files:
         row = Row(**_given(line), status="failed", seed=line.seed, error=_writable(error.message))
         self.rows[line.id] = self.manifest.add_failure(row)
 
+    def _require_replaceable(self, line_id: str, name: str) -> None:
+        path, source = self.folder / name, self.options.source
+        if path.is_dir() or _file_id(path) in self.inputs:
+            raise Conflict("Its file would replace an input or a folder. Choose another folder.")
+        if not path.exists() or not path.stat().st_size or (source and source.overwrite):
+            return
+        row = self.manifest.intact(line_id, name)
+        if not row or (source and row.source != self.source):
+            cause = "is another list's" if row else "is not as a batch left it"
+            flag = ", or replace it with --overwrite (`overwrite=True` in Python)" * bool(source)
+            raise Conflict(f"Its file in {self.folder} {cause}. Move it away{flag}.")
+
     def _stamp(self, of_sound: str, checked: bool) -> str:
         written = float(self.options.finish.loudness_lufs or 0), self.options.finish.rate_hz
         asked = f"{of_sound} {written} {self.options.checks.mend}{' checked' * checked}"
         return hashlib.sha256(asked.encode()).hexdigest()[:32]
+
+
+def _file_id(path: str | Path) -> tuple[int, int] | None:
+    """The same under each of a file's names."""
+    with suppress(OSError, ValueError):
+        return (found := Path(path).stat()).st_dev, found.st_ino
+    return None
+
+
+def _file_ids(paths: Iterable[str | Path | None]) -> set[tuple[int, int]]:
+    return {found for path in paths if path and (found := _file_id(path))}
 
 
 def _given(line: Line) -> dict[str, Any]:

@@ -1,30 +1,32 @@
 """What became of each line of a batch. It is kept beside the files, and says which are current."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 import regex
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
-from voicebooth.core.errors import Conflict, InvalidInput, writing_to_disk
+from voicebooth.core.errors import InvalidInput, writing_to_disk
 from voicebooth.studio.checks import Finding
 from voicebooth.studio.lines.line import stem_of
 from voicebooth.studio.storage.files import Journal
 
 MANIFEST = "manifest.jsonl"
+# How the `source` of a list with no file begins.
+UNNAMED = "#"
 
 # What some system would take for a folder, a hidden file or a device, or could not store.
 _UNSAFE = regex.compile(
     r'[<>:"/\\|?*\p{Cc}\p{Cs}\p{Bidi_Control}]|^[. ]|^$|^(?i:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)'
 )
 _LONGEST_NAME_BYTES = 240
-# Every format has our tags at its start.
-_OUR_MARK, _MARK_WITHIN = b" in Voicebooth. ", 16_384
 
 
 class Row(BaseModel):
-    """`stamp` stands for everything that the sound depends on.
+    """`stamp` stands for everything that the sound depends on, and `source` for its list.
 
     A line that failed keeps, as `earlier`, the row of a file that an earlier run made for it.
     """
@@ -45,7 +47,10 @@ class Row(BaseModel):
     error: str | None = None
     sha256: str | None = None
     stamp: str | None = None
+    source: str = UNNAMED
+    is_remote: bool = False
     earlier: "Row | None" = None
+    reused: bool = Field(False, exclude=True)
 
 
 def file_name(line_id: str, audio_format: str) -> str:
@@ -71,26 +76,39 @@ class Manifest:
         self._rows = {row.id: row for row in self._journal.read()}
         self.tidy([])
 
-    def current(self, line_id: str, name: str, stamps: set[str]) -> Row | None:
-        """The line's row, if its file is whole and was made from just what is asked for now."""
+    def adopt(self, source: str, texts: Mapping[str, str]) -> None:
+        """A list that has no file's name to go by is `source` if that has most of its lines."""
+        made = [row for row in map(self._last_made, self._rows) if row]
+        votes: Counter[str] = Counter()
+        for row in made:
+            votes[row.source] += 1 if texts.get(row.id) == row.text else -1
+        for row in made:
+            if row.source.startswith(UNNAMED) and votes[row.source] > 0:
+                row.source = source
+
+    def intact(self, line_id: str, name: str) -> Row | None:
+        """The row of the line's file, if that is still as a batch left it."""
         row, path = self._last_made(line_id), self._folder / name
-        if not path.exists():
-            return None
-        if row and row.stamp in stamps and (row.file, row.sha256) == (name, digest_of(path)):
-            self._rows[line_id] = row
-            return row
-        if not _is_ours(path):
-            raise Conflict(
-                f"Its file is there already, and Voicebooth did not make it. To keep recordings "
-                f"safe, choose another folder than {self._folder}."
-            )
-        return None
+        is_intact = row and row.file == name and path.is_file() and row.sha256 == digest_of(path)
+        return row if is_intact else None
+
+    def reuse(self, row: Row) -> None:
+        row.reused = True
+        self._rows[row.id] = row
+
+    def expire_remote(self) -> None:
+        """Have the next run ask again for whatever an attached or outside server spoke."""
+        for row in map(self._last_made, self._rows):
+            if row and row.is_remote:
+                row.stamp = None
+        self.tidy([])
 
     def add(self, row: Row, partial: Path) -> None:
-        """The row goes first, so that no kill leaves a finished file that would be made again."""
-        self._note(row)
+        """In this order, no kill leaves a file that its row does not describe."""
         with writing_to_disk():
-            partial.replace(self._folder / str(row.file))
+            (path := self._folder / str(row.file)).unlink(missing_ok=True)
+            self._note(row)
+            partial.replace(path)
 
     def add_failure(self, row: Row) -> Row:
         earlier = self._last_made(row.id)
@@ -112,11 +130,3 @@ class Manifest:
     def _last_made(self, line_id: str) -> Row | None:
         row = self._rows.get(line_id)
         return row.earlier if row and row.status == "failed" else row
-
-
-def _is_ours(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        head = file.read(_MARK_WITHIN)
-    return not head or _OUR_MARK in head

@@ -17,6 +17,7 @@ from voicebooth.core.errors import (
     WrongModel,
 )
 from voicebooth.core.tasks import in_thread, side_by_side
+from voicebooth.facts import example_voices
 from voicebooth.studio.lines.line import Line
 from voicebooth.studio.order import Order
 from voicebooth.studio.synthesis.base import CheckOptions, OnProgress, Sound
@@ -39,6 +40,14 @@ class Task:
     stamp: str
     left_out: list[str]
     notes: list[str]
+    is_remote: bool
+
+
+async def stamp_of(orders: Orders, line: Line) -> str:
+    """Its recordings count by their bytes. An example stands in, so that none is prepared."""
+    used = line.recordings.keys() & (await orders.model(line.model)).settings
+    settings = line.settings | dict.fromkeys(used, next(iter(example_voices())))
+    return await orders.stamp(line.model_copy(update={"settings": settings}))
 
 
 class Output(Protocol):
@@ -98,11 +107,12 @@ class Batch:
             if line.fault:
                 raise InvalidInput(line.fault)
             line, left_out = await self.fill(line)
-            stamp = await self.orders.stamp(line)
+            stamp = await stamp_of(self.orders, line)
             if not await asyncio.to_thread(self.output.has, line, stamp):
                 order, notes = await self.orders.order(line)
                 await self.orders.synthesizer.check(order)
-                return Task(line, order, stamp, left_out, notes)
+                facts = await self.orders.model(line.model)
+                return Task(line, order, stamp, left_out, notes, facts.is_remote)
         except VoiceboothError as error:
             await self._fail(line, error)
         return None

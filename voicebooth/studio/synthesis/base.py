@@ -35,7 +35,10 @@ async def retry_while_busy(attempt: Callable[[], Awaitable[T]], on_wait: OnWait)
 
 
 class ModelFacts(BaseModel):
-    """`places` is how many requests its engine serves at once."""
+    """`places` is how many requests its engine serves at once.
+
+    `is_remote`: an attached or outside server speaks, whose weights may change unseen.
+    """
 
     name: str
     title: str
@@ -43,6 +46,7 @@ class ModelFacts(BaseModel):
     settings: list[str]
     clones: bool
     draws_seed: bool
+    is_remote: bool = True
 
 
 class Recording(BaseModel):
@@ -103,7 +107,7 @@ class Synthesizer(Protocol):
     async def model(self, name: str) -> ModelFacts: ...
 
     async def stamp(self, order: Order) -> str:
-        """It changes with the weights, saved voices and pronunciations behind the order."""
+        """It changes with what the engine would be sent, and with what is known of the engine."""
 
     async def check(self, order: Order) -> None: ...
 

@@ -3,22 +3,24 @@
 import asyncio
 import hashlib
 import io
+import json
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, BinaryIO
 
+from httpx import URL
+
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import Busy, EngineUnavailable, InvalidInput, NotFound
 from voicebooth.core.people import OWNER, Person
-from voicebooth.models.request import SpeechRequest
-from voicebooth.reading.pronunciations import Pronunciations
+from voicebooth.models.outside import OutsideRequest
+from voicebooth.models.request import OmniRequest, SpeechRequest
 from voicebooth.runtime.base import Waiting
 from voicebooth.studio.checks import Doubt
 from voicebooth.studio.order import Order
 from voicebooth.studio.retries import Retries
-from voicebooth.studio.script.tags import Passage, passages
 from voicebooth.studio.studio import Studio
 from voicebooth.studio.synthesis.base import (
     CheckOptions,
@@ -30,6 +32,7 @@ from voicebooth.studio.synthesis.base import (
     Spoken,
     retry_while_busy,
 )
+from voicebooth.studio.takes.cast import Cast
 from voicebooth.studio.takes.export import cues_of, require_undamaged, speaker_title
 from voicebooth.studio.takes.job import Job
 from voicebooth.studio.takes.take import Part, Take
@@ -60,27 +63,46 @@ class LocalSynthesizer:
     on_progress: OnProgress = lambda *_: None
     on_note: Callable[[str], None] = lambda _: None
     # Asking for a checkpoint's walks through its folder.
-    _identities: dict[str, str] = field(default_factory=dict, init=False)
+    _identities: dict[str, object] = field(default_factory=dict, init=False)
 
     async def model(self, name: str) -> ModelFacts:
         return model_facts(self.studio, self.studio.pool.resolve(name, self.person))
 
     async def stamp(self, order: Order) -> str:
+        self.studio.check_length(order.text, self.person)
+        if (model := self.studio.pool.resolve(order.model, self.person)) not in self._identities:
+            self._identities[model] = await self._identity(model)
+        return await asyncio.to_thread(self._digest, model, order)
+
+    async def _identity(self, model: str) -> object:
+        entry = self.studio.pool._entry(model)
+        known: list[object] = [await asyncio.to_thread(self.studio.pool.identity, model)]
+        if entry.needs_gpu:
+            launch = entry.launch
+            known += [launch.deploy_config, launch.environment, [s.always for s in launch.stages]]
+        elif entry.preset.outside and not entry.served:
+            # The server's own list decides which model it is asked for, and its status names that.
+            status = await self.studio.pool.status(model, self.person)
+            if status.state != "ready":
+                raise EngineUnavailable(status.message)
+            known.append(status.message)
+        elif entry.url:
+            known.append(str(URL(entry.url).copy_with(userinfo=b"", query=None)).rstrip("/"))
+        return known
+
+    def _digest(self, model: str, order: Order) -> str:
         studio, person = self.studio, self.person
-        studio.check_length(order.text, person)
-        if (model := studio.pool.resolve(order.model, person)) not in self._identities:
-            self._identities[model] = await asyncio.to_thread(studio.pool.identity, model)
-        named = [order.settings.get(name) for name in ("voice", *SpeechRequest.clip_fields)]
-        tagged = passages(order.text)
-        named += [passage.voice for passage in tagged]
-        clips = [studio.voices.store.find(person, str(name)) for name in named if name]
-        behind = (
-            self._identities[model],
-            [(clip.id, clip.transcript) for clip in clips if clip],
-            Pronunciations(studio.pronunciations.of(person)).apply(order.text)[1],
-            *_implied(studio.catalogue.model(model).kind, order, tagged),
+        kind, listed = studio.catalogue.model(model).kind, studio.pronunciations.of(person)
+        seed = (order.seed or 0) if kind.draws_seed() else order.seed
+        cast = Cast(
+            kind, order.settings, person, studio.voices.store, studio.settings, listed, None
         )
-        return hashlib.sha256(ascii(behind).encode()).hexdigest()
+        digest = hashlib.sha256(json.dumps(self._identities[model], sort_keys=True).encode())
+        for segment in cast.read(order.text, seed).segments():
+            pauses = segment.pause_before_ms, segment.pause_after_ms
+            sent = _as_sent(cast.request(segment, seed))
+            digest.update(json.dumps([pauses, sent], sort_keys=True, default=str).encode())
+        return digest.hexdigest()
 
     async def check(self, order: Order) -> None:
         self.studio.check(self.person, order)
@@ -210,6 +232,7 @@ def model_facts(studio: Studio, name: str) -> ModelFacts:
         settings=model.settings,
         clones=model.clones,
         draws_seed=model.kind.draws_seed(),
+        is_remote=bool(studio.pool._entry(name).url),
     )
 
 
@@ -223,12 +246,12 @@ def _recording_of(clip: Clip, given_transcript: str) -> Recording:
     return Recording(clip_id=clip.id, notes=notes)
 
 
-def _implied(kind: type[SpeechRequest], order: Order, tagged: list[Passage]) -> Iterator[object]:
-    for passage in tagged:
-        fields = order.settings | {"text": passage.text}
-        if passage.emotion and kind.switches_emotion():
-            fields = kind.with_emotion(fields, passage.emotion)
-        yield from kind.implied(fields).items()
+def _as_sent(request: SpeechRequest) -> dict[str, Any]:
+    if isinstance(request, OmniRequest):
+        return request.body()
+    if isinstance(request, OutsideRequest):
+        return request.body("")
+    return request.model_dump() | {"text": request.sent.text}
 
 
 def _facts(take: Take, doubts: Sequence[Doubt]) -> Spoken:

@@ -118,3 +118,21 @@ def test_a_wrong_key_or_address_is_named_at_once(laptop, engines):
         ("gpu-box", "such as http://"),
     ]:
         assert cause in laptop("voices", "list", f"--server={address}").stderr
+
+
+def test_pronunciations_and_preview_go_to_the_server_that_say_uses(laptop, engines, tmp_path):
+    assert laptop("pronunciations", "add", "Niamh", "Nev").returncode == 0
+    assert "It was “Nev”" in laptop("pronunciations", "add", "Niamh", "Neev").stderr
+    assert "Neev" in laptop("pronunciations", "list").stdout
+    assert "Niamh → Neev" in laptop("preview", "Hello, Niamh.", "--model=mine").stdout
+    assert laptop("say", "Hello, Niamh.", "--model=mine", "-o", "a.wav").returncode == 0
+    assert "Neev" in engines["gepard"].requests[-1].body["input"]
+    assert "Neev" not in laptop("pronunciations", "list", "--server=").stdout
+    assert "said as “Neev”" in laptop("pronunciations", "remove", "Niamh").stderr
+    assert "Neev" not in laptop("preview", "Hello, Niamh.").stdout
+
+
+def test_a_command_that_cannot_reach_the_server_does_not_act_here_instead(laptop, tmp_path):
+    for command in ("takes list", "takes resume 1 -o a.wav", "backup copy"):
+        assert "VOICEBOOTH_SERVER names another" in laptop(*command.split()).stderr
+    assert not (tmp_path / "laptop").exists()

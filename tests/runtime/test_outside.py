@@ -226,7 +226,7 @@ async def test_a_text_goes_whole_and_as_typed_with_only_the_settings_given(serve
             studio.again(OWNER, take.id)
 
 
-async def test_a_saved_voice_is_cloned_and_a_take_keeps_its_speakers(server):
+async def test_a_saved_voice_is_sent_only_when_asked_for_and_a_take_keeps_its_speakers(server):
     recording = example_clip_path(example_voices()["piper-lj"]).read_bytes()
     async with open_studio(attaching(server)) as studio:
 
@@ -237,11 +237,15 @@ async def test_a_saved_voice_is_cloned_and_a_take_keeps_its_speakers(server):
             return await studio.voices.save(OWNER, clip.id, name, clip.transcript)
 
         ann = await save("Ann")
-        take = await make(studio, "qwen", "[voice Ann] Good morning. [voice nova] Good night.")
+        take = await make(studio, "qwen", f"[voice {ann.id}] Good morning. [voice nova] Bye.")
         cloned, named = server.spoken
         assert ("voice" in cloned, cloned["ref_text"]) == (False, "Her words.")
         assert len(sent_clip(cloned["ref_audio"])[0]) > 24000
         await save("nova")
+        await make(studio, "qwen", "Bye.", voice="nova")
+        assert server.spoken[-1] == named
+        await make(studio, "qwen", "Good morning.", ref_audio="Ann")
+        assert server.spoken[-1] == cloned
         await studio.remake(OWNER, take.id, 1).wait()
         assert server.spoken[-1] == named
         assert named["voice"] == "nova"
@@ -256,7 +260,7 @@ async def test_a_name_has_another_identity_once_something_else_speaks_under_it(t
             return pool.identity(name)
 
     here, there = "http://127.0.0.1:1", "http://127.0.0.1:2"
-    assert await identity("gepard") == await identity("gepard", engine=[f"gepard={here}"])
+    assert await identity("gepard") != await identity("gepard", engine=[f"gepard={here}"])
     assert await identity("a", engine=[f"a={here}/v1?key=k"], engine_key=["a=k"]) == here
     (weights := tmp_path / "model.safetensors").touch()
     found = [await identity("a", checkpoint=[f"a=gepard:{tmp_path}"])]
@@ -281,3 +285,15 @@ async def test_a_server_that_stays_at_its_limit_is_given_up_on(server, tmp_path,
                 Order(model="qwen", text="Hi."), CheckOptions()
             ):
                 pass
+
+
+async def test_a_server_that_passes_over_recordings_gets_none_and_makes_no_clone(server):
+    server.clones = False
+    async with open_studio(attaching(server)) as studio:
+        for _ in range(2):
+            with pytest.raises(errors.EngineRefused, match="does not clone"):
+                await make(studio, "qwen", "Hello.", ref_audio="piper-lj", ref_text="Her words.")
+        assert studio.takes.find(OWNER) == []
+    [trial] = server.spoken
+    assert len(trial["ref_audio"]) < 100
+    assert trial["ref_text"] != "Her words."

@@ -13,7 +13,8 @@ import pytest
 from tests.listening import rig
 from tests.studio.buckets import contents, holds
 from tests.studio.sounds import speech
-from tests.support.waiting import eventually
+from tests.support.app import App, run_command
+from tests.support.waiting import eventually, wait_until
 from voicebooth.core.errors import InvalidInput, VoiceboothError
 from voicebooth.core.people import OWNER, Person
 from voicebooth.core.settings import Settings, load_settings
@@ -48,11 +49,12 @@ def disk(tmp_path):
 def start(engines, bucket, disk):
     """Opens a studio, by default on an empty disk."""
 
-    def start(*, wipe=True, **settings):
+    def start(*, wipe=True, serving=False, **settings):
         if wipe:
             shutil.rmtree(disk, ignore_errors=True)
         usual = {"bucket_dir": bucket, "bucket_sync_s": 0.01}
-        return open_studio(Settings(engine=[f"gepard={engines['gepard'].url}"], **usual | settings))
+        usual["engine"] = [f"gepard={engines['gepard'].url}"]
+        return open_studio(Settings(**usual | settings), serving=serving)
 
     return start
 
@@ -175,7 +177,7 @@ async def test_a_library_that_ran_in_the_bucket_is_taken_over_with_its_log(
 
     # As if it was killed before the old log had gone.
     (bucket / "voicebooth.db-wal").write_bytes(old["voicebooth.db-wal"])
-    async with start() as studio:
+    async with start(serving=True) as studio:
         assert (sound(studio, take), studio.takes.find(VISITOR)) == (heard, [])
         assert studio.voices.store.get(OWNER, "Jo").transcript == "The words of Jo."
         await eventually(lambda: not holds(bucket, "confession"))
@@ -309,8 +311,9 @@ async def test_a_new_library_never_replaces_one_that_was_mounted_late(start, buc
         await eventually((bucket / "voicebooth.db").exists)
         shutil.rmtree(bucket)
         away.rename(bucket)
-        await say(studio, "In a library of its own.")
-    assert "holds another library" in caplog.text
+        await eventually(lambda: "holds another library" in caplog.text)
+        with pytest.raises(VoiceboothError, match="would be lost"):
+            await say(studio, "In a library of its own.")
     assert contents(bucket) == before
 
 
@@ -344,3 +347,44 @@ async def test_an_older_disk_never_replaces_what_was_saved_since(start, bucket, 
     assert "or a later state of this one" in caplog.text
     assert contents(bucket) == before
     assert holds(bucket, "Said on the newer disk.")
+
+
+async def test_a_command_that_only_reads_leaves_the_bucket_to_the_server(start, bucket, tmp_path):
+    async with start() as server:
+        await add_voice(server, "Jo")
+    [recording] = bucket.glob("clips/recordings/*")
+    for copy in (recording, tmp_path / "data" / recording.relative_to(bucket)):
+        os.utime(copy, (0, 0))
+    async with start(wipe=False, serving=True) as server:
+        async with start(wipe=False, data_dir=tmp_path / "empty") as command:
+            assert command.voices.store.find(OWNER, "Jo")
+        await add_voice(server, "Later")
+    assert holds(bucket, "The words of Later.")
+
+
+async def test_a_bucket_that_keeps_failing_stops_new_work_until_it_is_back(
+    start, bucket, monkeypatch
+):
+    monkeypatch.setattr("voicebooth.studio.storage.bucket.keeper._LONGEST_RETRY_S", 0.02)
+    async with start() as studio:
+        await eventually((bucket / "voicebooth.db").exists)
+        (bucket / "takes").touch()
+        await say(studio, "Made meanwhile.")
+        await eventually(lambda: studio.database.unsaved)
+        with pytest.raises(VoiceboothError, match="would be lost"):
+            await add_voice(studio, "Jo")
+        (bucket / "takes").unlink()
+        await eventually(lambda: not studio.database.unsaved)
+        await add_voice(studio, "Jo")
+    assert holds(bucket, "The words of Jo.")
+
+
+def test_a_server_that_has_lost_its_bucket_is_unhealthy_and_keeps_nothing_new(bucket, tmp_path):
+    with App(tmp_path, bucket_dir=bucket, bucket_sync_s=0.05) as app:
+        wait_until((bucket / "voicebooth.db").exists)
+        adding = ("pronunciations", "add", "Niamh", "Neev")
+        assert run_command(tmp_path / "other", *adding, bucket_dir=bucket).returncode == 0
+        wait_until(lambda: app.http.get("/health").status_code == 503, timeout_s=20)
+        refused = app.http.post("/v1/audio/pronunciations", json={"word": "a", "say": "b"})
+        assert (refused.status_code, "would be lost" in refused.text) == (503, True)
+        assert "would be lost" in run_command(app.data_dir, *adding, bucket_dir=bucket).stderr

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support.app import ROOT
+from tests.support.app import ROOT, run_command
 from tests.support.stand_in import Fault
 from tests.support.takes import make, samples_of, start
 from tests.support.texts import story
@@ -212,7 +212,7 @@ from tests.support.takes import start
 
 async def main():
     async with open_studio(Settings(engine=[sys.argv[1]])) as studio:
-        studio.database.writing = threading.Event().wait
+        studio.database._transaction = threading.Event().wait
         job = start(studio, "gepard", "Hello there.", person=Person("visitor"))
         file = example_clip_path(example_voices()["piper-lj"]).open("rb")
         adding = studio.add_recording(Person("visitor"), file, label="Me", longest_s=5)
@@ -262,3 +262,26 @@ async def test_audio_outlasts_a_lost_database_and_doctor_names_it(engines, harm)
         await expire(studio)
     assert len(list(data.glob(f"takes/{take.id}/*.pcm"))) == 3
     assert f"takes/{take.id}" in check_library(data).notes[0]
+
+
+@pytest.mark.parametrize("has_checksum", [True, False])
+async def test_a_zeroed_segment_is_named_by_doctor_and_backup_and_made_by_resume(
+    studio, tmp_path, has_checksum
+):
+    made, data_dir = await make(studio, "gepard", THREE), studio.settings.data_dir
+    path = file_of(studio, made, 1)
+    whole = path.read_bytes()
+    if has_checksum:
+        path.write_bytes(whole[:-4096] + bytes(4096))
+    else:
+        with studio.database.writing() as db:
+            db.execute("UPDATE versions SET checksum = NULL")
+        path.write_bytes(bytes(len(whole)))
+    named = f"Take {made.id}: the audio of segment 2 is missing or damaged"
+    doctor = run_command(data_dir, "doctor", "--library")
+    assert (doctor.returncode, named in doctor.stdout) == (1, True)
+    assert named in run_command(data_dir, "backup", tmp_path / "copy").stderr
+    exported = run_command(data_dir, "takes", "export", made.id, "-o", tmp_path / "a.wav")
+    assert "segment 2 is missing or damaged" in exported.stderr
+    await studio.resume(OWNER, made.id).wait()
+    assert (path.read_bytes(), check_library(data_dir).faults) == (whole, [])

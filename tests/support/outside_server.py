@@ -23,7 +23,12 @@ def encoded(samples, rate_hz=24000, form="WAV", subtype=None):
 
 
 class OutsideServer(ThreadingHTTPServer):
-    """`asked` holds each request's path, `Authorization` and JSON."""
+    """`asked` holds each request's path, `Authorization` and JSON.
+
+    While it `clones`, it refuses a `ref_audio` too short to be a sound, and does not record it.
+    """
+
+    clones = True
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -60,9 +65,11 @@ class OutsideServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.asked.append(
-            (self.path, self.headers["Authorization"], sent and json.loads(sent))
-        )
+        body = sent and json.loads(sent)
+        if self.server.clones and body and 0 < len(body.get("ref_audio", "")) < 100:
+            self.send_error(400)
+            return
+        self.server.asked.append((self.path, self.headers["Authorization"], body))
         missing = (404, {}, b'{"detail": "Not Found"}')
         status, headers, content = self.server.replies.get(self.path.partition("?")[0], missing)
         self.send_response(status)

@@ -5,18 +5,19 @@ from typing import Annotated
 
 from typer import Argument
 
-from voicebooth.cli.terminal import tell
-from voicebooth.core.limits import MEGABYTE
-from voicebooth.core.settings import load_settings
-from voicebooth.studio.storage.backup import back_up
-from voicebooth.studio.storage.checkup import check_library
+from voicebooth.cli.opening import own_settings
 
 
 def backup(
     destination: Annotated[Path, Argument(metavar="DEST", help="A new or empty folder.")],
 ) -> None:
     """Copy the library, even while a server is running. The copy opens as a data folder."""
-    made = back_up(load_settings().data_dir, destination)
+    from voicebooth.cli.terminal import tell
+    from voicebooth.core.limits import MEGABYTE
+    from voicebooth.studio.storage.backup import back_up
+    from voicebooth.studio.storage.checkup import check_library
+
+    made = back_up(own_settings().data_dir, destination)
     tell(f"Copied the library to {destination}: {made.size / MEGABYTE:,.1f} MB.")
     if made.lacking:
         tell(

@@ -1,44 +1,54 @@
 """`voicebooth preview`."""
 
-import asyncio
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from rich.console import Console
 from rich.text import Text
 from typer import Argument, Option
 
-from voicebooth.cli.opening import own_studio
-from voicebooth.cli.options import Checkpoints, Engines, Files, Model, ModelSettings, Voice
-from voicebooth.cli.say.ordering import read_settings, read_text
-from voicebooth.cli.terminal import tell
+from voicebooth.cli import options as flag
+from voicebooth.cli.opening import here_or_there
 from voicebooth.core.people import OWNER
-from voicebooth.studio.preview import Preview
-from voicebooth.studio.synthesis.local import LocalSynthesizer
-from voicebooth.studio.synthesis.orders import Orders, line_from
+
+if TYPE_CHECKING:
+    from voicebooth.studio.preview import Preview
+    from voicebooth.studio.studio import Studio
+    from voicebooth.studio.synthesis.remote import RemoteSynthesizer
 
 
 def preview(
     text: Annotated[str | None, Argument(help="The text to look at.")] = None,
-    file: Files = None,
-    model: Model = "piper",
-    voice: Voice = None,
-    settings: ModelSettings = None,
+    file: flag.Files = None,
+    model: flag.Model = "piper",
+    voice: flag.Voice = None,
+    settings: flag.ModelSettings = None,
     as_json: Annotated[bool, Option("--json", help="Print it all as JSON.")] = False,
-    engine: Engines = None,
-    checkpoint: Checkpoints = None,
+    engine: flag.Engines = None,
+    checkpoint: flag.Checkpoints = None,
+    server: flag.Server = None,
+    consent: flag.Consent = False,
 ) -> None:
     """Show the words that a model would be sent for each segment. It needs no engine."""
+    from voicebooth.cli.say.ordering import read_settings, read_text
+    from voicebooth.cli.terminal import tell
+    from voicebooth.studio.preview import Preview
+    from voicebooth.studio.synthesis.local import LocalSynthesizer
+    from voicebooth.studio.synthesis.orders import Orders, line_from
+
     line = line_from(read_text(text, file), model, voice, None, "", None, read_settings(settings))
 
-    async def run() -> Preview:
-        async with (
-            own_studio(engine=engine, checkpoint=checkpoint) as studio,
-            Orders(LocalSynthesizer(studio, on_note=tell)) as orders,
-        ):
+    async def here(studio: "Studio") -> Preview:
+        async with Orders(LocalSynthesizer(studio, on_note=tell)) as orders:
             order, _ = await orders.order(line)
             return studio.preview(OWNER, order)
 
-    shown = asyncio.run(run())
+    async def there(remote: "RemoteSynthesizer") -> Preview:
+        async with Orders(remote) as orders:
+            order, _ = await orders.order(line)
+            reply = await remote.server.ask("POST", "api/text/segments", json=order.model_dump())
+            return Preview.model_validate_json(reply.content)
+
+    shown = here_or_there(here, there, consent, engine=engine, checkpoint=checkpoint, server=server)
     if as_json:
         print(shown.model_dump_json(indent=2))
     else:

@@ -1,13 +1,16 @@
 """`voicebooth pronunciations`."""
 
-import asyncio
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Typer
 
-from voicebooth.cli.opening import own_studio
-from voicebooth.cli.terminal import print_table, tell
+from voicebooth.cli.opening import here_or_there
+from voicebooth.cli.options import Server
 from voicebooth.core.people import OWNER
+
+if TYPE_CHECKING:
+    from voicebooth.studio.studio import Studio
+    from voicebooth.studio.synthesis.remote import RemoteSynthesizer
 
 app = Typer(help="Keep a list of words and how to say them.", no_args_is_help=True)
 
@@ -18,39 +21,48 @@ Word = Annotated[str, Argument(help="A word or phrase, as it is written in your 
 def add(
     word: Word,
     say: Annotated[str, Argument(help="Ordinary words, pinyin, [[ phonemes ]] or <word|PHONES>.")],
+    server: Server = None,
 ) -> None:
     """Have every model say a word another way. This replaces the word's entry, if it has one."""
 
-    async def run() -> None:
-        async with own_studio() as studio:
-            entry, old = studio.pronunciations.add(OWNER, word, say)
-        before = f" It was “{old.say}”." if old and old != entry else ""
-        tell(f"“{entry.word}” is now said as “{entry.say}”.{before}")
+    async def here(studio: "Studio") -> tuple[dict[str, str], str | None]:
+        entry, old = studio.pronunciations.add(OWNER, word, say)
+        return vars(entry), old.say if old else None
 
-    asyncio.run(run())
+    async def there(remote: "RemoteSynthesizer") -> tuple[dict[str, str], str | None]:
+        listed = (await _ask(remote, "GET", params={"search": word}))["data"]
+        entry = await _ask(remote, "POST", json={"word": word, "say": say})
+        return entry, next((old["say"] for old in listed if old["word"] == entry["word"]), None)
+
+    entry, old = here_or_there(here, there, server=server)
+    before = f" It was “{old}”." if old and old != entry["say"] else ""
+    tell(f"“{entry['word']}” is now said as “{entry['say']}”.{before}")
 
 
 @app.command("list")
 def list_pronunciations(
     search: Annotated[str, Argument(help="Only the entries that hold this.")] = "",
+    server: Server = None,
 ) -> None:
     """List your entries in alphabetical order."""
 
-    async def run() -> None:
-        async with own_studio() as studio:
-            entries = studio.pronunciations.find(OWNER, search)
-        print_table(("Word", "Say it as"), [(entry.word, entry.say) for entry in entries])
+    async def here(studio: "Studio") -> dict[str, Any]:
+        return {"data": map(vars, studio.pronunciations.find(OWNER, search))}
 
-    asyncio.run(run())
+    found = here_or_there(here, lambda r: _ask(r, "GET", params={"search": search}), server=server)
+    print_table(("Word", "Say it as"), [(entry["word"], entry["say"]) for entry in found["data"]])
 
 
 @app.command()
-def remove(word: Word) -> None:
+def remove(word: Word, server: Server = None) -> None:
     """Take a word off the list. Takes made with it stay as they are."""
 
-    async def run() -> None:
-        async with own_studio() as studio:
-            entry = studio.pronunciations.remove(OWNER, word)
-        tell(f"Removed “{entry.word}”, which was said as “{entry.say}”.")
+    async def here(studio: "Studio") -> dict[str, Any]:
+        return vars(studio.pronunciations.remove(OWNER, word))
 
-    asyncio.run(run())
+    entry = here_or_there(here, lambda r: _ask(r, "DELETE", params={"word": word}), server=server)
+    tell(f"Removed “{entry['word']}”, which was said as “{entry['say']}”.")
+
+
+async def _ask(remote: "RemoteSynthesizer", method: str, **given: Any) -> dict[str, Any]:
+    return dict((await remote.server.ask(method, "v1/audio/pronunciations", **given)).json())

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer, confirm
 
-from voicebooth.cli.opening import own_studio
+from voicebooth.cli.opening import own_settings, own_studio
 from voicebooth.cli.options import Captions, Checkpoints, Engines, Loudness, Output, Rate
 from voicebooth.cli.say.recording import Destination, record_the_rest
 from voicebooth.cli.terminal import print_table, tell
@@ -66,8 +66,13 @@ def resume(
     rate: Rate = None,
 ) -> None:
     """Finish a take that was stopped, without remaking the segments that it has."""
+    from voicebooth.cli.say.recording import Destination, record_the_rest
+    from voicebooth.studio.audio.finish import Finish
+    from voicebooth.studio.storage.files import protect_inputs
+
     destination = Destination(output, captions, Finish(loudness, rate))
-    settings = load_settings(engine=engine, checkpoint=checkpoint)
+    settings = own_settings(engine=engine, checkpoint=checkpoint)
+    protect_inputs((output, captions), (), settings.data_dir)
     asyncio.run(record_the_rest(settings, take_id, destination))
 
 
@@ -80,11 +85,19 @@ def export(
     rate: Rate = None,
 ) -> None:
     """Write a take to a file, as far as it has been made."""
+    from voicebooth.cli.say.recording import Destination
+    from voicebooth.cli.terminal import tell
+    from voicebooth.studio.audio.finish import Finish
+    from voicebooth.studio.storage.files import protect_inputs
+    from voicebooth.studio.synthesis.local import sound_of
+
     destination = Destination(output, captions, Finish(loudness, rate))
 
     async def run() -> None:
         async with own_studio() as studio:
+            protect_inputs((output, captions), (), studio.settings.data_dir)
             take = studio.take(OWNER, take_id)
+            studio.takes.verify(take)
             destination.write(sound_of(studio, take))
         if take.status != "finished":
             tell(f"This take is incomplete: {output} holds its first {take.duration_s:.1f} s.")

@@ -1,8 +1,10 @@
 """Turns the engine settings into one entry for each name that can speak."""
 
+import hashlib
 import math
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -19,6 +21,8 @@ from voicebooth.runtime.reports import Where
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,39}")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _KEY = re.compile(r"[!-~]+")
+# Hidden files, and the logs that a training run goes on writing beside its weights.
+_NOT_WEIGHTS = re.compile(r"(?:^|/)(?:\.|events\.out\.|wandb/)|\.log$")
 _SHORTEST_NEAR_MISS, _ALIKE = 5, 0.82
 
 
@@ -75,14 +79,20 @@ class Entry:
     @property
     def identity(self) -> str:
         """It changes when what speaks under this name does, and holds no key."""
-        if self.url and (self.preset.outside or self.name != self.model):
+        if self.url:
             place = httpx.URL(self.url).copy_with(userinfo=b"", query=None, fragment=None)
             address = str(place).rstrip("/").removesuffix("/v1")
             return f"{address} {self.served}" if self.served else address
         if not (folder := Path(self.weights)).is_absolute():
             return self.weights
-        times_ns = (path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file())
-        return f"{folder} {max(times_ns, default=0)}"
+        files = hashlib.sha256()
+        for path in sorted(folder.rglob("*")):
+            name = path.relative_to(folder).as_posix()
+            with suppress(OSError):
+                if path.is_file() and not _NOT_WEIGHTS.search(name):
+                    stat = path.stat()
+                    files.update(ascii((name, stat.st_size, stat.st_mtime_ns)).encode())
+        return f"{folder} {files.hexdigest()}"
 
 
 def read_catalog(settings: EngineSettings) -> dict[str, Entry]:

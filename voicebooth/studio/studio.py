@@ -12,6 +12,7 @@ from voicebooth.core.errors import (
     Damaged,
     InvalidInput,
     NotFound,
+    StorageFull,
     TooLarge,
     VoiceboothError,
 )
@@ -185,6 +186,8 @@ class Studio:
         held: _Held = None,
         keep: bool = True,
     ) -> Job:
+        if keep:
+            self.database.require_saved()
         self.allowance.admit_take(person)
         self.pool.check_room(self.pool.resolve(order.model, person), person)
         cast, script, seed = self._read(person, order, held)
@@ -212,6 +215,7 @@ class Studio:
     def resume(self, person: Person, take_id: str, *, unattended_s: float | None = None) -> Job:
         """Make the segments that are missing, and leave the finished ones alone."""
         take = self._at_rest(person, take_id)
+        self.takes.verify(take)
         missing = [part for part in take.parts if not part.is_made]
         work = [(p, p.heard.seed if p.heard else _seed_for(take, p)) for p in missing]
         return self._rework(take, work, person, unattended_s)
@@ -406,11 +410,16 @@ def _made_part(take: Take, position: int) -> Part:
 
 @asynccontextmanager
 async def open_studio(settings: Settings, *, serving: bool = False) -> AsyncIterator[Studio]:
-    with open_library(settings) as database:
+    with open_library(settings, serving=serving) as database:
         async with open_pool(settings, serving=serving) as pool:
             studio = Studio(settings, database, pool, serving=serving)
             try:
                 studio.scratch.sweep(database)
+                # A server sweeps as it runs. To change a mere copy would take its bucket from it.
+                is_copy = settings.bucket_dir and not database.glance("PRAGMA application_id")[0][0]
+                if not (serving or is_copy):
+                    with suppress(Damaged, StorageFull, OSError):
+                        studio.voices.store.sweep()
                 yield studio
             finally:
                 await studio.close()

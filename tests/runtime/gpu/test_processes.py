@@ -329,3 +329,23 @@ async def test_a_checkpoint_runs_beside_its_stock_model(machine, tmp_path):
         "nineninesix/gepard-1.0",
         str(folder),
     ]
+
+
+async def test_overwritten_weights_are_loaded_before_the_server_or_a_guest_speaks(
+    machine, tmp_path
+):
+    (folder := tmp_path / "latest").mkdir()
+    (folder / "config.json").write_text("{}")
+    (weights := folder / "model.safetensors").write_bytes(b"first")
+    settings = Settings(checkpoint=[f"latest=gepard:{folder}"], pinned=["latest"])
+    async with open_pool(settings, serving=True) as server, open_pool(Settings()) as guest:
+        await speak(server, "latest")
+        (folder / "train.log").write_text("Step 2")
+        await speak(guest, "latest")
+        assert len(machine.launches) == 1
+        for loads, pool in enumerate((guest, server), 2):
+            weights.write_bytes(b"later")
+            # As `cp -p` of an earlier step leaves it.
+            os.utime(weights, (loads, loads))
+            await asyncio.gather(speak(pool, "latest"), speak(pool, "latest"))
+            assert (len(machine.launches), len(machine.running)) == (loads, 1)

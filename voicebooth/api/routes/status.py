@@ -25,12 +25,14 @@ class Unhealthy(VoiceboothError):
 
 @router.get("/health")
 async def check_health(studio: TheStudio) -> dict[str, str]:
-    """503 if the library cannot be read or no worker can start.
+    """503 if the library cannot be read or saved to its bucket, or no worker can start.
 
     An engine that is down and a disk that is full leave it healthy, since a restart mends neither.
     """
     if not await asyncio.to_thread(_is_readable, studio.database):
         raise Unhealthy("The library cannot be read. The log has the cause.")
+    if studio.database.unsaved:
+        raise Unhealthy("The library is not being saved to its bucket. The log has the cause.")
     for workers in (studio.workers, studio.transcriber.workers):
         if not await workers.can_start():
             raise Unhealthy("Worker processes cannot be started. The log has the cause.")

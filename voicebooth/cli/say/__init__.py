@@ -34,6 +34,14 @@ def say(
     consent: flag.Consent = False,
 ) -> None:
     """Speak a text into a file. Without --server, the take is also kept in the library."""
+    from voicebooth.cli.say.ordering import read_settings, read_text
+    from voicebooth.cli.say.recording import Destination, record
+    from voicebooth.core.settings import load_settings
+    from voicebooth.studio.audio.finish import Finish
+    from voicebooth.studio.storage.files import protect_inputs
+    from voicebooth.studio.synthesis.base import CheckOptions
+    from voicebooth.studio.synthesis.orders import line_from
+
     destination = Destination(output, captions, Finish(loudness, rate))
     text = read_text(text, file)
     if reference:
@@ -41,4 +49,6 @@ def say(
         reference.expanduser().stat()
     line = line_from(text, model, voice, reference, transcript, seed, read_settings(settings))
     app_settings = load_settings(engine=engine, checkpoint=checkpoint, server=server)
+    texts = ["/dev/stdin" if str(path) == "-" else path for path in file or ()]
+    protect_inputs((output, captions), (*texts, *line.recordings.values()), app_settings.data_dir)
     asyncio.run(record(app_settings, line, CheckOptions(proofread=check), destination, consent))

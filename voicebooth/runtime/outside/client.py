@@ -12,7 +12,14 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from voicebooth.core.errors import EngineRefused, EngineStalled, EngineUnavailable, VoiceboothError
+from voicebooth.core.audio import Audio
+from voicebooth.core.errors import (
+    EngineFailed,
+    EngineRefused,
+    EngineStalled,
+    EngineUnavailable,
+    VoiceboothError,
+)
 from voicebooth.models.outside import OutsideRequest
 from voicebooth.models.request import SpeechRequest
 from voicebooth.runtime.base import EngineStatus, Finished, SpeechEvent, Timing
@@ -31,6 +38,7 @@ _LARGEST_TEXT_MB = 4
 _USUAL_MODEL = "tts-1"
 _MODELS_NAMED, _MOST_VOICES = 20, 500
 _SPEECH = "/audio/speech"
+_NO_RECORDING = {"ref_audio": "data:audio/wav;base64,AAAA", "ref_text": "Nothing is said."}
 
 
 class OutsideClient:
@@ -41,6 +49,7 @@ class OutsideClient:
         self._subject = f"The outside server {entry.name}"
         self._stall_s = stall_s
         self._served = entry.served
+        self._clones: bool | None = None
         self._choosing, self._looking = asyncio.Lock(), asyncio.Lock()
         self._status: tuple[EngineStatus, float] | None = None
 
@@ -48,14 +57,13 @@ class OutsideClient:
         assert isinstance(request, OutsideRequest)
         with self._translated():
             body = await asyncio.to_thread(request.body, await self._model())
+            if request.ref_audio:
+                await self._require_cloning(body, request)
             timing = Timing()
-            async with self._ask(_SPEECH, _SILENCE * self._stall_s, body) as reply:
-                await self._require_sound(reply, request)
-                content, rate_hz = Body(reply.content.iter_any()), request.preset().rate_hz
-                async with aclosing(sound_of(content, reply.content_type, rate_hz)) as sound:
-                    async for audio in sound:
-                        timing.note_audio()
-                        yield audio
+            async with aclosing(self._sound(body, request)) as sound:
+                async for audio in sound:
+                    timing.note_audio()
+                    yield audio
         yield Finished(timing=timing)
 
     async def status(self) -> EngineStatus:
@@ -72,6 +80,31 @@ class OutsideClient:
     @cached_property
     def _http(self) -> aiohttp.ClientSession:
         return open_session(str(self._entry.url), self._entry.key)
+
+    async def _sound(self, body: dict[str, Any], request: OutsideRequest) -> AsyncGenerator[Audio]:
+        async with self._ask(_SPEECH, _SILENCE * self._stall_s, body) as reply:
+            await self._require_sound(reply, request)
+            content, rate_hz = Body(reply.content.iter_any()), request.preset().rate_hz
+            async with aclosing(sound_of(content, reply.content_type, rate_hz)) as sound:
+                async for audio in sound:
+                    yield audio
+
+    async def _require_cloning(self, body: dict[str, Any], request: OutsideRequest) -> None:
+        """A server that can speak from a recording that is no sound has not read it."""
+        async with self._choosing:
+            if self._clones is None:
+                trial = body | {name: _NO_RECORDING[name] for name in _NO_RECORDING.keys() & body}
+                try:
+                    async with aclosing(self._sound(trial, request)) as sound:
+                        self._clones = await anext(sound, None) is None
+                except (EngineRefused, EngineFailed):
+                    self._clones = True
+        if not self._clones:
+            raise EngineRefused(
+                f"{self._subject} does not clone: it passes over `ref_audio`, so the recording was "
+                "not sent. Name one of its own voices instead.",
+                param="ref_audio",
+            )
 
     async def _look(self) -> EngineStatus:
         try:
@@ -169,7 +202,7 @@ class OutsideClient:
             raise failure(self._entry.name, str(error)) from error
         except BROKEN as error:
             # Whatever answers next may hold another model.
-            self._served = self._entry.served
+            self._served, self._clones = self._entry.served, None
             raise self._from_network(error) from error
 
     def _from_network(self, error: Exception) -> VoiceboothError:

@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from voicebooth.core.audio import SAMPLE_BYTES
 from voicebooth.core.errors import DatabaseDamaged, VoiceboothError
 from voicebooth.core.people import OWNER
 from voicebooth.studio.storage.bucket.contents import (
@@ -18,11 +17,12 @@ from voicebooth.studio.storage.bucket.contents import (
 )
 from voicebooth.studio.storage.database import DATABASE_FILE, Database
 from voicebooth.studio.storage.scratch import noted_paths
-from voicebooth.studio.storage.sound_files import is_whole_wav, read_whole, size_of
+from voicebooth.studio.storage.sound_files import is_as_written, is_whole_wav, read_whole, size_of
 
 _MOST_NAMED = 10
 _RESTORE = "Stop Voicebooth, move the data folder away, and put a backup in its place."
-_VERSIONS = f"""SELECT {VERSION_FILE}, samples, take_id, position, number = chosen, person
+_VERSIONS = f"""SELECT {VERSION_FILE}, take_id, position, number = chosen, person,
+    samples, checksum, instr(findings, '"silent"')
     FROM versions JOIN segments USING (take_id, position) JOIN takes ON id = take_id
     WHERE NOT instr(findings, '"incomplete"')"""
 
@@ -76,8 +76,8 @@ def _faults(db: sqlite3.Connection, data_dir: Path) -> list[str]:
 
 def _takes(db: sqlite3.Connection, data_dir: Path) -> Iterator[str]:
     lost = defaultdict(list)
-    for file, samples, take_id, position, is_heard, person in db.execute(_VERSIONS).fetchall():
-        if size_of(data_dir / file) != samples * SAMPLE_BYTES:
+    for file, take_id, position, is_heard, person, *written in db.execute(_VERSIONS).fetchall():
+        if not is_as_written(data_dir / file, *written):
             lost[take_id, is_heard, person].append(str(position + 1))
     for (take_id, is_heard, person), segments in lost.items():
         if not is_heard:

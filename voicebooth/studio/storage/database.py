@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +21,13 @@ _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_I
 # A file that was emptied, and one with other bytes where text should be.
 _DAMAGE_WORDS = ("no such table", "Could not decode")
 _GONE = "its file has gone"
+
+
+class Unsaved(VoiceboothError):
+    """The copy in the bucket has stopped."""
+
+    status = 503
+    code = "unsaved"
 
 
 def new_id() -> str:
@@ -75,6 +82,8 @@ class Database:
     def __init__(self, data_dir: Path) -> None:
         self.path = data_dir / DATABASE_FILE
         self.reserve = Reserve(data_dir)
+        # Why the copy in the bucket has stopped, while it has.
+        self.unsaved = ""
         self._keeper_in_use = threading.Lock()
         try:
             self.reserve.cover(self._open)
@@ -96,18 +105,21 @@ class Database:
         with self._keeper_in_use, naming_damage(self.path):
             return self._keeper.execute(query, values).fetchall()
 
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def require_saved(self) -> None:
+        if self.unsaved:
+            message = "The library is not being saved to its bucket, so anything new would be lost."
+            raise Unsaved(message, advice=self.unsaved)
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
         """One transaction, which is on the disk when the block ends."""
-        with self.reading() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+        self.require_saved()
+        return self._transaction()
 
     def change(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """One transaction that a full disk must not stop: it deletes, or keeps what was made."""
 
         def attempt() -> T:
-            with self.writing() as db:
+            with self._transaction() as db:
                 return work(db)
 
         return self.reserve.cover(attempt)
@@ -115,6 +127,12 @@ class Database:
     def close(self) -> None:
         with self._keeper_in_use:
             self._keeper.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self.reading() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
 
     def _open(self) -> None:
         with writing_to_disk(), ExitStack() as on_failure:

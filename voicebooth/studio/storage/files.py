@@ -1,5 +1,6 @@
 """Writing results into a folder of the user's, so that a kill at any moment harms none."""
 
+import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,15 +11,32 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from voicebooth.core.errors import Conflict, InvalidInput, writing_to_disk
+from voicebooth.studio.storage.database import DATABASE_FILE
 
 Row = TypeVar("Row", bound=BaseModel)
 
 _PARTIAL = "." + "[0-9a-f]" * 16 + ".partial"
+_LIBRARY = (DATABASE_FILE, "takes", "clips", "listening")
 
 
 def partial_beside(path: Path) -> Path:
     """A name for a file until it is whole."""
     return path.with_name(f".{secrets.token_hex(8)}.partial")
+
+
+def protect_inputs(
+    outputs: Iterable[Path | None], inputs: Iterable[str | Path | None], data_dir: Path
+) -> None:
+    """Refuse an output that is one of the inputs or of the library's files, by any name or link."""
+    kept = [*filter(None, inputs), *(data_dir / name for name in _LIBRARY)]
+    for output in filter(os.path.exists, filter(None, outputs)):
+        places = (output, *output.resolve().parents)
+        for source in filter(os.path.exists, kept):
+            if any(place.samefile(source) for place in places):
+                raise InvalidInput(
+                    f"{source} is read here, and would be written over by {output}. "
+                    "Give the output another name."
+                )
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -1,10 +1,11 @@
 """Reading the library's sound files, and telling when one is not what was written."""
 
+import zlib
 from pathlib import Path
 
 import soundfile
 
-from voicebooth.core.audio import Audio
+from voicebooth.core.audio import SAMPLE_BYTES, Audio
 
 _RIFF_HEADER_BYTES = 8
 
@@ -30,6 +31,16 @@ def is_whole_wav(path: Path) -> bool:
         return header.startswith(b"RIFF") and path.stat().st_size >= promised
     except OSError:
         return False
+
+
+def is_as_written(path: Path, samples: int, checksum: int | None, was_silent: bool) -> bool:
+    """For a segment's file. Of one that has no checksum, only its length and a zeroing show."""
+    try:
+        pcm = path.read_bytes()
+    except OSError:
+        return False
+    looks_right = (was_silent or any(pcm)) if checksum is None else zlib.crc32(pcm) == checksum
+    return looks_right and len(pcm) == samples * SAMPLE_BYTES
 
 
 def size_of(path: Path) -> int:

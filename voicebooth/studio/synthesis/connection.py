@@ -18,6 +18,7 @@ from voicebooth.core.errors import (
     VoiceboothError,
 )
 from voicebooth.core.settings import Settings
+from voicebooth.studio.storage.database import Unsaved
 from voicebooth.studio.synthesis.base import OnWait, retry_while_busy
 from voicebooth.studio.synthesis.local import Interrupted
 
@@ -29,7 +30,7 @@ _PATIENCE_S = 300
 _TIMEOUT = httpx.Timeout(180, connect=10)
 _BY_CODE = {
     kind.code: kind
-    for kind in (*vars(errors).values(), Interrupted)
+    for kind in (*vars(errors).values(), Interrupted, Unsaved)
     if isinstance(kind, type) and issubclass(kind, VoiceboothError)
 }
 

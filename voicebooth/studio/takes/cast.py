@@ -180,14 +180,15 @@ class Cast:
         return fields
 
     def _is_own(self, voice: str) -> bool:
-        """Whether the model has this voice. An outside server's is any that is not a saved one."""
+        """An outside server's is any name, since a recording must not leave by a coincidence."""
         if not self._preset.outside:
             return bool(self._kind.preset_voice(voice))
         for speaker in self._held.values():
             if speaker.voice == voice:
                 # A saved voice is held by its clip's id, and the server's own by its name.
                 return speaker.name == voice
-        return not self._clips.find(self._person, voice)
+        clip = self._clips.find(self._person, voice)
+        return not (clip and clip.id == voice)
 
     def _require_listed(self, voice: str) -> None:
         """Any other would be downloaded, and no visitor may make the app fetch or keep that."""

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -61,6 +62,7 @@ class Maker:
                     append_samples(path, part, version.samples, pcm)
                     part.waiting = None
                     version.samples += len(event.samples)
+                    version.checksum = zlib.crc32(pcm, version.checksum or 0)
                     version.working_s = time.monotonic() - began
                 self.on_event(event)
         if not version.samples:

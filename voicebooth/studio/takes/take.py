@@ -42,6 +42,8 @@ class Version:
     reading: Reading | None = None
     # Its words, where the segment was edited.
     text: str | None = None
+    # The CRC-32 of its file, unless it was made before this was recorded.
+    checksum: int | None = None
     # Known only to the process that made it.
     timing: Timing | None = field(default=None, compare=False)
     damaged: bool = False

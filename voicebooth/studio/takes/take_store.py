@@ -21,7 +21,7 @@ from voicebooth.studio.checks import Finding
 from voicebooth.studio.script.reading import Segment
 from voicebooth.studio.storage.database import Database, database_damaged
 from voicebooth.studio.storage.scratch import Scratch
-from voicebooth.studio.storage.sound_files import size_of
+from voicebooth.studio.storage.sound_files import is_as_written, size_of
 from voicebooth.studio.takes.edits import text_as_heard
 from voicebooth.studio.takes.segment_files import compare_with_file, no_such_take, read_samples
 from voicebooth.studio.takes.take import (
@@ -164,7 +164,7 @@ class TakeStore:
 
         def replace(db: sqlite3.Connection) -> None:
             db.execute("DELETE FROM versions WHERE take_id = ? AND position = ?", key)
-            db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             db.execute(
                 "UPDATE segments SET chosen = ? WHERE take_id = ? AND position = ?",
                 (part.chosen, *key),
@@ -219,6 +219,14 @@ class TakeStore:
         if take.status != "running" and (damage := take.damage):
             take.status, take.error = "damaged", damage.message
         return take
+
+    def verify(self, take: Take) -> None:
+        """Also mark damage that left a file its size. It reads all the audio, as `get` must not."""
+        for part in take.parts:
+            if (heard := part.heard) and heard.is_whole:
+                was_silent = any(finding.kind == "silent" for finding in heard.findings)
+                path = self.path(take, part, heard)
+                heard.damaged = not is_as_written(path, heard.samples, heard.checksum, was_silent)
 
     def _read(self, person: Person, take_id: str) -> Take:
         with self._database.reading() as db:
@@ -389,11 +397,11 @@ def _version_row(version: Version) -> tuple[object, ...]:
     findings = json.dumps([*map(asdict, version.findings)])
     reading = version.reading and _READING.dump_json(version.reading).decode()
     made = (version.number, version.seed, version.samples, version.working_s)
-    return *made, findings, reading, version.text
+    return *made, findings, reading, version.text, version.checksum
 
 
 def _version(row: sqlite3.Row) -> Version:
     findings = [Finding(**finding) for finding in json.loads(row["findings"])]
     reading = _READING.validate_json(row["reading"]) if row["reading"] else None
     made = (row["number"], row["seed"], row["samples"], row["working_s"])
-    return Version(*made, findings, reading=reading, text=row["text"])
+    return Version(*made, findings, reading=reading, text=row["text"], checksum=row["checksum"])

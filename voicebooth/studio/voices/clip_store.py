@@ -230,7 +230,7 @@ class ClipStore:
             self.delete(_clip(row))
         for path in self._folder.glob("recordings/*"):
             if path.stat().st_mtime < cutoff:
-                path.unlink()
+                path.unlink(missing_ok=True)
 
     @contextmanager
     def _arriving(self, recording_id: str) -> Iterator[Path]:

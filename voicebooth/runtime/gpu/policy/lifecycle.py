@@ -79,7 +79,7 @@ class Lifecycle:
             if not task.cancelled() and (error := task.exception()):
                 self._failed(slot, error)
             slot.enter("unloaded")
-            slot.card_id = slot.engine = slot.task = None
+            slot.card_id = slot.engine = slot.loaded = slot.task = None
             slot.making_room = slot.leaving = slot.unloading = False
             self._changed()
 
@@ -94,6 +94,7 @@ class Lifecycle:
         slot.downloaded = True
 
     async def _run(self, slot: Slot, card: Card) -> None:
+        slot.loaded = await slot.weights_now()
         # Always the estimate: settings that followed the measurement would change what is measured.
         budget_gib = None if slot.alone else slot.entry.estimate_gib
         async with self._machine.run(slot.entry, card, budget_gib, slot.log) as engine:

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from voicebooth.core.errors import VoiceboothError
@@ -71,6 +72,8 @@ class Slot:
     alone: bool = False
     card_id: str | None = None
     engine: Running | None = None
+    # The identity of the weights as the engine began to load them.
+    loaded: str | None = None
     task: asyncio.Task[None] | None = None
     stop: asyncio.Event = field(default_factory=asyncio.Event)
     waiting: list[Claim] = field(default_factory=list)
@@ -128,6 +131,17 @@ class Slot:
         """Stop the engine. No request is granted from here on."""
         self.enter("stopping")
         self.stop.set()
+
+    async def weights_now(self) -> str | None:
+        """Their identity, if they are a folder's, which can be overwritten."""
+        is_folder = Path(self.entry.weights).is_absolute()
+        return await asyncio.to_thread(lambda: self.entry.identity) if is_folder else None
+
+    def reload(self) -> None:
+        """Requests that are speaking finish, and all others wait for a new engine."""
+        if not self.unloading:
+            self.ask_to_load()
+        self.leaving, self.unloading = True, False
 
     def ask_to_load(self) -> Claim:
         """Want it loaded on nobody's behalf. Only a pinned model may then displace another."""

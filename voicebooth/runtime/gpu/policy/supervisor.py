@@ -55,6 +55,10 @@ class Supervisor:
     ) -> AsyncGenerator[Waiting | Address]:
         """Tell of each wait, then give the address. Its place is held until this is closed."""
         slot = self._slot(name)
+        weights = await slot.weights_now()
+        if slot.loaded not in (None, weights) and (slot.unloading or not slot.leaving):
+            slot.log.add("Its weights have changed on the disk, so it is loaded again.")
+            slot.reload()
         was_in_line = False
         while True:
             under_way = bool(need and (need.playback.begun or was_in_line))
@@ -89,9 +93,7 @@ class Supervisor:
                 self._planner.lifecycle.crashed(slot)
             elif self._engine_at(slot, address) and stalled:
                 # An engine can hang and still pass its health check.
-                if not slot.unloading:
-                    slot.ask_to_load()
-                slot.leaving, slot.unloading = True, False
+                slot.reload()
             self._planner.wake()
         return None if self._engine_at(slot, address) else slot.log.crash_advice
 

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from voicebooth.core.errors import DatabaseDamaged, StorageFull, VoiceboothError
 from voicebooth.core.settings import Settings
-from voicebooth.studio.storage.bucket.mirror import Mirror
+from voicebooth.studio.storage.bucket.mirror import AnotherLibrary, Mirror
 from voicebooth.studio.storage.bucket.mounts import is_on_a_volume
 from voicebooth.studio.storage.bucket.repair import follow_uploads, former_folders
 from voicebooth.studio.storage.bucket.restore import restore
@@ -24,7 +24,7 @@ _LONGEST_RETRY_S = 60
 
 
 @contextmanager
-def open_library(settings: Settings) -> Iterator[Database]:
+def open_library(settings: Settings, *, serving: bool = False) -> Iterator[Database]:
     """With a bucket, an empty data folder is first filled from it."""
     data_dir, bucket = settings.data_dir, settings.bucket_dir
     if bucket:
@@ -41,7 +41,7 @@ def open_library(settings: Settings) -> Iterator[Database]:
         if not bucket:
             yield database
             return
-        with closing(_Keeper(data_dir, bucket, settings.bucket_sync_s)):
+        with closing(_Keeper(database, bucket, settings.bucket_sync_s, serving)):
             yield database
 
 
@@ -58,14 +58,19 @@ def _follow_move(database: Database, data_dir: Path) -> None:
 class _Keeper:
     """Of the processes that share a data folder, one at a time writes the bucket for them all."""
 
-    def __init__(self, data_dir: Path, bucket: Path, every_s: float) -> None:
+    def __init__(self, database: Database, bucket: Path, every_s: float, serving: bool) -> None:
+        data_dir = database.path.parent
+        self._database = database
         self._bucket = bucket
         self._every_s = self._wait_s = every_s
         self._is_behind = False
         self._mirror = Mirror(data_dir, bucket)
+        if not serving:
+            self._mirror.wait_for_a_change()
         self._turn = FileLock(data_dir / "bucket.lock", blocking=False, thread_local=False)
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="bucket", daemon=True)
+        self._sync(send=False)
         self._thread.start()
 
     def close(self) -> None:
@@ -76,27 +81,32 @@ class _Keeper:
         self._turn.release()
 
     def _run(self) -> None:
-        self._sync(last=False)
+        self._sync()
         while not self._closing.wait(self._wait_s):
-            self._sync(last=False)
+            self._sync()
 
-    def _sync(self, *, last: bool) -> None:
+    def _sync(self, *, send: bool = True, last: bool = False) -> None:
         try:
-            if not self._has_turn():
-                return
-            self._mirror.sync(last=last)
+            if send and self._has_turn():
+                self._mirror.sync(last=last)
+            else:
+                self._mirror.require_ours()
         except Exception as error:
-            self._is_behind = True
+            self._is_behind, is_taken = True, isinstance(error, AnotherLibrary)
             self._wait_s = max(self._every_s, min(2 * self._wait_s, _LONGEST_RETRY_S))
+            problem = f"The library could not be saved to {self._bucket}: {error}."
+            if not is_taken:
+                problem += " Check that the bucket is mounted read-write and has room."
+            if is_taken or self._wait_s >= _LONGEST_RETRY_S:
+                self._database.unsaved = problem
             _log.error(
-                "The library could not be saved to %s: %s. Check that the bucket is mounted "
-                "read-write and has room. What is new is only on the local disk. %s",
-                self._bucket,
-                error,
+                "%s What is new is only on the local disk. %s",
+                problem,
                 "There will be no other try." if last else f"Trying again in {self._wait_s:g} s.",
                 exc_info=not isinstance(error, OSError | sqlite3.Error | VoiceboothError),
             )
         else:
+            self._database.unsaved = ""
             if self._is_behind:
                 _log.info("The library is saved to %s again.", self._bucket)
             self._is_behind, self._wait_s = False, self._every_s

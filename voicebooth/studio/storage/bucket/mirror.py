@@ -29,6 +29,10 @@ _STORED_AFTER_S = 45
 _LEFTOVERS = (f"{DATABASE_FILE}-wal", f"{DATABASE_FILE}-shm", "migrate.lock", "server-engines.json")
 
 
+class AnotherLibrary(VoiceboothError):
+    """No later try will mend this."""
+
+
 class Mirror:
     """A file leaves the bucket when its row has gone, never because the local disk lacks it."""
 
@@ -46,20 +50,29 @@ class Mirror:
         self._leftovers: list[str] = []
         self._leftovers_due = 0.0
 
+    def wait_for_a_change(self) -> None:
+        """Leave the bucket to the folder that wrote it, until this restored copy is written to."""
+        if not self._library_id() and (self._data_dir / ORIGIN_FILE).exists():
+            self._synced = self._state()
+
+    def require_ours(self) -> Header | None:
+        header = read_header(self._bucket)
+        is_ours = not header or 0 != header.library_id == self._library_id()
+        if not (is_ours or self._holds_our_origin()):
+            raise AnotherLibrary(
+                "it holds another library, or a later state of this one, which is left alone. "
+                "To use that one, start again with an empty data folder"
+            )
+        return header
+
     def sync(self, *, last: bool = False) -> None:
-        """Blocks. While nothing changes, the bucket is not touched."""
-        library_id = self._library_id()
-        loose = loose_files(self._data_dir)
-        state = self._db.execute("PRAGMA data_version").fetchone()[0], loose
+        """Blocks. While nothing changes, nothing is written to the bucket."""
+        header, state = self.require_ours(), self._state()
         if state != self._synced:
-            header = read_header(self._bucket)
-            if header and header.library_id != library_id and not self._holds_our_origin():
-                raise VoiceboothError(
-                    "it holds another library, or a later state of this one, which is left alone. "
-                    "To use that one, start again with an empty data folder"
-                )
+            if not self._library_id():
+                self._db.execute(f"PRAGMA application_id = {1 + secrets.randbelow(2**30)}")
             self._ran_in_bucket |= bool(header and header.uses_wal)
-            self._send(header, loose)
+            self._send(header, state[1])
             self._synced = state
             if self._ran_in_bucket:
                 # Until our copy is surely stored, the old log may hold the only one of some rows.
@@ -74,10 +87,10 @@ class Mirror:
 
     def _library_id(self) -> int:
         """Each data folder draws its own, so that none replaces what another has written."""
-        if not (library_id := self._db.execute("PRAGMA application_id").fetchone()[0]):
-            library_id = 1 + secrets.randbelow(2**30)
-            self._db.execute(f"PRAGMA application_id = {library_id}")
-        return int(library_id)
+        return int(self._db.execute("PRAGMA application_id").fetchone()[0])
+
+    def _state(self) -> tuple[int, dict[str, str]]:
+        return self._db.execute("PRAGMA data_version").fetchone()[0], loose_files(self._data_dir)
 
     def _holds_our_origin(self) -> bool:
         origin = self._data_dir / ORIGIN_FILE

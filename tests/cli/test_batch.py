@@ -158,7 +158,7 @@ def test_a_folder_of_an_earlier_release_serves_its_own_list_alone(batch, tmp_pat
     assert "1 made" in batch("yes|Yes.", "--model=gepard").stderr
 
 
-def test_no_output_lands_on_an_input_whatever_the_flags(batch, tmp_path, engines):
+def test_no_output_lands_on_an_input_whatever_the_flags(batch, tmp_path):
     (tmp_path / "out").mkdir()
     recording = example_clip_path(LJ).read_bytes()
     for name in ("a", "b"):
@@ -169,9 +169,6 @@ def test_no_output_lands_on_an_input_whatever_the_flags(batch, tmp_path, engines
         "1 made, 0 already there, 2 failed" in batch(lines, *flags, "--reference=out/a.flac").stderr
     )
     assert {(tmp_path / "out" / f"{name}.flac").read_bytes() for name in "ab"} == {recording}
-
-    arguments = ["batch", "out/manifest.jsonl", "-o", "out", *flags, *attached(engines)]
-    assert "is an input" in run_command(tmp_path / "data", *arguments, cwd=tmp_path).stderr
 
 
 def test_a_manifest_of_another_program_is_never_written_over(batch, tmp_path):

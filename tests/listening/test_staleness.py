@@ -1,5 +1,6 @@
 """A second run into a folder, or on a draft, leaves what a first one would."""
 
+import asyncio
 import json
 import random
 import zlib
@@ -18,6 +19,7 @@ from voicebooth.core.settings import Settings
 from voicebooth.facts import get_preset
 from voicebooth.listening.making import make_clips
 from voicebooth.listening.plans.plan import Plan
+from voicebooth.listening.scores.handover import Choice, plan_from
 from voicebooth.listening.store import Store
 from voicebooth.studio.lines.line import Line
 from voicebooth.studio.studio import open_studio
@@ -222,6 +224,18 @@ def test_a_test_never_opens_with_clips_from_before_its_folder_was_made_anew(tmp_
     assert create().returncode == 0
     frozen = (tmp_path / "data" / "listening").glob("*/clips/*.wav")
     assert [rig.recognise(path.read_bytes()) for path in frozen].count("reference") == 2
+
+
+async def test_a_draft_drops_the_scores_of_clips_that_have_been_replaced(studio, inputs):
+    await asyncio.to_thread(inputs.run, "evaluate", "out")
+    store = Store(studio.database)
+    draft, has_scores = store.add(plan_from(inputs.folder / "out", Choice())), []
+    for weights in ("one", "other"):
+        inputs.weights(weights)
+        await asyncio.to_thread(inputs.run, "evaluate", "out")
+        await make_clips(studio, store, draft, lambda _: False, print, print)
+        has_scores.append(bool(store.get(draft.id).plan.scores))
+    assert has_scores == [True, False]
 
 
 async def test_a_draft_remakes_the_clips_that_would_now_be_sent_otherwise(studio, engines):

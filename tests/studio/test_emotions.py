@@ -37,8 +37,9 @@ def opened(engines):
 
 
 def as_stored_earlier(database):
-    """The formats differ in one column, and in what a missing strength means."""
+    """The formats differ in two columns, and in what a missing strength means."""
     with closing(sqlite3.connect(database.path)) as db:
+        db.execute("ALTER TABLE versions DROP COLUMN checksum")
         db.execute("ALTER TABLE listening_clips DROP COLUMN stamp")
         db.execute(f"PRAGMA user_version = {EARLIER_FORMAT}")
 

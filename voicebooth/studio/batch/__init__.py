@@ -11,7 +11,7 @@ from typing import Any
 
 from voicebooth.core.errors import Conflict, InvalidInput, VoiceboothError
 from voicebooth.studio.audio.finish import AS_MADE, Finish
-from voicebooth.studio.batch.manifest import MANIFEST, UNNAMED, Manifest, Row, digest_of, file_name
+from voicebooth.studio.batch.manifest import UNNAMED, Manifest, Row, digest_of, file_name
 from voicebooth.studio.batch.runner import Batch, Filler, Task
 from voicebooth.studio.lines.line import Line
 from voicebooth.studio.storage.files import partial_beside, working_in
@@ -86,14 +86,11 @@ async def batch_into(
     ids, source = [line.id for line in lines], options.source
     texts = {line.id: _writable(line.text) for line in lines}
     name = source.name(folder, texts) if source else UNNAMED
-    read = [source.path] if source else []
-    if _file_id(folder / MANIFEST) in _file_ids(read):
-        raise Conflict(f"{folder / MANIFEST} is an input of this batch. Choose another folder.")
-    recordings = {path for line in lines for path in (line.truth, *line.recordings.values())}
+    read = {path for line in lines for path in (line.truth, *line.recordings.values())}
     with working_in(folder):
         manifest = await asyncio.to_thread(Manifest, folder)
         manifest.adopt(name, texts)
-        inputs = await asyncio.to_thread(_file_ids, [*read, *recordings])
+        inputs = await asyncio.to_thread(_file_ids, [source.path if source else None, *read])
         output = _Files(folder, options, manifest, name, inputs)
         batch = Batch(orders, fill, output, options.checks, on_progress)
         tasks = await batch.check(lines)
@@ -161,7 +158,7 @@ class _Files:
 
     def _require_replaceable(self, line_id: str, name: str) -> None:
         path, source = self.folder / name, self.options.source
-        if path.is_dir() or _file_id(path) in self.inputs:
+        if path.is_dir() or _file_ids([path]) & self.inputs:
             raise Conflict("Its file would replace an input or a folder. Choose another folder.")
         if not path.exists() or not path.stat().st_size or (source and source.overwrite):
             return
@@ -177,15 +174,13 @@ class _Files:
         return hashlib.sha256(asked.encode()).hexdigest()[:32]
 
 
-def _file_id(path: str | Path) -> tuple[int, int] | None:
-    """The same under each of a file's names."""
-    with suppress(OSError, ValueError):
-        return (found := Path(path).stat()).st_dev, found.st_ino
-    return None
-
-
 def _file_ids(paths: Iterable[str | Path | None]) -> set[tuple[int, int]]:
-    return {found for path in paths if path and (found := _file_id(path))}
+    """A file has the same under each of its names."""
+    found = set()
+    for path in filter(None, paths):
+        with suppress(OSError, ValueError):
+            found.add(((stat := Path(path).stat()).st_dev, stat.st_ino))
+    return found
 
 
 def _given(line: Line) -> dict[str, Any]:

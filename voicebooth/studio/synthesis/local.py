@@ -10,8 +10,6 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, BinaryIO
 
-from httpx import URL
-
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import Busy, EngineUnavailable, InvalidInput, NotFound
 from voicebooth.core.people import OWNER, Person
@@ -86,8 +84,6 @@ class LocalSynthesizer:
             if status.state != "ready":
                 raise EngineUnavailable(status.message)
             known.append(status.message)
-        elif entry.url:
-            known.append(str(URL(entry.url).copy_with(userinfo=b"", query=None)).rstrip("/"))
         return known
 
     def _digest(self, model: str, order: Order) -> str:

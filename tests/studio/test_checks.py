@@ -3,6 +3,7 @@ import random
 import numpy as np
 import onnxruntime
 import pytest
+import regex
 
 from tests.studio.sounds import (
     SPEAKERS,
@@ -180,3 +181,26 @@ def test_one_word_counts_unless_it_is_small_or_sounds_alike(word, heard_as, misr
     heard = text.replace(f" {word}", f" {heard_as}", 1)
     assert word_error_rate(text, heard) > 0
     assert bool(check_reading(text, heard)) == misread
+
+
+@pytest.mark.parametrize(
+    ("words", "digits"),
+    [
+        ("Il a acheté vingt-cinq pommes au marché.", "Il a acheté 25 pommes au marché."),
+        ("Je dois deux euros et vingt et une fleurs.", "Je dois 2 € et 21 fleurs."),
+        ("Le premier mai, mille deux cent six personnes.", "Le 1er mai, 1 206 personnes."),
+        ("À quatorze heures trente, trois virgule cinq pour cent.", "À 14h30, 3,5 %."),
+        ("Am dritten Mai kamen hundertfünfunddreißig Gäste.", "Am 3. Mai kamen 135 Gäste."),
+        ("Es war neunzehnhundertvierundachtzig.", "Es war 1984."),
+        ("Ho letto milleduecento pagine in tre sere.", "Ho letto 1.200 pagine in 3 sere."),
+        ("Comprei duas casas e dezesseis carros.", "Comprei 2 casas e 16 carros."),
+        ("Er waren tweeëntwintig mensen.", "Er waren 22 mensen."),
+        ("У меня сорок пять книг.", "У меня 45 книг."),
+        ("मेरे पास पच्चीस किताबें और पाँच कलम हैं।", "मेरे पास 25 किताबें और ५ कलम हैं।"),
+        ("दो लाख तीन हज़ार एक सौ नौ लोग आए।", "2,03,109 लोग आए।"),
+    ],
+)
+def test_digits_match_their_words_in_the_language_of_the_line(words, digits):
+    assert word_error_rate(words, digits) == word_error_rate(digits, words) == 0
+    wrong = regex.sub(r"\d+", lambda number: str(int(number[0]) + 1), digits)
+    assert check_reading(words, wrong)

@@ -9,6 +9,7 @@ from voicebooth.core.text import without_markup
 from voicebooth.facts import all_presets
 from voicebooth.reading.characters import to_simplified
 from voicebooth.reading.spelling import spell_out
+from voicebooth.studio.checks.numbers import spelt_like
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}])+")
@@ -20,9 +21,10 @@ _NUMBER_STYLE = (
     (regex.compile(r"\b(?:the )?([a-z-]+(?:st|nd|rd|th)) of\b"), r"\1"),
     (regex.compile(r"\bper cent\b"), "percent"),
     (regex.compile(r"&"), " and "),
-    # Apostrophes, and the vowel marks that Arabic may or may not show.
-    (regex.compile(r"['’\u064b-\u0652\u0640]"), ""),
+    (regex.compile(r"['’]"), ""),
 )
+# The marks that Arabic and Hindi may or may not show, and Hindi's two signs for a nasal vowel.
+_MARKS = {0x901: 0x902} | dict.fromkeys([*range(0x64B, 0x653), 0x640, 0x93C])
 # British spellings, for comparison only: Whisper writes American ones.
 _SPELLINGS = (
     (regex.compile(r"(?<=\w{3})our(?=s?$|ed|ing|ite|hood|ful|able)"), "or"),
@@ -40,22 +42,7 @@ _MATTERS = regex.compile(
     r"not|never|three|five|eleven|twelve|twenty|forty|hundred|thousand|[mb]illion"
     r"|(?:thir|four|fif|eigh)(?:teen|ty)|(?:six|seven|nine)(?:teen|ty)?"
 )
-_SMALL_WORDS = {
-    "a",
-    "an",
-    "the",
-    "they",
-    "i",
-    "and",
-    "of",
-    "to",
-    "in",
-    "on",
-    "at",
-    "by",
-    "it",
-    "is",
-}
+_SMALL_WORD = regex.compile(r"an?|they?|i|and|of|to|in|on|at|by|it|is")
 _LOST_WORDS, _UNLIKE_LETTERS = 3, 3
 _LONGEST_QUOTE = 12
 
@@ -79,7 +66,7 @@ class Difference:
             return True
         if any(_MATTERS.fullmatch(word) for word in words):
             return True
-        if words <= _SMALL_WORDS:
+        if all(map(_SMALL_WORD.fullmatch, words)):
             return False
         shorter, longer = sorted(("".join(self.written), "".join(self.heard)), key=len)
         share = jiwer.cer(longer, shorter) if shorter else 1
@@ -96,8 +83,10 @@ class Difference:
 def differences(text: str, heard: str) -> tuple[list[Difference], int]:
     """Where the two differ, and how many words the text has. In CJK a character is a word."""
     # One model performs a vocal event, and another reads it out.
-    readings = dict.fromkeys([_without_events(text), text])
-    compared = [_compare(_words(reading), _words(_without_events(heard))) for reading in readings]
+    readings, said = map(_plain, (_without_events(text), text)), _plain(_without_events(heard))
+    pairs = [(reading, said) for reading in dict.fromkeys(readings)]
+    pairs += [(spelt_like(a, b), spelt_like(b, a)) for a, b in pairs]
+    compared = [_compare(_words(a), _words(b)) for a, b in dict.fromkeys(pairs)]
     return min(compared, key=lambda result: sum(each.errors for each in result[0]))
 
 
@@ -136,11 +125,15 @@ def _without_events(text: str) -> str:
     return text
 
 
-def _words(text: str) -> list[str]:
+def _plain(text: str) -> str:
     if regex.search(r"\p{Han}", text):
         # Whisper writes Mandarin in either set of characters.
         text = to_simplified().convert(text)
-    text = spell_out(unicodedata.normalize("NFKC", without_markup(text))).casefold()
+    return unicodedata.normalize("NFKC", without_markup(text)).translate(_MARKS)
+
+
+def _words(text: str) -> list[str]:
+    text = spell_out(text).casefold().translate(_MARKS)
     for pattern, plain in _NUMBER_STYLE:
         text = pattern.sub(plain, text)
     return [_SAME.get(word, word) for word in _WORD.findall(text)]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import InvalidInput
-from voicebooth.studio.checks.whisper_worker import do_without_torchaudio
+from voicebooth.studio.checks.whisper_worker import do_without_torchaudio, folder_of
 
 RATE_HZ = 16_000
 
@@ -64,10 +64,15 @@ class HubSpeakerModel:
     def __init__(self, name: str) -> None:
         from transformers import AutoFeatureExtractor, AutoModelForAudioXVector
 
-        self._features = AutoFeatureExtractor.from_pretrained(name)
-        self._model, loaded = AutoModelForAudioXVector.from_pretrained(
-            name, output_loading_info=True
-        )
+        def load(source: str) -> Any:
+            self._features = AutoFeatureExtractor.from_pretrained(source)
+            return AutoModelForAudioXVector.from_pretrained(source, output_loading_info=True)
+
+        # Scores are kept under the cached revision. Asked by name, the hub may give a newer one.
+        try:
+            self._model, loaded = load(str(folder_of(name) or name))
+        except OSError:
+            self._model, loaded = load(name)
         # The library would fill the head with random numbers, and the scores would look real.
         if any(key.startswith(("tdnn", "feature_extractor")) for key in loaded["missing_keys"]):
             raise InvalidInput(

@@ -3,8 +3,9 @@
 import asyncio
 import hashlib
 import math
+import secrets
 from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -19,13 +20,14 @@ from voicebooth.listening.score_sheet import SCORES, Score
 from voicebooth.listening.scores import worker
 from voicebooth.listening.scores.worker import Question
 from voicebooth.studio.checks.transcribe import MODEL_BOUNDS
+from voicebooth.studio.checks.whisper_worker import folder_of
 from voicebooth.studio.storage.files import Journal
 from voicebooth.studio.workers import Workers, usable_cores
 
 ANSWERS = "scores.jsonl"
 
 # Raise it when a change would give another answer for the same clip and model.
-_METHOD = 1
+_METHOD = 2
 _CORES_PER_PROCESS, _MOST_PROCESSES = 4, 4
 _PACKAGES = ("torch", "transformers", "resemblyzer", "distillmos")
 
@@ -82,27 +84,49 @@ class Scorer:
     def __init__(self, workers: Workers, places: int, folder: Path, scorers: Scorers) -> None:
         self.places = places
         self._workers = workers
-        self._names = {str(score): name for score, name in scorers.names.items()}
+        self._scorers = scorers
+        self._models = self._identities()
         self._journal = Journal(folder / ANSWERS, _Answer)
         self._known = {answer.key: answer for answer in self._journal.read()}
         self._journal.rewrite(self._known.values())
 
     async def load(self, questions: list[Question]) -> None:
         """Try the models, unless they have been tried for this folder before."""
-        key = " ".join(self._key(b"", question) for question in questions)
-        if key not in self._known:
+        if _hashed(self._models) not in self._known:
             await self._in_worker(worker.load, questions)
-            self._journal.append(_Answer(key=key, value="loads"))
+            # That may have downloaded them.
+            self._models = await asyncio.to_thread(self._identities)
+            self._keep(_hashed(self._models), "loads")
 
     async def ask(self, clip: bytes, questions: list[Question]) -> dict[str, Any]:
         """The answers, by each question's kind."""
+        questions = [await self._with_language(question) for question in questions]
         keys = {self._key(clip, question): question for question in questions}
         if unknown := [key for key in keys if key not in self._known]:
             values = await self._in_worker(worker.answer, clip, [keys[key] for key in unknown])
             for key, value in zip(unknown, values, strict=True):
-                self._known[key] = _Answer(key=key, value=value)
-                self._journal.append(self._known[key])
+                self._keep(key, value)
         return {question.kind: self._known[key].value for key, question in keys.items()}
+
+    async def _with_language(self, question: Question) -> Question:
+        if question.kind != "heard":
+            return question
+        about = question.text, question.context
+        if (key := _hashed(about)) not in self._known:
+            self._keep(key, await self._in_worker(worker.language_of, *about))
+        language: Any = self._known[key].value
+        return replace(question, language=language)
+
+    def _keep(self, key: str, value: JsonValue) -> None:
+        self._known[key] = _Answer(key=key, value=value)
+        self._journal.append(self._known[key])
+
+    def _identities(self) -> dict[str, str]:
+        chosen = {"wer": self._scorers.whisper, "likeness": self._scorers.likeness}
+        return {
+            "heard" if score == "wer" else score: _identity(name) if chosen.get(score) else name
+            for score, name in self._scorers.names.items()
+        }
 
     async def _in_worker(self, work: Callable[..., Any], *given: object) -> Any:
         try:
@@ -114,10 +138,26 @@ class Scorer:
             ) from error
 
     def _key(self, clip: bytes, question: Question) -> str:
-        model = question.model or self._names.get(question.kind)
+        model = self._models.get(question.kind)
         sounds = [hashlib.sha256(data).hexdigest() for data in (clip, question.reference)]
-        about = ascii((_METHOD, question.kind, model, question.text, sounds))
-        return hashlib.sha256(about.encode()).hexdigest()[:32]
+        return _hashed((question.kind, model, question.text, question.language, sounds))
+
+
+def _hashed(about: object) -> str:
+    return hashlib.sha256(ascii((_METHOD, about)).encode()).hexdigest()[:32]
+
+
+def _identity(model: str) -> str:
+    """A hub model's revision or a folder's contents. One that is not here is like no other."""
+    if not (folder := folder_of(model)):
+        return secrets.token_hex()
+    if folder != Path(model):
+        return folder.name
+    digests = {}
+    for path in sorted(filter(Path.is_file, folder.iterdir())):
+        with suppress(OSError), path.open("rb") as file:
+            digests[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return _hashed(digests)
 
 
 @asynccontextmanager

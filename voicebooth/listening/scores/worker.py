@@ -1,6 +1,7 @@
 """What a scoring process does with one clip. Each model is loaded when it is first needed."""
 
 import io
+import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
@@ -44,7 +45,7 @@ _SURE_OF_LANGUAGE, _PLAUSIBLE = 0.7, 0.3
 class Question:
     """`model` is a hub id or a folder, where the user chooses it.
 
-    `context` is more of the list's text, from which the language of a short line is told.
+    `context` is more of the list's text, from which the scorer tells a line's `language`.
     """
 
     kind: Kind
@@ -52,6 +53,7 @@ class Question:
     text: str = ""
     reference: bytes = b""
     context: str = ""
+    language: str | None = None
 
 
 def load(questions: list[Question]) -> None:
@@ -60,15 +62,19 @@ def load(questions: list[Question]) -> None:
 
 
 def answer(clip: bytes, questions: list[Question]) -> list[Any]:
-    audio = opening_of(clip)
+    audio = _decoded(clip)
     level = _levelled(audio)
     return [_answer(audio, level, question) for question in questions]
 
 
 def opening_of(clip: bytes) -> Audio:
-    """A clip that runs on is scored by its start. To leave it out would hide the fault."""
-    audio = decode_recording(io.BytesIO(clip), longest_s=_LONGEST_RECORDING_S, rate_hz=None)
+    """As much as a report plays."""
+    audio = _decoded(clip)
     return Audio(audio.samples[: MAX_CLIP_S * audio.rate_hz], audio.rate_hz)
+
+
+def _decoded(clip: bytes) -> Audio:
+    return decode_recording(io.BytesIO(clip), longest_s=_LONGEST_RECORDING_S, rate_hz=None)
 
 
 def _answer(audio: Audio, level: Audio | None, question: Question) -> Any:
@@ -78,14 +84,13 @@ def _answer(audio: Audio, level: Audio | None, question: Question) -> Any:
             findings = check_segment(audio, question.text, cut_off=False)
             return {"duration_s": audio.duration_s, "findings": [*map(asdict, findings)]}
         case "heard":
-            language = language_of(question.text, question.context)
-            windows = windows_of(level) if level else ()
+            windows, language = windows_of(level) if level else (), question.language
             return joined_transcripts([model.transcribe(w.pcm16(), language) for w in windows])
         case "quality":
-            return model(level) if level else 1.0
+            return float(_mean(model, level)) if level else 1.0
         case "likeness":
             target = _reference_vector(question.model, question.reference)
-            return float(_unit(model(_speech_in(level))) @ target) if level else 0.0
+            return float(_voice_in(level, question.model) @ target) if level else 0.0
 
 
 @cache
@@ -117,12 +122,18 @@ def _reference_vector(model: str, recording: bytes) -> Vector:
         raise InvalidInput(f"Its reference cannot be used. {error.message}") from None
     if not (level := _levelled(audio)):
         raise InvalidInput("Its reference is silent, so there is no voice to compare it with.")
-    speech = _speech_in(level).samples[: MAX_CLIP_S * RATE_HZ]
-    return _unit(_model("likeness", model)(Audio(speech, RATE_HZ)))
+    return _voice_in(level, model)
 
 
-def _unit(vector: Vector) -> Vector:
+def _voice_in(audio: Audio, model: str) -> Vector:
+    vector: Vector = _mean(_model("likeness", model), _speech_in(audio))
     return vector / np.float32(np.linalg.norm(vector) + 1e-12)
+
+
+def _mean(model: Callable[[Audio], Any], audio: Audio) -> Any:
+    """Over equal pieces, since a model's memory grows with what it hears at once."""
+    pieces = np.array_split(audio.samples, math.ceil(audio.duration_s / MAX_CLIP_S) or 1)
+    return np.mean([model(Audio(piece, audio.rate_hz)) for piece in pieces], axis=0)
 
 
 def _levelled(audio: Audio) -> Audio | None:

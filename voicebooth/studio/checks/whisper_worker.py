@@ -48,15 +48,25 @@ class _Whisper:
         }
 
 
+def folder_of(name: str, last_file: str = "config.json") -> Path | None:
+    """The folder that a model's name is, or else its place in the hub's cache."""
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(OSError, ValueError):
+        if Path(name).is_dir():
+            return Path(name)
+        if isinstance(found := try_to_load_from_cache(name, last_file), str):
+            return Path(found).parent
+    return None
+
+
 def load_whisper(name: str) -> _Whisper:
     """From the cache if it is whole there. Asked by name, the hub client waits for the network."""
     prepare_for_models()
-    from huggingface_hub import try_to_load_from_cache
-
-    with suppress(Exception):
-        # A download fetches this file last.
-        if isinstance(last := try_to_load_from_cache(name, "generation_config.json"), str):
-            return _Whisper(str(Path(last).parent))
+    # A download fetches this file last.
+    if folder := folder_of(name, "generation_config.json"):
+        with suppress(Exception):
+            return _Whisper(str(folder))
     return _Whisper(name)
 
 

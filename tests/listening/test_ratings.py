@@ -3,6 +3,7 @@ import pytest
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.listening.methods import SINGLE, Method
 from voicebooth.listening.reports import ratings
+from voicebooth.listening.reports.analysis import analyse
 from voicebooth.listening.reports.ratings import read_ratings
 from voicebooth.studio.lines.tables import write_csv
 
@@ -122,3 +123,46 @@ def test_an_export_holds_no_formula_and_reads_back_unchanged():
     # Where the list separator is a semicolon, a spreadsheet would split an unquoted cell there.
     assert '"a;=1","01","x",3' in lines
     assert list(read_ratings(exported).frame["listener"]) == names
+
+
+def rated(scores=(3, 4), systems=("x", "y"), excluded=("", "")):
+    rows = (
+        f"{listener},1,{system},{score},{cell}\n"
+        for listener, cell in zip("ab", excluded, strict=True)
+        for system, score in zip(systems, scores, strict=True)
+    )
+    return read_ratings(f"listener,item,system,score,excluded\n{''.join(rows)}".encode())
+
+
+@pytest.mark.parametrize(
+    ("name", "role"),
+    [
+        *((name, "system") for name in ("Anchorwoman", "anchorage-2", "Anchor News", "anchor_v2")),
+        *((name, "anchor") for name in ("Anchor", "anchor35", "Anchor 3.5 kHz", "anchor_low")),
+    ],
+)
+def test_only_an_anchors_name_makes_an_anchor(name, role):
+    found = rated((80, 20), ("x", name))
+    assert {system.name: system.role for system in analyse(found, "t").systems}[name] == role
+    assert (name in "".join(found.notes)) == (name in ("Anchor News", "anchor_v2"))
+
+
+@pytest.mark.parametrize("scores", [(5, 7), (6, 9), (7, 10)])
+def test_a_short_scale_is_not_taken_for_mushras(scores):
+    message = f"from {scores[0]} to {scores[1]}, which fits neither"
+    with pytest.raises(InvalidInput, match=message):
+        rated(scores)
+    rows = "".join(f"u,t,C{score},{score}\n" for score in scores)
+    with pytest.raises(InvalidInput, match=message):
+        read_ratings(f"session_uuid,trial_id,rating_stimulus,rating_score\n{rows}".encode())
+
+
+@pytest.mark.parametrize("no", ["NA", "N", "n/a", "#N/A", "NaN", "None", "null", "F", "0.0", "-"])
+def test_a_no_or_a_blank_under_excluded_keeps_the_listener(no):
+    assert rated(excluded=(no, "✓")).excluded == {"b": "✓"}
+
+
+def test_a_column_that_would_exclude_everyone_needs_real_reasons():
+    with pytest.raises(InvalidInput, match="“keep” under `excluded`"):
+        rated(excluded=("keep", "drop"))
+    assert len(rated(excluded=("failed two checks",) * 2).excluded) == 2

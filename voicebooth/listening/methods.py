@@ -10,6 +10,7 @@ Role = Literal["system", "reference", "anchor"]
 
 HIDDEN_REFERENCE = "reference"
 ANCHOR_CUTOFFS_HZ = {"anchor35": 3500, "anchor70": 7000}
+_ANCHOR = re.compile(r"anchor(low|mid|high|lp|pass|range|\dk?|hz)*")
 
 # The columns of a ratings file.
 SINGLE = ("listener", "item", "system", "score")
@@ -97,17 +98,18 @@ _FACTS = {
 
 
 def role_of(name: str) -> Role:
-    folded = name.casefold()
-    if folded == HIDDEN_REFERENCE:
+    if name.casefold() == HIDDEN_REFERENCE:
         return "reference"
-    return "anchor" if folded.startswith("anchor") else "system"
+    return "anchor" if _ANCHOR.fullmatch(_squashed(name)) else "system"
 
 
 def is_mid_anchor(name: str) -> bool:
     """Whether this is the 7 kHz anchor: `anchor70`, `Anchor 7 kHz`, `anchor_7000` and the like."""
-    return bool(
-        re.fullmatch(r"anchor(70|7|70?k(hz)?|7000(hz)?)", re.sub(r"[\W_]", "", name.lower()))
-    )
+    return bool(re.fullmatch(r"anchor(70|7|70?k(hz)?|7000(hz)?)", _squashed(name)))
+
+
+def _squashed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,12 +9,20 @@ import pandas as pd
 
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.listening.limits import MAX_RATED_SYSTEMS, MAX_RATINGS, MAX_RATINGS_FILE_MB
-from voicebooth.listening.methods import EXCLUDED, PAIRED, SINGLE, Method, counted
+from voicebooth.listening.methods import EXCLUDED, PAIRED, SINGLE, Method, counted, role_of
 from voicebooth.listening.reports import webmushra
 from voicebooth.listening.reports.webmushra import LIKERT, MUSHRA
 from voicebooth.studio.lines.tables import MB, Table, find_table, folded, read_text
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+# How people, spreadsheets, R and pandas write "no" or nothing.
+_NOT_EXCLUDED = re.compile(
+    r"[#<.–—-]*(0([.,]0+)?|n|no|nein|non|否|f|false|falsch|faux|falso|n[./]?a|nan|none|null|nil|ok"
+    r"|included?|not excluded)?[.>]?",
+    re.IGNORECASE,
+)
+# If no score is higher, the scale was not one of 100.
+_LONGEST_SHORT_SCALE = 20
 _FORMATS = (
     f"A ratings file has the columns {', '.join(SINGLE)}; for cmos, {', '.join(PAIRED)}; "
     f"or webMUSHRA's {', '.join(MUSHRA)}; for its Likert files, {', '.join(LIKERT)}."
@@ -106,10 +114,16 @@ def _read_rows(
         if listeners:
             values.insert(0, listeners[number])
         rows[number] = (*values[:-1], _score(values[-1], number, layout))
-        if reason_at is not None and cells[reason_at].casefold() not in ("", "0", "no", "false"):
+        if reason_at is not None and not _NOT_EXCLUDED.fullmatch(cells[reason_at][:40]):
             excluded[values[0]] = cells[reason_at]
     if not rows:
         raise InvalidInput("The ratings file has a header but no ratings under it.")
+    marks = [reason for reason in excluded.values() if " " not in reason]
+    if marks and all(row[0] in excluded for row in rows.values()):
+        raise InvalidInput(
+            f"“{marks[0][:40]}” under `{EXCLUDED}` is read as a reason, and so every listener "
+            "would be left out. Leave that cell empty for those who count."
+        )
     columns = PAIRED if layout == PAIRED else SINGLE
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=columns), excluded
 
@@ -127,10 +141,18 @@ def _guess_method(layout: tuple[str, ...], frame: pd.DataFrame) -> Method:
     if layout == PAIRED:
         return Method.CMOS
     scores, mos = frame["score"], Method.MOS.facts
-    if layout == MUSHRA:
-        # Some people cut webMUSHRA's sliders down to five steps.
-        return Method.MOS if scores.between(mos.low, mos.high).all() else Method.MUSHRA
-    return Method.MOS if layout == LIKERT or scores.median() <= mos.high else Method.MUSHRA
+    # Some people cut webMUSHRA's sliders down to five steps.
+    if layout == LIKERT or scores.between(mos.low, mos.high).all():
+        return Method.MOS
+    if layout == SINGLE and scores.median() <= mos.high:
+        return Method.MOS
+    if scores.max() <= _LONGEST_SHORT_SCALE:
+        raise InvalidInput(
+            f"These scores run from {scores.min():g} to {scores.max():g}, which fits neither mos "
+            "(1 to 5) nor mushra (0 to 100). Convert them to one of those scales. If theirs was 0 "
+            "to 100, name the method mushra."
+        )
+    return Method.MUSHRA
 
 
 def _as_mos(frame: pd.DataFrame, unanswered: int) -> Iterator[str]:
@@ -178,6 +200,9 @@ def _oddities(frame: pd.DataFrame, table: Table) -> Iterator[str]:
             f"Some listeners rated the same thing more than once, first in row {repeats[0]} "
             f"({len(repeats)} in all). Every rating is counted."
         )
+    for name in sorted(_systems(frame)):
+        if re.search(r"(?i)(?<![a-z])anchor(?![a-z])", name) and role_of(name) == "system":
+            yield f"“{name}” is read as a system. If it is an anchor, name it like `anchor35`."
     if "system_a" in frame and len(same := frame.index[frame["system_a"] == frame["system_b"]]):
         yield f"Rows that compare a system with itself, such as row {same[0]}, are left out."
     if webmushra.TEST in table.columns:
@@ -186,16 +211,20 @@ def _oddities(frame: pd.DataFrame, table: Table) -> Iterator[str]:
             yield f"This file holds {tests} webMUSHRA tests, which are reported as one."
 
 
+def _systems(frame: pd.DataFrame) -> set[str]:
+    return set(frame.filter(like="system").to_numpy().ravel())
+
+
 def _check(frame: pd.DataFrame, method: Method) -> None:
     low, high = method.facts.low, method.facts.high
     off_scale = frame["score"][~frame["score"].between(low, high)]
     if len(off_scale):
         raise InvalidInput(
             f"Row {off_scale.index[0]}: the score {off_scale.iloc[0]:g} is off the {method} scale "
-            f"of {low} to {high}. Correct it, or name the method that was used."
+            f"of {low} to {high}. Correct it, name the method that was used, or convert the "
+            "scores if their scale was no method's."
         )
-    systems = len(set(frame.filter(like="system").to_numpy().ravel()))
-    if systems > MAX_RATED_SYSTEMS:
+    if (systems := len(_systems(frame))) > MAX_RATED_SYSTEMS:
         raise TooLarge(
             f"This file names {systems} systems; a report can cover {MAX_RATED_SYSTEMS}. "
             "Check that the system column holds systems, not file names."

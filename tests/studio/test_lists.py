@@ -1,4 +1,5 @@
 import struct
+import tracemalloc
 import zipfile
 
 import pytest
@@ -254,3 +255,20 @@ def test_a_chats_code_fence_and_a_terminals_colours_are_no_part_of_a_list(form, 
     found = parse_list(f"```csv\r\n{header}{one}\r\n{two}\r\n```\r\n")
     assert [(line.id, line.text) for line in found.lines] == [("p_1", ONE), ("p_2", TWO)]
     assert not found.notes
+
+
+@pytest.mark.parametrize("line", ["Hi.\n", "a|b\r", "Hi.\u2028", "text\n"])
+def test_a_huge_list_is_refused_before_it_is_parsed(line):
+    text = line * 250_000
+    tracemalloc.start()
+    try:
+        with pytest.raises(TooLarge, match="A list may have"):
+            parse_list(text)
+        assert tracemalloc.get_traced_memory()[1] < 2 * len(text)
+    finally:
+        tracemalloc.stop()
+
+
+def test_one_wide_line_cannot_multiply_the_cells_of_all_the_others():
+    with pytest.raises(TooLarge, match="100 columns"):
+        parse_list("".join(f"{n}|Hi.\n" for n in range(500)) + "a|" * 2000)

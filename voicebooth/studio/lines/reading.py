@@ -25,6 +25,8 @@ _LIST_SUFFIXES = (".csv", ".tsv", ".lst", ".list")
 _LONGEST_PATH = 1000
 # A list that is copied from a chat brings its code fence, and one from a terminal its colours.
 _WRAPPING = re.compile(r"^```\w*(?= *\r?$)|\x1b\[[\d;]*[mK]", re.MULTILINE)
+_FILLED_LINE = re.compile(r'[^\s|,;"][^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*')
+_TOO_MANY = f"A list may have {MOST_LINES:,} lines. Split this one."
 
 
 def read_list(path: Path, *, confined: bool = False) -> LineList:
@@ -39,6 +41,9 @@ def read_list(path: Path, *, confined: bool = False) -> LineList:
 
 
 def parse_list(text: str, locate: Locator | None = None) -> LineList:
+    # Parsing takes far more memory than the text. This leaves room for cells of several lines.
+    if any(islice(_FILLED_LINE.finditer(text), 4 * MOST_LINES, None)):
+        raise TooLarge(_TOO_MANY)
     text = _WRAPPING.sub("", text)
     table = header_in(text)
     rows, notes = headed_rows(table) if table else unheaded_rows(text)
@@ -48,7 +53,7 @@ def parse_list(text: str, locate: Locator | None = None) -> LineList:
 def lines_of(rows: Iterable[Row], locate: Locator) -> list[Line]:
     taken = list(islice(rows, MOST_LINES + 1))
     if len(taken) > MOST_LINES:
-        raise TooLarge(f"A list may have {MOST_LINES:,} lines. Split this one.")
+        raise TooLarge(_TOO_MANY)
     ids = _ids([row.get("id", f"{number:02}") for number, row in enumerate(taken, 1)])
     return [_line(line_id, row, locate) for line_id, row in zip(ids, taken, strict=True)]
 

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import regex
 
-from voicebooth.core.errors import InvalidInput
+from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.core.text import spoken_length
 from voicebooth.studio.lines.headed import Row
 from voicebooth.studio.lines.line import REFERENCE, is_audio_name
@@ -49,7 +49,7 @@ _PROSE = regex.compile(r"[.,!?;…。，！？、][\p{Pe}\p{Pf}\"']*(?:\s|$)|[�
 _PHONES = re.compile(r"(?:\W*+(?:[a-zü]++[1-5]|[A-Z]{1,2}+\d?)\b)++\W*|.*[\u0250-\u02ff].*|")
 _LONGEST_LABEL = 20
 _SAMPLED = 200
-_MOST_TITLES = 10
+_MOST_TITLES, _MOST_COLUMNS = 10, 100
 
 
 def unheaded_rows(text: str) -> tuple[list[Row], list[str]]:
@@ -126,6 +126,8 @@ def _split(line: str, mark: str, start: int = 0) -> Cells:
         cells.append(
             found["bare"] if found["quoted"] is None else found["quoted"].replace('""', '"')
         )
+        if len(cells) > _MOST_COLUMNS and cells[-1].strip():
+            raise TooLarge(f"A list may have {_MOST_COLUMNS} columns. Put one sentence on a line.")
         start, more = found.end(), bool(found["more"])
     cells = [cell.strip() for cell in cells]
     # Tabs may line a list up, or indent it, and a spreadsheet pads its rows.

@@ -76,15 +76,15 @@ async def test_an_agents_whole_reply_is_spoken_in_a_saved_voice(engines, agent):
     assert described == {"Speak in a cheerful and positive tone."}
 
 
-async def test_piper_speaks_as_much_of_those_replies_as_it_can(engines):
-    async with in_process(engines) as (client, studio):
+async def test_piper_speaks_as_much_of_those_replies_as_it_can():
+    async with in_process({}) as (client, studio):
         (await post_voice(client, "Narrator")).raise_for_status()
         for agent, left_out in (("pipecat", "instructions"), ("livekit", "instructions, voice")):
             for text, reply in (await replay(client, agent)).items():
                 duration_s, peak = heard(reply)
                 assert duration_s > 0.2
-                assert (peak > 0.05) == any(map(str.islower, text))
-                assert reply.headers["x-voicebooth-left-out"] == left_out
+                assert (peak > 0.05) == any(map(str.isalpha, text))
+                assert reply.headers["x-voicebooth-left-out"].removesuffix(", input") == left_out
                 assert ("Chinese" in warnings_of(reply)) == ("欢" in text)
         assert studio.takes.find(OWNER, search="means")
         assert not studio.takes.find(OWNER, search="欢")
@@ -229,7 +229,7 @@ def test_nor_does_one_whose_client_leaves(app):
         return list((app.data_dir / "scratch").rglob("*.pcm"))
 
     body = {"model": "gepard", "input": "STALLMID is never to be stored.", "store": False}
-    with app.http.stream("POST", SPEECH, json=body) as response:
+    with app.http.stream("POST", SPEECH, json=body | {"stream_format": "audio"}) as response:
         assert response.is_success
         assert in_scratch()
     wait_until(lambda: not in_scratch())
@@ -265,3 +265,40 @@ def test_open_webui_gets_its_own_shapes_and_speaks(app):
     assert {"id": "tts-1", "name": "tts-1"} in app.http.get(f"{base}/models").json()["models"]
     body = {"model": "voxtral-tts", "input": "Hello there.", "voice": "casual_male"}
     assert decoded(app.http.post(f"{base}/speech", json=body).content)[1] > 0.05
+
+
+@pytest.mark.parametrize("audio_format", ["mp3", "opus", "aac"])
+def test_a_compressed_file_tells_of_its_faults_unless_it_is_streamed(app, audio_format):
+    fields = {"text": "RUNON for ever.", "response_format": audio_format}
+    whole = speak(app.http, **fields)
+    assert "cut_off" in whole.headers["x-voicebooth-findings"]
+    for how in ({"stream_format": "audio"}, {"headers": {"X-Stainless-Raw-Response": "stream"}}):
+        streamed = speak(app.http, **fields, **how)
+        assert "x-voicebooth-findings" not in streamed.headers
+        assert decoded(streamed.content)[0] == pytest.approx(decoded(whole.content)[0], abs=0.1)
+
+
+async def test_a_text_that_the_model_cannot_read_goes_to_one_that_can(engines):
+    async with in_process(engines) as (client, _):
+        reply = await speak(client, "我喜欢这个 app。", model="tts-1", voice="alloy")
+    assert "Piper voice cannot read text in Chinese" in warnings_of(reply)
+    assert heard(reply)[1] > 0.05
+    assert "我喜欢" in engines[reply.headers["x-voicebooth-model"]].requests[-1].body["input"]
+
+
+async def test_a_text_that_nobody_can_read_fails_without_stopping_an_agent():
+    async with in_process({}) as (client, _):
+
+        def ask(text="欢迎光临。", **fields):
+            return speak(client, text, model="tts-1", voice="alloy", **fields)
+
+        for audio_format in ("wav", "mp3"):
+            error = refusal(await ask(response_format=audio_format), 400)
+            assert "cannot read text in Chinese" in error["message"]
+        # Pipecat and LiveKit go on only after a sentence that brought audio.
+        raw = await ask()
+        assert (raw.headers["x-voicebooth-left-out"], heard(raw)[1] > 0.05) == ("input", True)
+        delta, last = events_of(await ask(stream_format="sse"))
+        assert (delta["type"], last["type"]) == ("speech.audio.delta", "speech.audio.error")
+        assert "Chinese" in last["error"]["message"]
+        assert heard(await ask("It means welcome."))[0] > 0.5

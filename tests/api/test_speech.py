@@ -261,8 +261,9 @@ def test_a_failure_midway_never_looks_like_a_whole_file(app):
     text = "FAILMID comes in the middle of this sentence, after some audio."
     for audio_format in ("pcm", "mp3"):
         with pytest.raises(httpx.RemoteProtocolError):
-            speak(app.http, text, response_format=audio_format)
-    refusal(speak(app.http, text, response_format="wav"), 502)
+            speak(app.http, text, response_format=audio_format, stream_format="audio")
+    for audio_format in ("wav", "mp3"):
+        refusal(speak(app.http, text, response_format=audio_format), 502)
     first, *_, last = events_of(speak(app.http, text, stream_format="sse"))
     assert (first["type"], last["type"]) == ("speech.audio.delta", "speech.audio.error")
     assert last["partial_audio"]

@@ -35,10 +35,10 @@ class Aliases:
         self._hub_ids = {preset.hub_id.lower(): preset.id for preset in all_presets().values()}
         self._voices = read_pairs(settings.voice_aliases, "VOICEBOOTH_VOICE_ALIASES", "ALIAS=VOICE")
         attached = (name for name, _ in read_pairs(settings.engine, "--engine", "MODEL=URL"))
-        chosen = [*settings.pinned, *settings.models, *attached, built_in]
-        names = (item.partition(",")[0] for item in chosen)
+        chosen = [*settings.pinned, *settings.models, *attached, built_in, *self.models.values()]
+        names = (pool.resolve(item.partition(",")[0]) for item in chosen)
         # An outside server may cost money, so it speaks only when it is named.
-        self._default_model = next(name for name in names if not pool.preset(name).outside)
+        self._started = [name for name in dict.fromkeys(names) if not pool.preset(name).outside]
 
     def models_for(self, person: Person) -> dict[str, str]:
         """The aliases of the models that this person can use."""
@@ -47,11 +47,18 @@ class Aliases:
 
     def model(self, name: str | None, person: Person) -> str:
         """With no name, as vLLM-Omni's clients ask, the first that the app was started with."""
-        key = (name or self._default_model).strip().lower()
+        key = (name or self._started[0]).strip().lower()
         if key not in self.models and self.is_openais(key):
             key = _DATE.sub("", key)
         meant = self.models_for(person).get(key) or self._hub_ids.get(key) or key
         return self._studio.pool.resolve(meant, person)
+
+    def substitutes(self, model: str, voice: str | None) -> list[tuple[str, str | None]]:
+        """Who else may speak: the alias's other voices, then the models that the owner chose."""
+        voices = self._candidates((voice or DEFAULT_VOICE).strip().lower())
+        models = filter(self._studio.pool.has_engine, self._started)
+        pairs = [*((model, name) for name in voices), *((name, voice) for name in models)]
+        return [pair for pair in pairs if pair != (model, voice)]
 
     def is_openais(self, model: str | None) -> bool:
         key = (model or "").strip().lower()

@@ -19,6 +19,8 @@ from voicebooth.models import request_types
 from voicebooth.models.request import MAX_SEED, AnyCase, Number, SpeechRequest
 
 AudioFormat = Literal["mp3", "opus", "aac", "flac", "wav", "pcm"]
+# Their headers hold the length, and many readers cannot do without it.
+SIZED_FORMATS = ("wav", "flac")
 
 # The model's settings that have a field of their own. The rest go in `extra_params`.
 NAMED_SETTINGS = ("voice", "instructions", "speed", "ref_audio", "ref_text", "max_new_tokens")
@@ -50,7 +52,7 @@ class SpeechBody(BaseModel):
         "mp3", description="`pcm` is 16-bit mono at 24 kHz."
     )
     stream_format: Literal["audio", "sse"] | None = Field(
-        None, description="Left out, wav and flac come whole and the others as they are made."
+        None, description="Left out, pcm comes as it is made and the others whole."
     )
     stream: StrictBool = Field(False, description="The same as `stream_format: sse`.")
     speed: Number | None = Field(None, description="Only 1, for a model that has no speed.")
@@ -90,8 +92,8 @@ class SpeechBody(BaseModel):
     def delivery(self) -> Literal["audio", "sse", "file"]:
         if self.stream_format or self.stream:
             return self.stream_format or "sse"
-        # Their headers hold the length, and many readers cannot do without it.
-        return "file" if self.response_format in ("wav", "flac") else "audio"
+        # Only a whole file's headers can tell of its faults.
+        return "audio" if self.response_format == "pcm" else "file"
 
     def settings(self) -> dict[str, Any]:
         """The model's settings under one roof, without those that were left blank."""

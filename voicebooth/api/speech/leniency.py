@@ -14,7 +14,7 @@ from voicebooth.core.errors import InvalidInput
 from voicebooth.core.people import Person
 from voicebooth.models import Kind, request_types
 from voicebooth.studio.order import Order
-from voicebooth.studio.script.advice import UnreadableWriting, without_sentences_in, without_writing
+from voicebooth.studio.script.advice import UnreadableWriting, without_sentences_in
 from voicebooth.studio.script.reading import NothingToSay
 from voicebooth.studio.script.tags import TAG
 from voicebooth.studio.studio import Studio
@@ -68,23 +68,16 @@ class Leniency:
         return None
 
     def start(self, order: Order, *, keep: bool) -> Job:
-        """Begin a take of as much of the text as the model can say."""
-        # Once for its tags and once for its writing, in either order.
-        for _ in range(2):
-            try:
-                return self._start(order, keep)
-            except NothingToSay:
+        """Begin a take, without the text's tags if they cannot be followed."""
+        try:
+            return self._start(order, keep)
+        except (NothingToSay, UnreadableWriting):
+            raise
+        except InvalidInput as error:
+            if (text := TAG.sub(_untagged, order.text)) == order.text:
                 raise
-            except UnreadableWriting as error:
-                text, gone = without_writing(order.text, error.writings), "Those words"
-                refusal: InvalidInput = error
-            except InvalidInput as error:
-                text, gone, refusal = TAG.sub(_untagged, order.text), "The text's tags", error
-            if text == order.text:
-                raise refusal
-            self._made.warnings.append(f"{refusal.reason} {gone} were left out.")
-            order = order.model_copy(update={"text": text})
-        return self._start(order, keep)
+            self._made.warnings.append(f"{error.reason} The text's tags were left out.")
+        return self._start(order.model_copy(update={"text": text}), keep)
 
     def _start(self, order: Order, keep: bool) -> Job:
         """A few foreign words are no cause for refusal, but a sentence of them would be noise."""

@@ -10,7 +10,7 @@ from starlette.types import Message, Receive, Scope, Send
 from voicebooth.api.errors import error_body
 from voicebooth.api.leaving import until_gone, while_connected
 from voicebooth.api.routes.library import take_as_file
-from voicebooth.api.speech.body import SpeechBody
+from voicebooth.api.speech.body import SIZED_FORMATS, SpeechBody
 from voicebooth.api.speech.events import delta_event, done_event, timed
 from voicebooth.api.speech.headers import finding_headers, findings_of, naming, warning_headers
 from voicebooth.api.speech.leniency import Concessions
@@ -50,6 +50,8 @@ class SpeechResponse(Response):
         leaving = asyncio.create_task(self._stop_when_gone(receive))
         try:
             if self._delivery == "file":
+                await wait_until_whole(self._job)
+            if self._delivery == "file" and self._format in SIZED_FORMATS:
                 await self._send_file(scope, receive, send)
             else:
                 await self._send_stream(send)
@@ -67,12 +69,10 @@ class SpeechResponse(Response):
         self._job.stop()
 
     async def _send_file(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await wait_until_whole(self._job)
         job = self._job
         async with while_connected(Request(scope, receive)):
             response = await take_as_file(self._studio, job.person, job.take, self._format)
-        findings = finding_headers(findings_of(self._job.take))
-        response.headers.update(self._about() | findings | {"Cache-Control": "no-store"})
+        response.headers.update(self._about() | {"Cache-Control": "no-store"})
         await response(scope, receive, send)
 
     async def _send_stream(self, send: Send) -> None:
@@ -130,12 +130,14 @@ class SpeechResponse(Response):
         """No id is given of a take or a clip that goes when the response ends."""
         take = self._job.take
         clip = take.settings.get("ref_audio") if take.kept or not self._has_recording else None
-        return naming(
+        findings = finding_headers(findings_of(take)) if self._delivery == "file" else {}
+        about = naming(
             model=take.engine,
             voice=take.settings.get("voice") or clip,
             seed=take.seed,
             take=take.id if take.kept else None,
-        ) | warning_headers(self._warnings, self._made.left_out)
+        )
+        return about | findings | warning_headers(self._warnings, self._made.left_out)
 
     def _delta(self, chunk: bytes) -> bytes:
         entered, self._entered = self._entered, []

@@ -9,7 +9,7 @@ from voicebooth.api.dependencies import Asker, TheStudio, from_state
 from voicebooth.api.errors import ErrorResponse
 from voicebooth.api.speech.aliases import DEFAULT_VOICE
 from voicebooth.api.speech.answering import answer
-from voicebooth.api.speech.body import NAMED_SETTINGS, SpeechBody
+from voicebooth.api.speech.body import NAMED_SETTINGS, SIZED_FORMATS, SpeechBody
 from voicebooth.api.speech.ordering import Ordering
 from voicebooth.api.streaming import EVENT_STREAM
 from voicebooth.core.errors import VoiceboothError
@@ -62,6 +62,10 @@ async def create_speech(
     """Speak a text with any model. Closing the connection stops the take."""
     # Parsed here and not by FastAPI, which would insist on a `Content-Type`.
     body = SpeechBody.parse(await request.body())
+    # This is how OpenAI's `with_streaming_response` makes itself known.
+    reads_stream = request.headers.get("x-stainless-raw-response") == "stream"
+    if reads_stream and body.delivery == "file" and body.response_format not in SIZED_FORMATS:
+        body.stream_format = "audio"
     try:
         return await answer(studio, ordering, person, body)
     except VoiceboothError as error:

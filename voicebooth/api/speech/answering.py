@@ -51,7 +51,7 @@ async def _speak(
         studio.settings.api_store if body.store is None else body.store
     )
     preset = studio.pool.preset(ordering.aliases.model(body.model, person))
-    leniency = made and Leniency(studio, person, REQUEST_TYPES[preset.id], made)
+    leniency = Leniency(studio, person, REQUEST_TYPES[preset.id], made) if made else None
     made = made or Concessions()
     async with AsyncExitStack() as cleanup:
         order = await ordering.order(person, body, leniency, None if keep else cleanup)

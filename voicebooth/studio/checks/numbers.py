@@ -41,6 +41,8 @@ _HINDI = """
 _HINDI_UNITS = {10**7: "करोड", 10**5: "लाख", 1000: "हजार", 100: "सौ"}
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _MOST_WORDS = 12
+# Those have rules of our own, and num2words never returns from some numbers in Amharic.
+_LEFT_OUT = {*SPELT_LANGUAGES, "am"}
 
 
 def spelt_like(text: str, other: str) -> str:
@@ -70,7 +72,7 @@ def _forms(number: int) -> set[str]:
     from num2words import CONVERTER_CLASSES, num2words
 
     said = [_hindi(number), _hindi(number, {100: _HINDI_UNITS[100]})]
-    for language in CONVERTER_CLASSES.keys() - {*SPELT_LANGUAGES}:
+    for language in CONVERTER_CLASSES.keys() - _LEFT_OUT:
         for kind in ("cardinal", "year", "ordinal"):
             # Each language fails in its own way on what it lacks.
             with suppress(Exception):

@@ -154,7 +154,7 @@ def test_case_punctuation_and_spelling_are_no_misreading(text, heard):
             "“until the very end” is miss",
             1 / 9,
         ),
-        ("Hello.", "Hello 9217935377.", "was added", 10),
+        ("Hello.", "Hello 9217935377.", "was added", 15),
         ("Hello.", "Hello there, friend.", "“there friend” was added", 2),
         ("Hello there.", "", "“hello there” is missing", 1),
         ("今天天气很好", "今天天气不错", "“很好” was heard as “不错”", 1 / 3),

@@ -115,7 +115,7 @@ async def test_a_model_that_cannot_load_is_named_as_the_cause(tmp_path):
 @needs_whisper
 def test_the_worker_ends_when_the_app_is_killed():
     code = (
-        "import asyncio; from studio.transcribe import Transcriber;"
+        "import asyncio; from voicebooth.studio.checks.transcribe import Transcriber;"
         "from tests.studio.sounds import speech;"
         f"asyncio.run(Transcriber({MODEL!r}).transcribe(speech()))"
     )

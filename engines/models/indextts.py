@@ -15,7 +15,6 @@ from voicebooth.extend import (
     OmniRequest,
     Whole,
     emotions,
-    is_blank,
     slider,
     spoken_weights,
     without_none,
@@ -75,13 +74,6 @@ class IndexTTS2Request(OmniRequest):
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
         others = {name: fields[name] for name in fields.keys() - {*_SOURCES, "emo_alpha"}}
         return others | {"emotion": emotion}
-
-    @classmethod
-    def implied(cls, fields: Mapping[str, Any]) -> dict[str, Any]:
-        given = {name for name, value in fields.items() if not is_blank(value)}
-        if given & {"emo_vector", "emotion"} and not given & {"emo_alpha", "vector_alpha"}:
-            return {"emo_alpha": _STRENGTHS["vector"]}
-        return {}
 
     @property
     def sent_vector(self) -> tuple[float, ...] | None:

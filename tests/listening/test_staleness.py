@@ -153,6 +153,24 @@ def test_a_finished_evaluation_asks_a_server_again_unless_told_to_reuse(inputs):
         assert asked_in_a_run() == expected
 
 
+@pytest.mark.transcribe
+async def test_the_page_asks_a_server_again_unless_told_to_reuse(start, engines):
+    owner = (await start(engine := engines["gepard"])).owner
+    plan = {"sentences": {"a": "Good night."}, "systems": [{"name": "G", "model": "gepard"}]}
+    path = f"evaluations/{(await owner.post('evaluations', json=plan)).json()['id']}"
+
+    async def asked_so_far():
+        while (shown := (await owner.get(path)).json())["progress"]:
+            await asyncio.sleep(0.05)
+        assert shown["finished"], shown["problem"]
+        return len(engine.requests)
+
+    assert await asked_so_far() == 1
+    for action, expected in (("run?reuse=true", 1), ("run", 2)):
+        (await owner.post(f"{path}/{action}")).raise_for_status()
+        assert await asked_so_far() == expected
+
+
 def test_a_launched_engine_is_asked_again_only_for_other_weights(machine, tmp_path):  # noqa: F811
     (weights := tmp_path / "tuned").mkdir()
     (weights / "config.json").write_text("{}")

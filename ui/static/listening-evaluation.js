@@ -151,7 +151,8 @@ export class EvaluationView {
     if (drawn !== this.drawn) return;
     const others = [
       saveReportButton(async () => html, `scores-${this.id}`),
-      !folder && button("Make what is missing", this.action("", "run")),
+      !folder && button("Run again", this.action("", "run")),
+      !folder && button("Make what is missing", this.action("", "run?reuse=true")),
     ];
     fill(this.next, this.handover(sheet, mostLines, others));
     fill(this.report, reportView(html));

@@ -16,7 +16,7 @@ from voicebooth.cli.terminal import tell
 from voicebooth.core.errors import VoiceboothError
 from voicebooth.core.settings import load_settings
 from voicebooth.studio.audio.finish import Finish
-from voicebooth.studio.batch import BatchResult, Options, batch_into
+from voicebooth.studio.batch import BatchResult, Options, Source, batch_into
 from voicebooth.studio.batch.defaults import with_defaults
 from voicebooth.studio.batch.manifest import MANIFEST, Row
 from voicebooth.studio.lines.reading import read_list
@@ -51,18 +51,6 @@ def batch(
     consent: flag.Consent = False,
 ) -> None:
     """Speak each line of a list into a file. Run it again to make what is missing or changed."""
-    from voicebooth.cli.progress import showing_progress
-    from voicebooth.cli.say.ordering import read_settings
-    from voicebooth.cli.terminal import tell
-    from voicebooth.core.settings import load_settings
-    from voicebooth.studio.audio.finish import Finish
-    from voicebooth.studio.batch import Options, Source, batch_into
-    from voicebooth.studio.batch.defaults import with_defaults
-    from voicebooth.studio.lines.reading import read_list
-    from voicebooth.studio.synthesis.base import CheckOptions
-    from voicebooth.studio.synthesis.opening import open_synthesizer
-    from voicebooth.studio.synthesis.orders import Orders, line_from
-
     checks, source = CheckOptions(proofread=check), Source(lines, overwrite)
     chosen = Options(
         audio_format.lower().lstrip("."), Finish(loudness, rate), checks, again, source

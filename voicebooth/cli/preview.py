@@ -1,6 +1,6 @@
 """`voicebooth preview`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rich.console import Console
 from rich.text import Text
@@ -8,12 +8,14 @@ from typer import Argument, Option
 
 from voicebooth.cli import options as flag
 from voicebooth.cli.opening import here_or_there
+from voicebooth.cli.say.ordering import read_settings, read_text
+from voicebooth.cli.terminal import tell
 from voicebooth.core.people import OWNER
-
-if TYPE_CHECKING:
-    from voicebooth.studio.preview import Preview
-    from voicebooth.studio.studio import Studio
-    from voicebooth.studio.synthesis.remote import RemoteSynthesizer
+from voicebooth.studio.preview import Preview
+from voicebooth.studio.studio import Studio
+from voicebooth.studio.synthesis.local import LocalSynthesizer
+from voicebooth.studio.synthesis.orders import Orders, line_from
+from voicebooth.studio.synthesis.remote import RemoteSynthesizer
 
 
 def preview(
@@ -29,20 +31,14 @@ def preview(
     consent: flag.Consent = False,
 ) -> None:
     """Show the words that a model would be sent for each segment. It needs no engine."""
-    from voicebooth.cli.say.ordering import read_settings, read_text
-    from voicebooth.cli.terminal import tell
-    from voicebooth.studio.preview import Preview
-    from voicebooth.studio.synthesis.local import LocalSynthesizer
-    from voicebooth.studio.synthesis.orders import Orders, line_from
-
     line = line_from(read_text(text, file), model, voice, None, "", None, read_settings(settings))
 
-    async def here(studio: "Studio") -> Preview:
+    async def here(studio: Studio) -> Preview:
         async with Orders(LocalSynthesizer(studio, on_note=tell)) as orders:
             order, _ = await orders.order(line)
             return studio.preview(OWNER, order)
 
-    async def there(remote: "RemoteSynthesizer") -> Preview:
+    async def there(remote: RemoteSynthesizer) -> Preview:
         async with Orders(remote) as orders:
             order, _ = await orders.order(line)
             reply = await remote.server.ask("POST", "api/text/segments", json=order.model_dump())

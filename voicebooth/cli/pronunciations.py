@@ -1,16 +1,15 @@
 """`voicebooth pronunciations`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Typer
 
 from voicebooth.cli.opening import here_or_there
 from voicebooth.cli.options import Server
+from voicebooth.cli.terminal import print_table, tell
 from voicebooth.core.people import OWNER
-
-if TYPE_CHECKING:
-    from voicebooth.studio.studio import Studio
-    from voicebooth.studio.synthesis.remote import RemoteSynthesizer
+from voicebooth.studio.studio import Studio
+from voicebooth.studio.synthesis.remote import RemoteSynthesizer
 
 app = Typer(help="Keep a list of words and how to say them.", no_args_is_help=True)
 
@@ -25,11 +24,11 @@ def add(
 ) -> None:
     """Have every model say a word another way. This replaces the word's entry, if it has one."""
 
-    async def here(studio: "Studio") -> tuple[dict[str, str], str | None]:
+    async def here(studio: Studio) -> tuple[dict[str, str], str | None]:
         entry, old = studio.pronunciations.add(OWNER, word, say)
         return vars(entry), old.say if old else None
 
-    async def there(remote: "RemoteSynthesizer") -> tuple[dict[str, str], str | None]:
+    async def there(remote: RemoteSynthesizer) -> tuple[dict[str, str], str | None]:
         listed = (await _ask(remote, "GET", params={"search": word}))["data"]
         entry = await _ask(remote, "POST", json={"word": word, "say": say})
         return entry, next((old["say"] for old in listed if old["word"] == entry["word"]), None)
@@ -46,7 +45,7 @@ def list_pronunciations(
 ) -> None:
     """List your entries in alphabetical order."""
 
-    async def here(studio: "Studio") -> dict[str, Any]:
+    async def here(studio: Studio) -> dict[str, Any]:
         return {"data": map(vars, studio.pronunciations.find(OWNER, search))}
 
     found = here_or_there(here, lambda r: _ask(r, "GET", params={"search": search}), server=server)
@@ -57,12 +56,12 @@ def list_pronunciations(
 def remove(word: Word, server: Server = None) -> None:
     """Take a word off the list. Takes made with it stay as they are."""
 
-    async def here(studio: "Studio") -> dict[str, Any]:
+    async def here(studio: Studio) -> dict[str, Any]:
         return vars(studio.pronunciations.remove(OWNER, word))
 
     entry = here_or_there(here, lambda r: _ask(r, "DELETE", params={"word": word}), server=server)
     tell(f"Removed “{entry['word']}”, which was said as “{entry['say']}”.")
 
 
-async def _ask(remote: "RemoteSynthesizer", method: str, **given: Any) -> dict[str, Any]:
+async def _ask(remote: RemoteSynthesizer, method: str, **given: Any) -> dict[str, Any]:
     return dict((await remote.server.ask(method, "v1/audio/pronunciations", **given)).json())

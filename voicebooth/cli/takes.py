@@ -16,9 +16,9 @@ from voicebooth.cli.say.recording import Destination, record_the_rest
 from voicebooth.cli.terminal import print_table, tell
 from voicebooth.core.errors import Conflict, InvalidInput, NotFound
 from voicebooth.core.people import OWNER
-from voicebooth.core.settings import load_settings
 from voicebooth.listening.methods import counted
 from voicebooth.studio.audio.finish import Finish
+from voicebooth.studio.storage.files import protect_inputs
 from voicebooth.studio.studio import Studio
 from voicebooth.studio.synthesis.local import sound_of
 
@@ -66,10 +66,6 @@ def resume(
     rate: Rate = None,
 ) -> None:
     """Finish a take that was stopped, without remaking the segments that it has."""
-    from voicebooth.cli.say.recording import Destination, record_the_rest
-    from voicebooth.studio.audio.finish import Finish
-    from voicebooth.studio.storage.files import protect_inputs
-
     destination = Destination(output, captions, Finish(loudness, rate))
     settings = own_settings(engine=engine, checkpoint=checkpoint)
     protect_inputs((output, captions), (), settings.data_dir)
@@ -85,12 +81,6 @@ def export(
     rate: Rate = None,
 ) -> None:
     """Write a take to a file, as far as it has been made."""
-    from voicebooth.cli.say.recording import Destination
-    from voicebooth.cli.terminal import tell
-    from voicebooth.studio.audio.finish import Finish
-    from voicebooth.studio.storage.files import protect_inputs
-    from voicebooth.studio.synthesis.local import sound_of
-
     destination = Destination(output, captions, Finish(loudness, rate))
 
     async def run() -> None:

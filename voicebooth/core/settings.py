@@ -10,7 +10,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator, model_v
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from voicebooth.core.engine_settings import EngineSettings, Listed
-from voicebooth.core.errors import explain_invalid
+from voicebooth.core.errors import InvalidInput, explain_invalid
 from voicebooth.core.limits import Limits
 
 
@@ -98,3 +98,13 @@ def load_settings(**flags: Any) -> Settings:
         return Settings(**given)
     except ValidationError as error:
         raise explain_invalid(error, "A flag or VOICEBOOTH_* variable") from error
+
+
+def only_here(settings: Settings) -> Settings:
+    """For work that cannot be done on a server's library, and must not seem to be."""
+    if settings.server:
+        raise InvalidInput(
+            "This command works only on this machine's library, and VOICEBOOTH_SERVER names "
+            "another. Run it on the server, or put VOICEBOOTH_SERVER= before it to work here."
+        )
+    return settings

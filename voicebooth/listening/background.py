@@ -55,7 +55,7 @@ class Background:
         work = partial(make_clips, self._studio, self._tests, test, again, *told)
         self._begin(test.id, progress, work, partial(self._tests.set_problem, test))
 
-    def begin_evaluation(self, stored: StoredEvaluation, plan: Lineup) -> None:
+    def begin_evaluation(self, stored: StoredEvaluation, plan: Lineup, reuse: bool = False) -> None:
         if stored.id in self._tasks:
             raise Conflict("This evaluation is running already.")
         scorers = Scorers.of(self._studio.settings)
@@ -67,7 +67,7 @@ class Background:
             async with self._turn:
                 progress.wait("Checking the plan")
                 synthesizer = LocalSynthesizer(self._studio, progress.wait)
-                await evaluate(synthesizer, plan, stored.folder, scorers, progress.advance)
+                await evaluate(synthesizer, plan, stored.folder, scorers, progress.advance, reuse)
 
         self._begin(stored.id, progress, work, set_problem)
 

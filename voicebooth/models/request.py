@@ -168,11 +168,6 @@ class SpeechRequest(BaseModel):
         )
 
     @classmethod
-    def implied(cls, fields: Mapping[str, Any]) -> dict[str, Any]:
-        """Defaults that these fields rely on. A batch remakes its file when one has changed."""
-        return {}
-
-    @classmethod
     def preset_voice(cls, name: str) -> str | None:
         """The model's own spelling of `name`, if that is one of the model's own voices."""
         names = (voice.name for voice in cls.preset().voices)

@@ -9,7 +9,7 @@ from typing import Any
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import InvalidInput
-from voicebooth.core.settings import Settings, load_settings
+from voicebooth.core.settings import Settings, load_settings, only_here
 from voicebooth.listening import results
 from voicebooth.listening.limits import MAX_RATINGS_FILE_MB
 from voicebooth.listening.methods import Method
@@ -28,6 +28,7 @@ from voicebooth.studio.lines.line import Line
 from voicebooth.studio.lines.reading import lines_of, read_list
 from voicebooth.studio.lines.tables import read_file
 from voicebooth.studio.storage.bucket.keeper import open_library
+from voicebooth.studio.storage.files import protect_inputs
 from voicebooth.studio.synthesis.base import CheckOptions, OnProgress, OnWait
 from voicebooth.studio.synthesis.one_line import speaking
 from voicebooth.studio.synthesis.opening import open_synthesizer
@@ -58,6 +59,7 @@ def say(
     finish, chosen = Finish(loudness, rate), _settings(app_settings)
     if path := Path(output) if output else None:
         finish.check_format(format_to_write(path, AUDIO_FORMATS))
+        protect_inputs([path], line.recordings.values(), chosen.data_dir)
     opening = open_synthesizer(chosen, _waits(progress), consent=consent)
 
     async def run() -> Speech:
@@ -137,7 +139,7 @@ def report(
 ) -> ListeningResult:
     """The verdict on a listening test, by its id, or on a file of `ratings`."""
     if test and not (ratings or method):
-        with open_library(_settings(app_settings)) as database:
+        with open_library(only_here(_settings(app_settings))) as database:
             store = Store(database)
             found = store.get(test)
             summary = results.report_of(store, found)

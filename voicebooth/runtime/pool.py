@@ -82,13 +82,13 @@ class EnginePool:
 
     def identity(self, name: str) -> str:
         """It changes when what speaks under the name does, and holds no key. It may read a disk."""
-        return self._entry(name).identity
+        return self.entry(name).identity
 
     def title(self, name: str) -> str:
-        return self._entry(name).title
+        return self.entry(name).title
 
     def parallel(self, name: str) -> int:
-        entry = self._entry(name)
+        entry = self.entry(name)
         return (self._launched[entry.name] if entry.needs_gpu else entry).parallel
 
     def has_engine(self, name: str) -> bool:
@@ -200,7 +200,7 @@ class EnginePool:
 
     async def launch_report(self, name: str) -> ModelReport | None:
         """The owner's view of a model that is launched here. It asks no engine."""
-        if not (self._entry(name).needs_gpu and self.has_engine(name)):
+        if not (self.entry(name).needs_gpu and self.has_engine(name)):
             return None
         models = (await (await self._gpu.lender()).overview()).models
         return next((model for model in models if model.name == self.resolve(name)), None)
@@ -256,7 +256,7 @@ class EnginePool:
         cards, entries = read_cards(), self._entries.values()
         return {entry.name: sized_for(entry, cards) for entry in entries if entry.needs_gpu}
 
-    def _entry(self, name: str) -> Entry:
+    def entry(self, name: str) -> Entry:
         return self._entries[self.resolve(name)]
 
     def _engine(self, entry: Entry) -> Engine:

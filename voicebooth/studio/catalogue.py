@@ -1,7 +1,7 @@
 """The models of this studio and the voices of each, for everything that offers a choice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.people import Person
@@ -80,4 +80,8 @@ def voices_of(
         )
         for voice in own
     ]
-    return [*voices, *map(ListedVoice.saved, saved)] if kind.clones(settings) else voices
+    cloned = [*map(ListedVoice.saved, saved)] if kind.clones(settings) else []
+    if kind.preset().outside:
+        # It takes any name for a voice of its own.
+        cloned = [replace(voice, name=voice.value) for voice in cloned]
+    return voices + cloned

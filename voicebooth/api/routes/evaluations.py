@@ -91,10 +91,11 @@ def report(stored: Stored) -> EvaluationReport:
 
 
 @router.post("/{evaluation_id}/run")
-async def run(stored: Stored, making: Making) -> None:
+async def run(stored: Stored, making: Making, reuse: bool = False) -> None:
     if not stored.is_ours:
         raise Conflict("A command made this evaluation. Run that command again.")
-    making.begin_evaluation(stored, (await asyncio.to_thread(making.evaluations.plans))[stored.id])
+    plans = await asyncio.to_thread(making.evaluations.plans)
+    making.begin_evaluation(stored, plans[stored.id], reuse)
 
 
 @router.post("/{evaluation_id}/stop")

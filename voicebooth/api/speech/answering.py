@@ -13,7 +13,7 @@ from voicebooth.api.speech.response import SpeechResponse
 from voicebooth.api.speech.silence import silent_response
 from voicebooth.core.errors import InvalidInput, NotFound
 from voicebooth.core.people import Person
-from voicebooth.models import REQUEST_TYPES
+from voicebooth.models import request_type
 from voicebooth.studio.script.advice import UnreadableWriting, without_writing
 from voicebooth.studio.script.reading import NothingToSay
 from voicebooth.studio.studio import Studio
@@ -51,7 +51,7 @@ async def _speak(
         studio.settings.api_store if body.store is None else body.store
     )
     preset = studio.pool.preset(ordering.aliases.model(body.model, person))
-    leniency = Leniency(studio, person, REQUEST_TYPES[preset.id], made) if made else None
+    leniency = Leniency(studio, person, request_type(preset.id), made) if made else None
     made = made or Concessions()
     async with AsyncExitStack() as cleanup:
         order = await ordering.order(person, body, leniency, None if keep else cleanup)

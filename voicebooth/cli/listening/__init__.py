@@ -12,6 +12,7 @@ from typer import Argument, Option, Typer, confirm
 
 from voicebooth.cli.listening.making import create_from
 from voicebooth.cli.listening.output import print_clips, print_link, print_report, print_review
+from voicebooth.cli.opening import own_settings
 from voicebooth.cli.options import Checkpoints, Engines
 from voicebooth.cli.terminal import print_table
 from voicebooth.core.errors import InvalidInput
@@ -29,7 +30,7 @@ from voicebooth.listening.scores.handover import Choice, plan_from
 from voicebooth.listening.store import Store
 from voicebooth.studio.lines.tables import read_file
 from voicebooth.studio.storage.bucket.keeper import open_library
-from voicebooth.studio.storage.files import write_whole
+from voicebooth.studio.storage.files import protect_inputs, write_whole
 
 app = Typer(help="Make blind listening tests, and report on them.", no_args_is_help=True)
 
@@ -140,6 +141,7 @@ def export(
     output: Annotated[Path | None, Option("--output", "-o", help="Instead of stdout.")] = None,
 ) -> None:
     """Write every rating as CSV."""
+    protect_inputs([output], [], load_settings().data_dir)
     with _own_store() as store:
         table = export_csv(store, store.get(test))
     if output:
@@ -159,6 +161,7 @@ def report(
     html: Annotated[Path | None, Option(help="Also write the report to this HTML file.")] = None,
 ) -> None:
     """Give the verdict on a test, or on ratings that were collected elsewhere."""
+    protect_inputs([html], [ratings], load_settings().data_dir)
     if test and not (ratings or method):
         with _own_store() as store:
             found = store.get(test)
@@ -191,5 +194,5 @@ def remove(
 
 @contextmanager
 def _own_store() -> Iterator[Store]:
-    with open_library(load_settings()) as database:
+    with open_library(own_settings()) as database:
         yield Store(database)

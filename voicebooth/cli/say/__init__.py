@@ -10,6 +10,7 @@ from voicebooth.cli.say.ordering import read_settings, read_text
 from voicebooth.cli.say.recording import Destination, record
 from voicebooth.core.settings import load_settings
 from voicebooth.studio.audio.finish import Finish
+from voicebooth.studio.storage.files import protect_inputs
 from voicebooth.studio.synthesis.base import CheckOptions
 from voicebooth.studio.synthesis.orders import line_from
 
@@ -34,14 +35,6 @@ def say(
     consent: flag.Consent = False,
 ) -> None:
     """Speak a text into a file. Without --server, the take is also kept in the library."""
-    from voicebooth.cli.say.ordering import read_settings, read_text
-    from voicebooth.cli.say.recording import Destination, record
-    from voicebooth.core.settings import load_settings
-    from voicebooth.studio.audio.finish import Finish
-    from voicebooth.studio.storage.files import protect_inputs
-    from voicebooth.studio.synthesis.base import CheckOptions
-    from voicebooth.studio.synthesis.orders import line_from
-
     destination = Destination(output, captions, Finish(loudness, rate))
     text = read_text(text, file)
     if reference:

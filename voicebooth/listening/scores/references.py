@@ -38,7 +38,10 @@ class References:
         if self._folder and self._folder.has(item.id):
             return await asyncio.to_thread(self._folder.read, item.id)
         plans = self._plan.reference and self._plan.reference.voice
-        for name in (plans, system.settings.get("voice"), system.settings.get(REFERENCE)):
+        # An outside server's voice is its own, even if a saved one has the same name.
+        is_outside = system.model and (await self._orders.model(system.model)).is_outside
+        spoke = None if is_outside else system.settings.get("voice")
+        for name in (plans, spoke, system.settings.get(REFERENCE)):
             if name and (clip := await self._voice(str(name))):
                 return clip
         return await asyncio.to_thread(self._orders.files.read, item.truth) if item.truth else None

@@ -118,8 +118,9 @@ class Scorer:
         return replace(question, language=language)
 
     def _keep(self, key: str, value: JsonValue) -> None:
-        self._known[key] = _Answer(key=key, value=value)
-        self._journal.append(self._known[key])
+        if key not in self._known:
+            self._known[key] = _Answer(key=key, value=value)
+            self._journal.append(self._known[key])
 
     def _identities(self) -> dict[str, str]:
         chosen = {"wer": self._scorers.whisper, "likeness": self._scorers.likeness}

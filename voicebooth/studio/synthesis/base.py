@@ -47,6 +47,7 @@ class ModelFacts(BaseModel):
     clones: bool
     draws_seed: bool
     is_remote: bool = True
+    is_outside: bool = False
 
 
 class Recording(BaseModel):

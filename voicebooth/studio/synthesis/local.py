@@ -73,7 +73,7 @@ class LocalSynthesizer:
         return await asyncio.to_thread(self._digest, model, order)
 
     async def _identity(self, model: str) -> object:
-        entry = self.studio.pool._entry(model)
+        entry = self.studio.pool.entry(model)
         known: list[object] = [await asyncio.to_thread(self.studio.pool.identity, model)]
         if entry.needs_gpu:
             launch = entry.launch
@@ -228,7 +228,8 @@ def model_facts(studio: Studio, name: str) -> ModelFacts:
         settings=model.settings,
         clones=model.clones,
         draws_seed=model.kind.draws_seed(),
-        is_remote=bool(studio.pool._entry(name).url),
+        is_outside=studio.pool.preset(name).outside,
+        is_remote=bool(studio.pool.entry(name).url),
     )
 
 

@@ -11,7 +11,7 @@ from tests.studio.sounds import RATE_HZ, example, joined
 from voicebooth.core.audio import Audio
 from voicebooth.listening.scores.scorer import Scorers, open_scorer
 from voicebooth.listening.scores.worker import Question, answer
-from voicebooth.studio.checks import word_error_rate
+from voicebooth.studio.checks.words import word_error_rate
 
 pytestmark = [pytest.mark.transcribe, pytest.mark.timeout(900)]
 

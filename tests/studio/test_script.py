@@ -11,7 +11,8 @@ from voicebooth.core.text import expected_duration_s, spoken_length
 from voicebooth.facts import all_presets, get_preset, languages
 from voicebooth.reading.language import detect_language
 from voicebooth.reading.spelling import spell_out
-from voicebooth.studio.script.reading import read_script, reading
+from voicebooth.studio.script import reading
+from voicebooth.studio.script.reading import read_script
 from voicebooth.studio.script.tags import LONGEST_PAUSE_S
 from voicebooth.studio.script.text_files import read_document
 

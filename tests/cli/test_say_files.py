@@ -49,6 +49,8 @@ def test_no_output_lands_on_an_input(engines, tmp_path):
         [*say, "--file=a.srt", "--voice=piper-lj", "-o", "b.wav", "--captions=twin.vtt"],
         ["takes", "export", take.name, "-o", clip],
         ["takes", "resume", take.name, "-o", clip],
+        ["listening", "export", "any", "-o", clip],
+        ["listening", "report", "--ratings=a.srt", "--html=twin.vtt"],
     ):
         assert "would be written over" in run(*arguments).stderr, arguments
     assert inputs == {path: path.read_bytes() for path in inputs}

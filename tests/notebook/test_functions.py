@@ -11,6 +11,7 @@ import soundfile
 import voicebooth
 from tests.support.app import ROOT
 from tests.support.waiting import wait_until
+from voicebooth.core.errors import InvalidInput
 from voicebooth.facts import example_clip_path, example_voices
 
 
@@ -84,3 +85,17 @@ def test_an_interrupt_stops_the_work_and_leaves_the_folder_free(tmp_path, engine
     wait_until(lambda: engines["gepard"].in_flight == 0)
     again = voicebooth.batch(["Hello there.", "Goodbye now."], tmp_path, **gepard)
     assert (again.made, again.failed) == (1, [])
+
+
+async def test_speech_never_replaces_its_recording(engines, tmp_path):
+    recording = example_clip_path(example_voices()["piper-lj"]).read_bytes()
+    (mine := tmp_path / "me.flac").write_bytes(recording)
+    engine = [f"indextts-2={engines['indextts-2'].url}"]
+    with pytest.raises(InvalidInput, match="would be written over"):
+        voicebooth.say("Hello.", mine, model="indextts-2", reference=mine, engine=engine)
+    assert mine.read_bytes() == recording
+
+
+async def test_a_test_on_a_server_is_not_looked_for_here():
+    with pytest.raises(InvalidInput, match="only on this machine's library"):
+        voicebooth.report("any", server="http://127.0.0.1:9")

@@ -18,6 +18,9 @@ from voicebooth.core.audio import Audio
 from voicebooth.core.people import OWNER, Person
 from voicebooth.core.settings import Settings
 from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.listening.plans.items import Item
+from voicebooth.listening.plans.plan import Lineup, System
+from voicebooth.listening.scores.references import References
 from voicebooth.models.outside import OutsideRequest
 from voicebooth.runtime.base import Finished
 from voicebooth.runtime.outside.client import route_url
@@ -26,6 +29,7 @@ from voicebooth.studio.order import Order
 from voicebooth.studio.studio import open_studio
 from voicebooth.studio.synthesis.base import CheckOptions
 from voicebooth.studio.synthesis.local import LocalSynthesizer
+from voicebooth.studio.synthesis.orders import Orders
 from voicebooth.studio.takes.export import tags_of
 
 KEY = "sk-secret"
@@ -242,6 +246,12 @@ async def test_a_saved_voice_is_sent_only_when_asked_for_and_a_take_keeps_its_sp
         assert ("voice" in cloned, cloned["ref_text"]) == (False, "Her words.")
         assert len(sent_clip(cloned["ref_audio"])[0]) > 24000
         await save("nova")
+        assert [voice.name for voice in studio.catalogue.model("qwen", [ann]).voices] == [ann.id]
+        plan = Lineup.model_construct(reference=None)
+        references = References(Orders(LocalSynthesizer(studio)), plan)
+        for model, is_compared in (("qwen", False), ("indextts-2", True)):
+            system = System(name="A", model=model, settings={"voice": "nova"})
+            assert bool(await references.of(system, Item(id="a", text="Bye."))) == is_compared
         await make(studio, "qwen", "Bye.", voice="nova")
         assert server.spoken[-1] == named
         await make(studio, "qwen", "Good morning.", ref_audio="Ann")

@@ -19,7 +19,7 @@ CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 AWKWARD = 'It\'s "$HOME" `id` \\n, Zoë said 🙂.\nJSON\n$(exit 1) %s {x}'
 # A request with the page's identity. Not by `fetch`, which answers two of Gradio's routes itself.
 _FROM_THE_PAGE = """async ([method, path, json]) => {
-    const { currentKey } = await import(new URL("assets-vb/api.js", location));
+    const { currentKey } = await import(new URL("assets-vb/identity.js", location));
     const request = new XMLHttpRequest();
     request.open(method, path);
     request.setRequestHeader("X-Voicebooth-Key", currentKey());

@@ -1,6 +1,8 @@
 """What a kept score rests on, and how much of a clip is scored."""
 
 import shutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +11,9 @@ from huggingface_hub import try_to_load_from_cache
 
 from tests.studio.sounds import RATE_HZ, example, joined
 from voicebooth.core.audio import Audio
+from voicebooth.listening.scores import worker
 from voicebooth.listening.scores.scorer import Scorers, open_scorer
-from voicebooth.listening.scores.worker import Question, answer
+from voicebooth.listening.scores.worker import Question
 from voicebooth.studio.checks.words import word_error_rate
 
 pytestmark = [pytest.mark.transcribe, pytest.mark.timeout(900)]
@@ -65,7 +68,14 @@ async def test_a_line_is_heard_again_when_its_list_gives_it_another_language(tmp
         assert (word_error_rate(text, words) < 0.3) == is_english
 
 
-def test_a_clip_is_scored_past_its_first_minute():
+@pytest.fixture
+def answer():
+    """In another process, since other tests hold that this one never imports torch."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        yield lambda *given: pool.submit(worker.answer, *given).result()
+
+
+def test_a_clip_is_scored_past_its_first_minute(answer):
     (john, first), (lj, last) = example(), example("piper-lj")
     text = f"{first} {last}"
     words, checks = answer(

@@ -66,6 +66,19 @@ async def test_a_lost_segment_or_voice_is_named_by_the_routes_and_by_doctor(engi
         assert check_library(data).faults == []
 
 
+async def test_a_zeroed_segment_is_not_played_downloaded_or_compared(engines):
+    async with in_process(engines) as (client, studio):
+        take = await make(studio, "gepard", TWO)
+        zeroed = studio.settings.data_dir / f"takes/{take.id}/1-0.pcm"
+        zeroed.write_bytes(bytes(zeroed.stat().st_size))
+        assert (await client.get(path := f"/api/takes/{take.id}")).json()["status"] == "damaged"
+        assert (await client.get(f"{path}/stream")).text.count('"before"') == 1
+        exported = await client.post(f"{path}/export", json={"format": "wav"})
+        assert "segment 2" in refusal(exported, 409)["message"]
+        compared = await client.post("/api/compare/clips", json={"takes": [take.id]})
+        assert "segment 2" in compared.json()[0]["error"]
+
+
 async def test_a_damaged_database_is_named_everywhere_without_a_traceback(
     engines, tmp_path, caplog
 ):

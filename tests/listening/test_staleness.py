@@ -3,11 +3,13 @@
 import asyncio
 import json
 import random
+import shutil
 import zlib
 from dataclasses import dataclass, field
 
 import pytest
 import soundfile
+from huggingface_hub import snapshot_download
 
 import voicebooth
 from tests.listening import rig
@@ -27,6 +29,7 @@ from voicebooth.studio.synthesis.local import LocalSynthesizer
 from voicebooth.studio.synthesis.orders import Orders
 
 SCORES = ["wer", "likeness", "quality"]
+WHISPER = "openai/whisper-tiny"
 WORDS = ["ferry", "garden", "letter", "window", "river", "coffee"]
 
 
@@ -52,6 +55,7 @@ class Inputs:
     texts: dict = field(default_factory=lambda: {"a": "To St *John* now.", "b": "Good night."})
     settings: dict = field(default_factory=dict)
     speaker: str = ""
+    whisper: object = None
 
     def text(self, word):
         self.texts["b"] = f"Good {word}."
@@ -80,10 +84,20 @@ class Inputs:
     def weights(self, word):
         self.servers[0].weights = word
 
-    def run(self, function, name, **options):
+    def scorer(self, word):
+        """This Whisper can say nothing that is in its first 20,000 tokens."""
+        config = self.whisper / "generation_config.json"
+        gagged = json.loads(config.read_text()) | {"suppress_tokens": [*range(20_000)]}
+        config.write_text(json.dumps(gagged))
+
+    def listed(self):
         a, b = self.texts.values()
-        rows = f"id,text,voice,reference\na,{a},,\nb,{b},{self.speaker},\nc,Cloned.,,me.flac\n"
-        (listed := self.folder / "list.csv").write_text(rows)
+        rows = f"a,{a},,,\nb,{b},{self.speaker},,\nc,Cloned.,,me.flac,My words.\n"
+        (path := self.folder / "list.csv").write_text("id,text,voice,reference,transcript\n" + rows)
+        return path
+
+    def run(self, function, name, **options):
+        listed = self.listed()
         options |= {"engine": [f"rival={self.servers[0].url}"], "engine_parallel": ["rival=1"]}
         if function == "batch":
             return voicebooth.batch(
@@ -123,13 +137,45 @@ def test_after_any_one_change_a_second_run_equals_a_run_into_a_fresh_folder(inpu
 
 
 @pytest.mark.transcribe
-def test_with_another_scorer_a_second_run_equals_a_run_into_a_fresh_folder(inputs):
-    inputs.run("evaluate", "out")
-    second, fresh = (
-        inputs.run("evaluate", name, skip=SCORES[:2], reuse=True).rows()["quality"].tolist()
-        for name in ("out", "fresh")
-    )
-    assert second == pytest.approx(fresh, abs=1e-3)
+def test_after_a_change_of_scorer_or_clips_the_scores_equal_those_of_a_fresh_folder(inputs):
+    whisper = shutil.copytree(snapshot_download(WHISPER), inputs.folder / "whisper")
+    inputs.whisper = whisper
+
+    def heard(name):
+        rows = inputs.run("evaluate", name, skip=SCORES[1:], whisper_model=str(whisper)).rows()
+        return rows[["heard", "wer"]].values.tolist()
+
+    draw, before = random.Random("scores"), heard("out")
+    for change in draw.sample(["scorer", "text"], 2):
+        getattr(inputs, change)(draw.choice(WORDS))
+        assert before != (before := heard("out")) == heard(change), change
+
+
+def test_a_launched_engine_makes_what_a_change_touches_and_nothing_else(machine, inputs):  # noqa: F811
+    (tuned := inputs.folder / "tuned").mkdir()
+    (tuned / "config.json").write_text("{}")
+    inputs.weights = (tuned / "model.safetensors").write_text
+    inputs.weights("first")
+    inputs.voice = lambda _: setattr(inputs, "speaker", "piper-john")
+    inputs.setting("calm")
+
+    def run(name):
+        options = {"model": "tuned", "checkpoint": [f"tuned=breeze-tts-2:{tuned}"], "seed": 1}
+        made = voicebooth.batch(
+            inputs.listed(), inputs.folder / name, settings=inputs.settings, **options
+        )
+        assert not made.failed
+        return made.made, [row.stamp for row in made.rows], inputs.sounds(name)
+
+    touched = {"text": 1, "setting": 3, "voice": 1, "recording": 1, "pronunciation": 1}
+    touched["weights"] = 3
+    draw = random.Random("launched")
+    run("out")
+    for change in draw.sample(list(touched), len(touched)):
+        getattr(inputs, change)(draw.choice(WORDS))
+        made, *results = run("out")
+        assert (made, results) == (touched[change], list(run(change)[1:])), change
+        assert run("out")[0] == 0, change
 
 
 def test_a_finished_evaluation_asks_a_server_again_unless_told_to_reuse(inputs):

@@ -307,3 +307,12 @@ async def test_a_server_that_passes_over_recordings_gets_none_and_makes_no_clone
     [trial] = server.spoken
     assert len(trial["ref_audio"]) < 100
     assert trial["ref_text"] != "Her words."
+
+
+async def test_a_refusal_with_another_cause_does_not_show_that_a_server_clones(server):
+    server.clones = False
+    async with open_studio(attaching(server)) as studio:
+        for status, refusal in ((400, "no such voice"), (200, "does not clone")):
+            server.answer(encoded(tone()) if status == 200 else {"detail": refusal}, status)
+            with pytest.raises(errors.EngineRefused, match=refusal):
+                await make(studio, "qwen", "Hello.", ref_audio="piper-lj", ref_text="Her words.")

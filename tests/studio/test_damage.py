@@ -280,7 +280,8 @@ async def test_a_zeroed_segment_is_named_by_doctor_and_backup_and_made_by_resume
     named = f"Take {made.id}: the audio of segment 2 is missing or damaged"
     doctor = run_command(data_dir, "doctor", "--library")
     assert (doctor.returncode, named in doctor.stdout) == (1, True)
-    assert named in run_command(data_dir, "backup", tmp_path / "copy").stderr
+    backup = run_command(data_dir, "backup", tmp_path / "copy")
+    assert (backup.returncode, named in backup.stderr) == (1, True)
     exported = run_command(data_dir, "takes", "export", made.id, "-o", tmp_path / "a.wav")
     assert "segment 2 is missing or damaged" in exported.stderr
     await studio.resume(OWNER, made.id).wait()

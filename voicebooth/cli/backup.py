@@ -7,6 +7,7 @@ from typer import Argument
 
 from voicebooth.cli.opening import own_settings
 from voicebooth.cli.terminal import tell
+from voicebooth.core.errors import Damaged
 from voicebooth.core.limits import MEGABYTE
 from voicebooth.studio.storage.backup import back_up
 from voicebooth.studio.storage.checkup import check_library
@@ -24,6 +25,6 @@ def backup(
             "were deleted meanwhile. `voicebooth doctor --library` names any that are damaged."
         )
     if faults := check_library(destination).faults:
-        tell("Some files were damaged before they were copied, so keep your older backups.")
         for fault in faults:
             tell(fault)
+        raise Damaged("Some files were damaged before they were copied. Keep your older backups.")

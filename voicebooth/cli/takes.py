@@ -86,8 +86,7 @@ def export(
     async def run() -> None:
         async with own_studio() as studio:
             protect_inputs((output, captions), (), studio.settings.data_dir)
-            take = studio.take(OWNER, take_id)
-            studio.takes.verify(take)
+            take = await studio.take_to_hear(OWNER, take_id)
             destination.write(sound_of(studio, take))
         if take.status != "finished":
             tell(f"This take is incomplete: {output} holds its first {take.duration_s:.1f} s.")

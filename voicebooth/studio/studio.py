@@ -214,8 +214,7 @@ class Studio:
 
     def resume(self, person: Person, take_id: str, *, unattended_s: float | None = None) -> Job:
         """Make the segments that are missing, and leave the finished ones alone."""
-        take = self._at_rest(person, take_id)
-        self.takes.verify(take)
+        take = self._at_rest(person, take_id, verify=True)
         missing = [part for part in take.parts if not part.is_made]
         work = [(p, p.heard.seed if p.heard else _seed_for(take, p)) for p in missing]
         return self._rework(take, work, person, unattended_s)
@@ -275,7 +274,7 @@ class Studio:
 
     async def clip_from_take(self, person: Person, take_id: str) -> Clip:
         """The take's opening as a reference clip, so that a designed voice can be saved."""
-        take = self.take(person, take_id)
+        take = await self.take_to_hear(person, take_id)
         if not (parts := opening(take)[0]):
             raise InvalidInput("This take has no sound segment in its own voice to save.")
         audio, transcript = reference_from(take, parts, self.takes)
@@ -286,9 +285,13 @@ class Studio:
         job = self.jobs.get(take_id)
         return job if job and job.person.id == person.id else None
 
-    def take(self, person: Person, take_id: str) -> Take:
+    def take(self, person: Person, take_id: str, *, verify: bool = False) -> Take:
         job = self.job(person, take_id)
-        return job.take if job else self.takes.get(person, take_id)
+        return job.take if job else self.takes.get(person, take_id, verify=verify)
+
+    async def take_to_hear(self, person: Person, take_id: str) -> Take:
+        """With its audio verified, so that no damage is played or copied."""
+        return await asyncio.to_thread(self.take, person, take_id, verify=True)
 
     async def stop(self, person: Person, take_id: str) -> None:
         """Returns once the engine's requests are closed and what was made is stored."""
@@ -354,8 +357,8 @@ class Studio:
                 raise voice_has_gone(tag)
         return cast
 
-    def _at_rest(self, person: Person, take_id: str) -> Take:
-        take = self.take(person, take_id)
+    def _at_rest(self, person: Person, take_id: str, *, verify: bool = False) -> Take:
+        take = self.take(person, take_id, verify=verify)
         if take.status == "running":
             raise Conflict("This take is still being made. Wait for it, or stop it first.")
         return take

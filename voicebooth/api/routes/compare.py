@@ -62,7 +62,7 @@ async def clips(
 def _entries(takes: list[str], person: Person, studio: Studio) -> list[Entry | str]:
     def entry(take_id: str) -> Entry | str:
         try:
-            take = studio.take(person, take_id)
+            take = studio.take(person, take_id, verify=True)
         except VoiceboothError as error:
             return error.message
         return Entry(take, studio.takes.files_of(take), TakeFacts.of(take).model_dump(mode="json"))

@@ -75,7 +75,7 @@ async def export(
     studio: TheStudio,
     links: TheLinks,
 ) -> dict[str, str]:
-    require_undamaged(studio.take(person, take_id))
+    require_undamaged(await studio.take_to_hear(person, take_id))
 
     async def respond() -> Response:
         return await take_as_file(studio, person, studio.take(person, take_id), format)

@@ -34,14 +34,14 @@ async def again(take_id: str, person: Asker, studio: TheStudio) -> Response:
 
 @router.get("/{take_id}")
 async def show(take_id: str, person: Asker, studio: TheStudio) -> TakeView:
-    return TakeView.of(studio.take(person, take_id))
+    return TakeView.of(await studio.take_to_hear(person, take_id))
 
 
 @router.get("/{take_id}/stream")
 async def follow(take_id: str, person: Asker, studio: TheStudio, start: Sample = 0) -> Response:
     if job := studio.job(person, take_id):
         return LiveResponse(live_events(job, start), EVENT_STREAM)
-    take = studio.take(person, take_id)
+    take = await studio.take_to_hear(person, take_id)
     return LiveResponse(stored_events(take, studio.takes, start), EVENT_STREAM)
 
 

@@ -64,6 +64,8 @@ class OutsideClient:
                 async for audio in sound:
                     timing.note_audio()
                     yield audio
+            if request.ref_audio and self._clones is None:
+                self._clones = True
         yield Finished(timing=timing)
 
     async def status(self) -> EngineStatus:
@@ -90,16 +92,18 @@ class OutsideClient:
                     yield audio
 
     async def _require_cloning(self, body: dict[str, Any], request: OutsideRequest) -> None:
-        """A server that can speak from a recording that is no sound has not read it."""
+        """A server that can speak from a recording that is no sound has not read it.
+
+        A refusal may have another cause, so it settles nothing until the true request is spoken.
+        """
         async with self._choosing:
             if self._clones is None:
                 trial = body | {name: _NO_RECORDING[name] for name in _NO_RECORDING.keys() & body}
-                try:
+                with suppress(EngineRefused, EngineFailed):
                     async with aclosing(self._sound(trial, request)) as sound:
-                        self._clones = await anext(sound, None) is None
-                except (EngineRefused, EngineFailed):
-                    self._clones = True
-        if not self._clones:
+                        if await anext(sound, None):
+                            self._clones = False
+        if self._clones is False:
             raise EngineRefused(
                 f"{self._subject} does not clone: it passes over `ref_audio`, so the recording was "
                 "not sent. Name one of its own voices instead.",

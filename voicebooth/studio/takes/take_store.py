@@ -205,7 +205,8 @@ class TakeStore:
                     pass  # Another process has deleted it meanwhile.
                 self._unsaved.pop(take_id, None)
 
-    def get(self, person: Person, take_id: str) -> Take:
+    def get(self, person: Person, take_id: str, *, verify: bool = False) -> Take:
+        """`verify` reads all the audio, to also find damage that left a file its size."""
         if unkept := self._unkept_of(person, take_id):
             return unkept
         self.catch_up()
@@ -216,17 +217,13 @@ class TakeStore:
         for part in take.parts:
             for version in part.versions:
                 compare_with_file(version, self.path(take, part, version))
-        if take.status != "running" and (damage := take.damage):
-            take.status, take.error = "damaged", damage.message
-        return take
-
-    def verify(self, take: Take) -> None:
-        """Also mark damage that left a file its size. It reads all the audio, as `get` must not."""
-        for part in take.parts:
-            if (heard := part.heard) and heard.is_whole:
+            if verify and (heard := part.heard) and heard.is_whole:
                 was_silent = any(finding.kind == "silent" for finding in heard.findings)
                 path = self.path(take, part, heard)
                 heard.damaged = not is_as_written(path, heard.samples, heard.checksum, was_silent)
+        if take.status != "running" and (damage := take.damage):
+            take.status, take.error = "damaged", damage.message
+        return take
 
     def _read(self, person: Person, take_id: str) -> Take:
         with self._database.reading() as db:

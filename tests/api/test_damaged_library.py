@@ -71,7 +71,8 @@ async def test_a_zeroed_segment_is_not_played_downloaded_or_compared(engines):
         take = await make(studio, "gepard", TWO)
         zeroed = studio.settings.data_dir / f"takes/{take.id}/1-0.pcm"
         zeroed.write_bytes(bytes(zeroed.stat().st_size))
-        assert (await client.get(path := f"/api/takes/{take.id}")).json()["status"] == "damaged"
+        path = f"/api/takes/{take.id}"
+        assert (await client.get(path)).json()["status"] == "damaged"
         assert (await client.get(f"{path}/stream")).text.count('"before"') == 1
         exported = await client.post(f"{path}/export", json={"format": "wav"})
         assert "segment 2" in refusal(exported, 409)["message"]

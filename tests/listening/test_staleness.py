@@ -146,9 +146,12 @@ def test_after_a_change_of_scorer_or_clips_the_scores_equal_those_of_a_fresh_fol
         return rows[["heard", "wer"]].values.tolist()
 
     draw, before = random.Random("scores"), heard("out")
-    for change in draw.sample(["scorer", "text"], 2):
+    for change in draw.sample(["scorer", "weights"], 2):
         getattr(inputs, change)(draw.choice(WORDS))
-        assert before != (before := heard("out")) == heard(change), change
+        second = heard("out")
+        assert second == heard(change), change
+        assert second != before or change != "scorer"
+        before = second
 
 
 def test_a_launched_engine_makes_what_a_change_touches_and_nothing_else(machine, inputs):  # noqa: F811

@@ -3,17 +3,22 @@
 import asyncio
 import json
 import os
+import threading
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from voicebooth.core.errors import EngineUnavailable, InvalidInput
+from voicebooth.core.limits import MEGABYTE
 from voicebooth.runtime.base import Waiting
 
 if TYPE_CHECKING:
     from piper import PiperVoice
 
 _KEPT_IN_MEMORY = 4
+# Enough for most sentences. Fresh pages would slow each by a third.
+_WORKING_MB = 96
+_sharing = threading.Lock()
 
 
 @cache
@@ -32,13 +37,30 @@ def piper_problem() -> EngineUnavailable | None:
     return EngineUnavailable("Piper is not working.", advice=why) if why else None
 
 
+@cache
+def _share_memory() -> None:
+    """All voices work in one block. Only what a long sentence needs beyond it is given back."""
+    import onnxruntime as ort
+
+    arena = ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    # It also grows by such blocks, since the C library would keep smaller ones for itself.
+    sizes = ("initial_chunk_size_bytes", "initial_growth_chunk_size_bytes")
+    ort.create_and_register_allocator(
+        ort.OrtMemoryInfo("Cpu", arena, 0, ort.OrtMemType.DEFAULT),
+        ort.OrtArenaCfg(dict.fromkeys(sizes, _WORKING_MB * MEGABYTE)),
+    )
+
+
 def open_voice(model: str, config: str) -> "PiperVoice":
     """Not `PiperVoice.load`, whose session keeps the memory of its longest sentences for good."""
     import onnxruntime
     from piper import PiperConfig, PiperVoice
 
     options, giving_back = onnxruntime.SessionOptions(), onnxruntime.RunOptions()
+    with _sharing:
+        _share_memory()
     options.enable_mem_pattern = False
+    options.add_session_config_entry("session.use_env_allocators", "1")
     giving_back.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     session.run = partial(session.run, run_options=giving_back)

@@ -36,3 +36,24 @@ def test_a_replaced_entry_is_named_and_brackets_are_listed_as_typed(run):
 def test_a_refusal_ends_the_command_with_its_reason(run):
     assert "not closed" in run("add", "Niamh", "[[ niv")[0]
     assert "not in your pronunciation list" in run("remove", "Niamh")[0]
+
+
+def test_a_list_goes_out_to_a_table_and_comes_back_whole_or_not_at_all(run, tmp_path):
+    table, entries = tmp_path / "words.csv", {"=1": "is one", "Zoë, Jr": '"Zo-ee"'}
+    for word, say in entries.items():
+        run("add", word, say)
+    listed = run("list")[1]
+    run("export", "-o", str(table))
+    assert "'=1" in table.read_text(encoding="utf-8-sig")
+    run("remove", "=1")
+    run("add", "Zoë, Jr", "Zo")
+    for outcome in ("Added 1, replaced 1, and had 0", "Added 0, replaced 0, and had 2"):
+        assert outcome in run("import", str(table))[2]
+    for content, cause in (
+        ("Word;Say it as\nNew;Noo\nNiamh;[[ open", "Row 3: The way to say it"),
+        ("word,say\nNew,Noo\nNew,Nyoo", "Row 3 says “New” in a second way"),
+        ("New,Noo", "needs a header"),
+    ):
+        table.write_text(content)
+        assert cause in run("import", str(table))[0]
+    assert run("list")[1] == listed

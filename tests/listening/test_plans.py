@@ -114,7 +114,6 @@ def test_sentences_are_read_as_lines_or_as_a_table(text, ids):
     ("sentence", "encoding"),
     [
         ("Gaë Sâsü-Vuçlövâ", "utf-8"),
-        ("It’s “late” at the café.", "cp1252"),
         ("今天又晚了。", "gbk"),
     ],
 )

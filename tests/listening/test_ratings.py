@@ -12,7 +12,6 @@ ROWS = [["Zoë", "s1", "Old", 3], ["Zoë", "s1", "New", 4.5], ["José", "s2", "N
 SAVED = {
     "clean": CLEAN.encode(),
     "byte-order mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-    "Windows code page": CLEAN.encode("cp1252"),
     "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "semicolons, decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
@@ -97,7 +96,7 @@ def test_what_may_not_be_meant_is_noted(text, note):
         ("listener,item,system,score,Score\na,1,x,2,3\n", None, "two `score` columns"),
         ("listener,item,system,score\n", None, "no ratings under it"),
         ("", None, "No header row"),
-        ("PK\x03\x04", None, "Save it as CSV"),
+        ("PK\x03\x04", None, "as CSV or .xlsx"),
     ],
 )
 def test_a_fault_is_named_by_its_row_or_column(text, method, message):

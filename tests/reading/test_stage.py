@@ -129,8 +129,8 @@ def test_a_cloned_voxtral_voice_spells_only_when_asked_and_in_the_texts_language
 def test_an_entry_with_markup_is_used_only_where_that_is_followed():
     listed = [("Niamh", "[[ nˈiːv ]]"), ("read", "<read|R EH1 D>"), ("sigh", "sy")]
     typed = "Niamh read (sigh)"
-    assert sent("piper", typed, listed) == "[[ nˈiːv ]] read (sy)"
-    assert sent("indextts-2.5", typed, listed) == "Niamh <read|R EH1 D> (sy)"
+    assert sent("piper", typed, listed) == "[[ nˈiːv ]] read"
+    assert sent("indextts-2.5", typed, listed) == "Niamh <read|R EH1 D>"
     assert sent("breeze-tts-2", typed, listed) == typed
 
 

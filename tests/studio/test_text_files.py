@@ -21,7 +21,8 @@ JAPANESE = "駅までの道を教えてください。「まっすぐ行って�
     ("text", "encoding"),
     [
         *((ENGLISH, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32")),
-        *((text, "cp1252") for text in (ENGLISH, SPANISH, FRENCH, GERMAN, "It’s fine.")),
+        ("We met at the café and then we all walked home together in the rain.", "cp1252"),
+        ("Последний паром уходит на закате, так что у нас ещё есть время.", "cp1251"),
         (CHINESE, "gb18030"),
         (CHINESE, "utf-16"),
         (JAPANESE, "shift_jis"),
@@ -33,6 +34,13 @@ JAPANESE = "駅までの道を教えてください。「まっすぐ行って�
 def test_a_file_gives_the_same_text_however_it_was_saved(text, encoding, line_end):
     data = (text + "\n").replace("\n", line_end).encode(encoding)
     assert read_document(data, "chapter.txt").text == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman"])
+@pytest.mark.parametrize("text", [ENGLISH, SPANISH, FRENCH, GERMAN, "¿Qué tal?", "It costs £5."])
+def test_a_short_file_in_an_older_encoding_is_refused_and_not_guessed_at(text, encoding):
+    with pytest.raises(InvalidInput, match="Save it again as UTF-8"):
+        read_document(text.encode(encoding), "chapter.txt")
 
 
 @pytest.mark.parametrize(

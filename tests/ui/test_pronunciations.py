@@ -53,7 +53,20 @@ def test_a_list_is_edited_on_the_page_and_is_private(browser, engines, tmp_path)
         shows(owner, ("Niamh", "Neev"), ("Siobhan", "Shivawn"))
         expect(owner.page.get_by_test_id("toast-text")).to_have_count(0)
 
+        with owner.page.expect_download() as exported:
+            owner.button("Export").click()
+        table = exported.value.path().read_bytes()
+
         expect(guest.tab("Pronunciations").panel).to_contain_text("Your list is empty.")
+        for content, told in ((b"Niamh", "needs a header"), (table, "Added 2, replaced 0")):
+            chosen = {"name": "words.csv", "mimeType": "text/csv", "buffer": content}
+            guest.panel.locator("[type=file]").set_input_files(chosen)
+            expect(guest.panel).to_contain_text(told)
+        shows(guest, ("Niamh", "Neev"), ("Siobhan", "Shivawn"))
+        for word in ("Niamh", "Siobhan"):
+            entry(guest, word).click()
+            guest.button("Remove").click()
+            expect(entry(guest, word)).to_have_count(0)
         add(guest, MARKUP, "[[ open")
         expect(guest.page.get_by_test_id("toast-text")).to_contain_text("<word|PHONES>")
         add(guest, MARKUP, "safe")

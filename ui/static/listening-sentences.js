@@ -4,6 +4,8 @@ import { api } from "./api.js";
 import { removeButton } from "./deleting.js";
 import { button, fileButton, fill, h } from "./dom.js";
 
+const LISTS = ".txt,.csv,.tsv,.lst,.xlsx,.json,.jsonl,.srt,.vtt,.zip";
+
 /**
  * @typedef {{name: string | true, about: string, references: string[]}} List A list that the box cannot hold.
  *
@@ -88,7 +90,7 @@ export class SentencesField {
         Object.entries(sets).map(([name, lines]) =>
           button(capitalised(name), () => this.write(lines.join("\n")), { class: "vb-chip" }),
         ),
-        fileButton("Upload sentences", { accept: ".txt,.csv,.tsv,.lst,.zip" }, (/** @type {File} */ file) =>
+        fileButton("Upload sentences", { accept: LISTS }, (/** @type {File} */ file) =>
           status.during(`Reading ${file.name}`, () => this.upload(file)),
         ),
       ),

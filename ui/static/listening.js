@@ -28,7 +28,7 @@ class Listening extends Widget {
       h("nav", { class: "vb-stack", "aria-label": "Listening tests" },
         button("New test", () => this.showForm()),
         this.list,
-        fileButton("Report on a ratings file", { accept: ".csv,.tsv,.txt" }, (file) => this.showReportOn(file))),
+        fileButton("Report on a ratings file", { accept: ".csv,.tsv,.txt,.xlsx,.json,.jsonl" }, (file) => this.showReportOn(file))),
       h("div", { class: "vb-stack" }, this.notice, this.panel));
     const tests = await this.loadList();
     if (!this.hasChosen) await this.showFirst(tests ?? []);

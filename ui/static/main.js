@@ -4,6 +4,7 @@ import "./engines.js";
 import "./header.js";
 import "./library.js";
 import "./listening.js";
+import "./pronunciation-table.js";
 import "./compare/compare.js";
 import "./forms/clip.js";
 import "./forms/copy.js";

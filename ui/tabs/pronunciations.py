@@ -60,13 +60,18 @@ class _Editor:
                         interactive=True,
                         elem_classes="vb-choice",
                     )
+                html("<vb-pronunciation-table></vb-pronunciation-table>")
+                # That element presses it after an import.
+                self.refresh = gr.Button(visible="hidden", elem_id="vb-show-pronunciations")
 
     def connect(self, tab: gr.Tab) -> None:
         boxes = [self.word, self.say]
         everything = [*boxes, self.adding, self.removing, self.outcome]
         everything += [self.search, self.count, self.entries]
         quietly: dict[str, Any] = {"outputs": everything, "show_progress": "hidden"}
-        gr.on([tab.select, self.search.submit], self.show, self.search, **quietly)
+        gr.on(
+            [tab.select, self.search.submit, self.refresh.click], self.show, self.search, **quietly
+        )
         self.entries.select(self.choose, self.search, trigger_mode="always_last", **quietly)
         self.removing.click(self.remove, [self.word, self.search], **quietly)
         added = gr.on(

@@ -25,6 +25,7 @@ from voicebooth.api.routes import (
     takes,
     texts,
 )
+from voicebooth.api.routes import pronunciations as pronunciation_tables
 from voicebooth.api.speech import open_webui, pronunciations, voices
 from voicebooth.api.speech import routes as speech
 from voicebooth.api.speech.openapi import add_reference
@@ -44,7 +45,7 @@ def create_app(studio: Studio) -> FastAPI:
     handle_errors(app)
     speech_api = (speech, pronunciations, voices, open_webui)
     for_programs = (metrics, remote)
-    for_page = (takes, library, clips, texts, status, engines, compare)
+    for_page = (takes, library, clips, texts, pronunciation_tables, status, engines, compare)
     for module in (*speech_api, *for_programs, *for_page, evaluations, listening, listener):
         app.include_router(module.router)
     add_reference(app)

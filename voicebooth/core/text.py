@@ -16,6 +16,15 @@ PHONEMES = re.compile(
     r"\[\[(?=[^\]]{0,200}[\u0250-\u02ffæðŋθβχ]| [^\]]{1,200} \])[^\[\]A-Z0-9\n]{1,200}\]\]"
 )
 
+# `[word](/phonemes/)`, as Kokoro has it. A link's address has no letter of the phonetic alphabet.
+WORD_WITH_PHONEMES = re.compile(
+    r"\[([^\[\]]{1,60})\]\(/(?=[^/]{0,100}[\u0250-\u02ffæðŋθβχ])([^/()\[\]A-Z0-9\n]{1,100})/\)"
+)
+# Stands where something was taken out, until `closed_up`. No cleaned text holds it.
+GONE = "\0"
+_GAP = regex.compile(r"(?P<before>[^ \0]?)(?P<gap> ?\0[ \0]*+)(?=(?P<after>.?))", regex.DOTALL)
+_JOINS = regex.compile(r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]{2}", regex.V1)
+
 # The first that fits a character gives its weight; any other weighs 1.
 _CHARACTER_WEIGHTS = (
     (regex.compile(r"[\p{Han}\p{Hangul}]"), 4),
@@ -62,5 +71,17 @@ def expected_duration_s(text: str) -> float:
 
 
 def without_markup(text: str) -> str:
-    """The text as it is heard, with each `<word|PHONES>` as its word."""
-    return PRONUNCIATION_MARKUP.sub(r"\1", text)
+    """The text as it is heard, with each `<word|PHONES>` and `[word](/phonemes/)` as its word."""
+    return PRONUNCIATION_MARKUP.sub(r"\1", WORD_WITH_PHONEMES.sub(r"\1", text))
+
+
+def closed_up(text: str) -> str:
+    """Without each `GONE`, and without joining two words or leaving a space before a stop."""
+
+    def closed(found: regex.Match[str]) -> str:
+        before, after = found["before"], found["after"]
+        is_inside = before.strip() and after.strip() and after not in ".,;:!?)”"
+        is_apart = is_inside and (" " in found["gap"] or _JOINS.match(before + after))
+        return before + " " * bool(is_apart)
+
+    return _GAP.sub(closed, text) if GONE in text else text

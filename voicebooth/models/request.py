@@ -201,11 +201,12 @@ class SpeechRequest(BaseModel):
     def read(self, detected: str | None, listed: Pronunciations) -> Reading:
         """`detected` is the language that the whole text gives this segment, if that is known."""
         language = self.language
+        foreign = None if detected in (*self.languages, "zhen") else detected
         if self.detects_language:
-            language = detected or Languages(self.text, self.languages).main
+            language = (not foreign and detected) or Languages(self.text, self.languages).main
         if self.reading == "off":
             return Reading(self.text, language)
-        return read(self.text, self.preset(), language, listed, spell=self.spells)
+        return read(self.text, self.preset(), language, listed, spell=self.spells, foreign=foreign)
 
     def sending(self, reading: Reading) -> Self:
         """This request with what it is to send, which must fit the model as the text must."""

@@ -29,6 +29,7 @@ _SURE, _SURE_OF_ONE_WORD = 0.5, 0.65
 # What it takes for one segment to leave the language around it.
 _STRONG_WORDS, _STRONG_SURENESS, _STRONG_HAN = 5, 0.999, 30
 _FEWEST_LATIN_WORDS = 3
+_UNLIKELY = 0.02
 # A few plain words, such as "It is", score about the same in several languages.
 _NEAR_THE_BEST = 0.8
 
@@ -117,6 +118,18 @@ def is_written_in(text: str, language: str, choices: tuple[str, ...]) -> bool:
             break
     near = (each for each in ranked if each.value >= _NEAR_THE_BEST * ranked[0].value)
     return any(each.language.iso_code_639_1.name.lower() == language for each in near)
+
+
+def best_fit(text: str, choices: tuple[str, ...]) -> str | None:
+    """The one of the `choices` that the text's Latin words are in, if that is clear."""
+    words = _LATIN_WORD.findall(_NAME.sub("", without_markup(text)))
+    if _letters(text).script != "latin" or len(words) < _FEWEST_LATIN_WORDS:
+        return None
+    ranked = _detector(choices, light=True).compute_language_confidence_values(" ".join(words))
+    sureness = {each.language.iso_code_639_1.name.lower(): each.value for each in ranked}
+    best = next(iter(sureness))
+    is_clear = best == "en" or sureness["en"] < _UNLIKELY
+    return best if is_clear and sureness[best] > _SURE else None
 
 
 def is_mostly_chinese(text: str, otherwise: bool = True) -> bool:

@@ -5,8 +5,9 @@ from functools import cache
 
 import regex
 
-from voicebooth.core.text import PHONEMES, PRONUNCIATION_MARKUP, without_markup
+from voicebooth.core.text import PHONEMES, PRONUNCIATION_MARKUP, WORD_WITH_PHONEMES, without_markup
 from voicebooth.facts.schema import Preset
+from voicebooth.reading.events import event_pattern
 from voicebooth.reading.pinyin import PINYIN
 
 _DOUBLE_BRACKETS = regex.compile(r"\[{2,}|\]{2,}")
@@ -14,8 +15,8 @@ _PHONEMES = regex.compile(PHONEMES.pattern)
 
 
 @cache
-def markup(*, pinyin: bool = False, events: tuple[str, ...] = ()) -> regex.Pattern[str]:
-    kinds = [PRONUNCIATION_MARKUP.pattern, PHONEMES.pattern, *map(regex.escape, events)]
+def markup(*, pinyin: bool = False) -> regex.Pattern[str]:
+    kinds = [PRONUNCIATION_MARKUP.pattern, PHONEMES.pattern, event_pattern().pattern]
     return regex.compile("|".join(kinds + [PINYIN.pattern] * pinyin))
 
 
@@ -37,6 +38,7 @@ def follows(preset: Preset, text: str) -> bool:
 
 def without_foreign_markup(text: str, preset: Preset) -> str:
     """A model would read out the markup that it does not follow, so only its words are kept."""
+    text = WORD_WITH_PHONEMES.sub(r"[[ \2 ]]" if preset.reading.phonemes else r"\1", text)
     if "<" in text and not preset.pronunciation_markup:
         text = without_markup(text)
     if "[[" not in text and "]]" not in text:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from voicebooth.facts.schema import Preset
 from voicebooth.reading.characters import for_front_end
+from voicebooth.reading.events import with_own_events
+from voicebooth.reading.foreign import spell_numbers
 from voicebooth.reading.markup import around, follows, markup, without_foreign_markup
 from voicebooth.reading.pronunciations import Pronunciation, Pronunciations
-from voicebooth.reading.spelling import spell_out
+from voicebooth.reading.spelling import SPELT_LANGUAGES, spell_out
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,15 @@ class Reading:
 
 
 def read(
-    text: str, preset: Preset, language: str | None, listed: Pronunciations, *, spell: bool
+    text: str,
+    preset: Preset,
+    language: str | None,
+    listed: Pronunciations,
+    *,
+    spell: bool,
+    foreign: str | None = None,
 ) -> Reading:
+    """`foreign` is the text's true language, where the voice does not speak that."""
     applied: list[Pronunciation] = []
 
     def pronounce(stretch: str) -> str:
@@ -30,8 +39,11 @@ def read(
         return said
 
     text = without_foreign_markup(unicodedata.normalize("NFC", text), preset)
-    text = around(markup(events=preset.vocal_events), pronounce, text)
-    if spell:
-        text = spell_out(text, language, pinyin=preset.reading.pinyin)
+    text = around(markup(), pronounce, text)
+    if spell and foreign and foreign not in SPELT_LANGUAGES:
+        text = around(markup(), lambda stretch: spell_numbers(stretch, foreign), text)
+    elif spell:
+        text = spell_out(text, foreign or language, pinyin=preset.reading.pinyin)
+    text = with_own_events(text, preset)
     text = around(markup(), lambda stretch: for_front_end(stretch, preset.reading, language), text)
     return Reading(" ".join(text.split()), language, tuple(dict.fromkeys(applied)))

@@ -46,29 +46,37 @@ class PronunciationStore:
         self, person: Person, word: str, say: str
     ) -> tuple[Pronunciation, Pronunciation | None]:
         """The entry as it is kept, and the one that it replaced if the word was listed."""
+        entry = checked_entry(word, say)
+        return entry, self._put(person, [entry]).get(entry.word)
+
+    def merge(self, person: Person, entries: list[Pronunciation]) -> str:
+        """Add them all or none, and say what came of it."""
+        old = self._put(person, entries)
+        new = sum(entry.word not in old for entry in entries)
+        same = sum(old.get(entry.word) == entry for entry in entries)
+        return f"Added {new:,}, replaced {len(entries) - new - same:,}, and had {same:,} already."
+
+    def _put(self, person: Person, entries: list[Pronunciation]) -> dict[str, Pronunciation]:
+        """Returns the list as it was."""
         if person.is_keyless:
             raise Forbidden(
                 "A request without a key cannot keep a pronunciation list, because the next one "
                 f"would not be known as yours. {HOW_TO_GET_A_KEY}"
             )
-        entry = Pronunciation(_checked_word(word), _checked_say(say))
         most = self._limits.pronunciations_for(person)
         with self._database.writing() as db:
-            old = db.execute(
-                "SELECT word, say FROM pronunciations WHERE person = ? AND word = ?",
-                (person.id, entry.word),
-            ).fetchone()
-            count = "SELECT count(*) FROM pronunciations WHERE person = ?"
-            if not old and db.execute(count, (person.id,)).fetchone()[0] >= most:
+            rows = db.execute("SELECT word, say FROM pronunciations WHERE person = ?", (person.id,))
+            old = {word: Pronunciation(word, say) for word, say in rows}
+            if len(old.keys() | {entry.word for entry in entries}) > max(most, len(old)):
                 raise Conflict(
-                    f"Your pronunciation list is full, at {most:,} entries. Remove one first.",
+                    f"Your pronunciation list is full at {most:,} entries. Remove some first.",
                     advice="VOICEBOOTH_MAX_PRONUNCIATIONS sets this limit.",
                 ).told_to(person)
-            db.execute(
+            db.executemany(
                 "INSERT OR REPLACE INTO pronunciations VALUES (?, ?, ?, ?)",
-                (person.id, entry.word, entry.say, time.time()),
+                [(person.id, entry.word, entry.say, time.time()) for entry in entries],
             )
-        return entry, Pronunciation(*old) if old else None
+        return old
 
     def remove(self, person: Person, word: str) -> Pronunciation:
         word = _checked("word", word)
@@ -79,6 +87,10 @@ class PronunciationStore:
             hint = f" It has “{alike[0]}”." if alike else ""
             raise NotFound(f"“{word}” is not in your pronunciation list.{hint}", param="word")
         return Pronunciation(*old[0])
+
+
+def checked_entry(word: str, say: str) -> Pronunciation:
+    return Pronunciation(_checked_word(word), _checked_say(say))
 
 
 def _checked_word(word: str) -> str:

@@ -16,7 +16,7 @@ class TextTools extends FormWidget {
     fill(this,
       h("div", { class: "vb-row vb-tools" }, inserts,
         h("div", { class: "vb-row" },
-          fileButton("Open a file", { accept: ".txt,.md,.markdown,.srt,.vtt,.ass,.ssa,text/*" }, (file) => this.open(file)),
+          fileButton("Open a file", { accept: ".txt,.md,.markdown,.srt,.vtt,.ass,.ssa,.sbv,.docx,.html,.htm,.ssml,text/*" }, (file) => this.open(file)),
           button("Preview the split", () => this.togglePreview()))),
       this.earlier, this.notice, this.preview);
     this.form.watch(() => {

@@ -18,7 +18,13 @@ _BODY_WAIT_S = 120
 # Visitors' inline audio is held in memory. This many of the largest requests may be, at once.
 _LARGEST_AT_ONCE = 4
 # These routes stream a file to disk under a limit of their own, once they know who is asking.
-_UPLOADS = ("/api/clips", "/api/remote/clips", "/api/text/file", "/v1/audio/voices")
+_UPLOADS = (
+    "/api/clips",
+    "/api/remote/clips",
+    "/api/text/file",
+    "/api/pronunciations/import",
+    "/v1/audio/voices",
+)
 _OWNERS_UPLOADS = "/api/listening/"
 _FORM = "/gradio_api/upload"
 _WITH_AUDIO = ("/v1/audio/speech", _FORM)

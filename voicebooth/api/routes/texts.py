@@ -11,7 +11,7 @@ from voicebooth.api.uploads import uploaded_file
 from voicebooth.core.limits import MEGABYTE
 from voicebooth.studio.order import Order
 from voicebooth.studio.preview import Preview
-from voicebooth.studio.script.text_files import LARGEST_TEXT_FILE_BYTES, Document, read_document
+from voicebooth.studio.script.text_files import LARGEST_DOCUMENT_BYTES, Document, read_document
 
 router = APIRouter(prefix="/api/text", include_in_schema=False)
 
@@ -21,7 +21,7 @@ async def from_file(
     request: Request, name: Annotated[str, Query(max_length=1000)], person: Asker, studio: TheStudio
 ) -> Document:
     async with (
-        uploaded_file(request, LARGEST_TEXT_FILE_BYTES / MEGABYTE) as file,
+        uploaded_file(request, LARGEST_DOCUMENT_BYTES / MEGABYTE) as file,
         while_connected(request),
         studio.workers.turn(person) as run,
     ):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from voicebooth.api.streaming import server_event
-from voicebooth.studio.script.heard import as_heard
+from voicebooth.studio.script.preparing import as_heard
 from voicebooth.studio.takes.take import Part, Take
 
 

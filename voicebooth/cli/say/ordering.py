@@ -8,14 +8,14 @@ from voicebooth.cli.terminal import tell
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.core.pairs import read_pairs
 from voicebooth.models import setting_name
-from voicebooth.studio.script.text_files import LARGEST_TEXT_FILE_BYTES, Document, read_document
+from voicebooth.studio.script.text_files import LARGEST_DOCUMENT_BYTES, Document, read_document
 
 
 def read_text(text: str | None, paths: list[Path] | None) -> str:
     """The text, or the files' words in order. What they leave out is told on standard error."""
     if not paths:
         if text is None:
-            raise InvalidInput("Give the text to say, or --file with a .txt or .md file.")
+            raise InvalidInput("Give the text to say, or --file with a .txt, .md or .docx file.")
         return text
     if text is not None:
         raise InvalidInput("Give a text or --file, not both.")
@@ -29,7 +29,7 @@ def read_text(text: str | None, paths: list[Path] | None) -> str:
 def _document(path: Path) -> Document:
     with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as source:
         # One byte more than is allowed is enough for it to be refused.
-        data = source.read(LARGEST_TEXT_FILE_BYTES + 1)
+        data = source.read(LARGEST_DOCUMENT_BYTES + 1)
     try:
         return read_document(data, path.name)
     except (InvalidInput, TooLarge) as error:

@@ -18,7 +18,7 @@ from voicebooth.studio.audio.decode import decode_recording
 from voicebooth.studio.checks import check_segment
 from voicebooth.studio.lines.archive import Files
 from voicebooth.studio.order import Order
-from voicebooth.studio.script.heard import as_heard
+from voicebooth.studio.script.preparing import as_heard
 from voicebooth.studio.studio import Studio
 from voicebooth.studio.synthesis.local import model_facts
 

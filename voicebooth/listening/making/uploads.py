@@ -17,8 +17,7 @@ from voicebooth.listening.plans.items import Item, items_of
 from voicebooth.listening.plans.plan import Plan
 from voicebooth.listening.scores.store import Evaluations
 from voicebooth.listening.store import Store
-from voicebooth.studio.lines.reading import parse_list, read_list
-from voicebooth.studio.lines.tables import read_text
+from voicebooth.studio.lines.reading import list_in, read_list
 
 _KEPT_S = 24 * 3600
 
@@ -88,7 +87,7 @@ def _stored(store: Store, source: BinaryIO) -> Iterator[Path]:
 
 def _zipped_list(data: bytes) -> BinaryIO:
     # Read as it came first: once zipped, a list that lacks its recordings would pass.
-    parse_list(read_text(data, "The list"))
+    list_in(data, "The list")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr("list.csv", data)

@@ -15,7 +15,7 @@ from voicebooth.listening.methods import HIDDEN_REFERENCE, Method
 from voicebooth.listening.plans.plan import WEB_ADDRESS
 from voicebooth.listening.store import Store, StoredTest
 from voicebooth.studio.lines.tables import folded
-from voicebooth.studio.script.heard import as_heard
+from voicebooth.studio.script.preparing import as_heard
 from voicebooth.studio.storage.sound_files import is_whole_wav
 
 _TRIALS_AHEAD = 2

@@ -1,5 +1,6 @@
 """From what the owner wrote, in a YAML file or on the page, to a Plan."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -34,6 +35,9 @@ from voicebooth.studio.lines.reading import parse_list, read_list
 from voicebooth.studio.lines.tables import read_file, read_text
 
 EXAMPLE_PLAN = Path(__file__).with_name("example.yaml")
+
+# As in "order #42" and "order # 42".
+_NO_COMMENT = re.compile(r"[ \t]+#(?:[^\s#]| \d).*")
 
 Locator = Callable[[str], Path]
 Kind = TypeVar("Kind", bound=Lineup)
@@ -211,13 +215,25 @@ def _check_shape(text: str) -> None:
             raise too_much
     nodes = [yaml.compose(text, _TextLoader)]
     for node in nodes:
-        if isinstance(node, yaml.MappingNode):
+        if isinstance(node, yaml.ScalarNode):
+            _check_whole(node, text)
+        elif isinstance(node, yaml.MappingNode):
             _check_keys(node)
             nodes += [part for pair in node.value for part in pair]
         elif isinstance(node, yaml.SequenceNode):
             nodes += node.value
         if len(nodes) > MAX_PLAN_VALUES:
             raise too_much
+
+
+def _check_whole(node: yaml.ScalarNode, text: str) -> None:
+    """YAML ends a text at " #". After a number or one word, that is surely a comment."""
+    is_words = " " in node.value or not node.value or node.value.istitle()
+    if is_words and not node.style and (cut := _NO_COMMENT.match(text, node.end_mark.index)):
+        raise InvalidInput(
+            f"On line {node.end_mark.line + 1} of the plan, “{cut[0].strip()[:40]}” would be taken "
+            "for a comment. Put quotes round the whole text, or the comment on a line of its own."
+        )
 
 
 def _check_keys(mapping: yaml.MappingNode) -> None:

@@ -12,7 +12,7 @@ from voicebooth.listening.limits import MAX_RATED_SYSTEMS, MAX_RATINGS, MAX_RATI
 from voicebooth.listening.methods import EXCLUDED, PAIRED, SINGLE, Method, counted, role_of
 from voicebooth.listening.reports import webmushra
 from voicebooth.listening.reports.webmushra import LIKERT, MUSHRA
-from voicebooth.studio.lines.tables import MB, Table, find_table, folded, read_text
+from voicebooth.studio.lines.tables import MB, Table, find_table, folded, read_source
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 # How people, spreadsheets, R and pandas write "no" or nothing.
@@ -47,7 +47,8 @@ def read_ratings(data: bytes, method: Method | None = None) -> Ratings:
     """Without `method`, it is told from the columns and the size of the scores."""
     if len(data) > MAX_RATINGS_FILE_MB * MB:
         raise TooLarge(f"A ratings file may be up to {MAX_RATINGS_FILE_MB} MB. Split this one.")
-    table = find_table(read_text(data, "The ratings file"), {*SINGLE, *PAIRED, *webmushra.COLUMNS})
+    known = {*SINGLE, *PAIRED, *webmushra.COLUMNS}
+    table = find_table(read_source(data, "The ratings file", known, MAX_RATINGS), known)
     if table is None:
         raise InvalidInput(f"No header row was found in the ratings file. {_FORMATS}")
     layout = _layout(table, method)

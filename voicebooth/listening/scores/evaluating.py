@@ -33,7 +33,7 @@ from voicebooth.listening.scores.worker import Question
 from voicebooth.studio.audio.decode import decode_recording
 from voicebooth.studio.batch.manifest import MANIFEST, Manifest
 from voicebooth.studio.checks.words import word_error_rate
-from voicebooth.studio.script.heard import as_heard
+from voicebooth.studio.script.preparing import as_heard
 from voicebooth.studio.storage.bucket.keeper import open_library
 from voicebooth.studio.storage.files import working_in, write_whole
 from voicebooth.studio.synthesis.base import OnProgress, OnWait, Synthesizer

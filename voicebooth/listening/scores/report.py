@@ -8,7 +8,7 @@ from voicebooth.listening.score_sheet import SCALES, SCORES, Measure, ScoreSheet
 from voicebooth.listening.scores.result import FIGURE, ROWS, Evaluation, ScoredClip, Summary
 from voicebooth.listening.scores.worker import opening_of
 from voicebooth.studio.lines.tables import write_csv
-from voicebooth.studio.script.heard import as_heard
+from voicebooth.studio.script.preparing import as_heard
 
 _WORST_SHOWN = 2
 

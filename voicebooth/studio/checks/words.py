@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import regex
 
 from voicebooth.core.text import without_markup
-from voicebooth.facts import all_presets
 from voicebooth.reading.characters import to_simplified
+from voicebooth.reading.events import without_events
 from voicebooth.reading.spelling import spell_out
 from voicebooth.studio.checks.numbers import spelt_like
 
@@ -82,8 +82,8 @@ class Difference:
 
 def differences(text: str, heard: str) -> tuple[list[Difference], int]:
     """Where the two differ, and how many words the text has. In CJK a character is a word."""
-    # One model performs a vocal event, and another reads it out.
-    readings, said = map(_plain, (_without_events(text), text)), _plain(_without_events(heard))
+    # A model performs a vocal event or is not sent it, but an outside server may read it out.
+    readings, said = map(_plain, (without_events(text), text)), _plain(without_events(heard))
     pairs = [(reading, said) for reading in dict.fromkeys(readings)]
     pairs += [(spelt_like(a, b), spelt_like(b, a)) for a, b in pairs]
     compared = [_compare(_words(a), _words(b)) for a, b in dict.fromkeys(pairs)]
@@ -116,13 +116,6 @@ def _spans(written: list[str], said: list[str]) -> list[tuple[int, int, int, int
             spans.append((at_written, chunk.ref_start_idx, at_said, chunk.hyp_start_idx))
             at_written, at_said = chunk.ref_end_idx, chunk.hyp_end_idx
     return [*spans, (at_written, len(written), at_said, len(said))]
-
-
-def _without_events(text: str) -> str:
-    for preset in all_presets().values():
-        for event in preset.vocal_events:
-            text = text.replace(event, " ")
-    return text
 
 
 def _plain(text: str) -> str:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from voicebooth.core.errors import InvalidInput
 from voicebooth.models import request_types
 from voicebooth.studio.lines.line import REFERENCE
-from voicebooth.studio.lines.tables import Table, find_table
+from voicebooth.studio.lines.sheets import Records
+from voicebooth.studio.lines.tables import Source, Table, find_table
 
 # A row, by what each cell is for: `id`, `text`, `transcript`, `truth`, `model` or a setting.
 Row = dict[str, str]
@@ -16,9 +17,12 @@ Row = dict[str, str]
 _NAMES = {
     "id": (
         *("id", "item", "file", "file_name", "filename", "name"),
-        *("utt", "utt_id", "path", "audio", "wav"),
+        *("utt", "utt_id", "path", "audio", "wav", "audio_filepath", "key"),
     ),
-    "text": ("text", "sentence", "sentences", "target_text", "gen_text", "transcript"),
+    "text": (
+        *("text", "sentence", "sentences", "target_text", "gen_text", "dialogue", "script"),
+        *("texto", "texte", "testo", "文本", "台词", "transcript"),
+    ),
     "transcript": ("transcript", "ref_text", "prompt_text", "reference_text"),
     REFERENCE: ("reference", REFERENCE, "prompt_wav", "prompt_audio", "reference_audio"),
     "truth": ("recording", "true_wav"),
@@ -28,12 +32,22 @@ _NO_TEXT = "The list's header has no `text` column. Name the one to speak so."
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？]\W*$")
 
 
-def header_in(text: str) -> Table | None:
-    known = _settings().union(*_NAMES.values())
+def known_columns() -> set[str]:
+    return _settings().union(*_NAMES.values())
+
+
+def names_ids(cell: str) -> bool:
+    return cell.strip().casefold().replace(" ", "_") in _NAMES["id"]
+
+
+def header_in(source: Source) -> Table | None:
+    known = known_columns()
     # The most telling first, or a sentence with two settings' names in it would win.
     for names in ({*_NAMES["id"], *_NAMES["text"]}, known):
-        if (table := find_table(text, names)) and _is_header(table, known):
+        if (table := find_table(source, names)) and _is_header(table, known):
             return _without_padding(table)
+    if isinstance(source, Records):
+        raise InvalidInput(_NO_TEXT)
     return None
 
 
@@ -52,19 +66,7 @@ def headed_rows(table: Table) -> tuple[Iterator[Row], list[str]]:
     unused = [name for at, name in enumerate(table.columns) if name and at not in places.values()]
     notes = [f"The list's column `{name[:60]}` is not used." for name in unused]
     notes += [f"The list's line “{line[:60]}” is taken for a title." for line in _above(table)]
-    return ({use: cells[at] for use, at in places.items()} for cells in _cells(table)), notes
-
-
-def _cells(table: Table) -> Iterator[list[str]]:
-    """A quote that is not closed in its own row would take the next rows for part of its text."""
-    swallowed = re.compile(rf"[\r\n][\w./-]+{re.escape(table.separator)}\S")
-    for number, cells in table.rows():
-        if any(map(swallowed.search, cells)) or (len(cells) == 1 and "\n" in cells[0]):
-            raise InvalidInput(
-                f"Row {number} of the list opens a quote that it does not close. Close it, or put "
-                "the whole cell in quotes and write its own quotes twice."
-            )
-        yield cells
+    return ({use: cells[at] for use, at in places.items()} for _, cells in table.rows()), notes
 
 
 def _without_padding(table: Table) -> Table:
@@ -76,7 +78,7 @@ def _without_padding(table: Table) -> Table:
 
 
 def _above(table: Table) -> list[str]:
-    lines = table.text.splitlines()[: table.header_row - 1]
+    lines = table.opening()[:-1]
     return [words for line in lines if (words := line.strip('|,;\t "\ufeff'))]
 
 
@@ -94,7 +96,7 @@ def _is_header(table: Table, known: set[str]) -> bool:
         return False
     if len(columns & known) > 1:
         return True
-    above, header = _above(table), table.text.splitlines()[table.header_row - 1]
+    above, header = _above(table), table.opening()[-1]
     if len(above) > 1 or any(
         _ENDS_A_SENTENCE.search(line) or table.separator in line for line in above
     ):

@@ -10,10 +10,12 @@ from pathlib import Path, PureWindowsPath
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.models.request import MAX_SEED, SpeechRequest
 from voicebooth.studio.lines.archive import Archive, is_hidden, posix
-from voicebooth.studio.lines.headed import Row, headed_rows, header_in
+from voicebooth.studio.lines.headed import Row, headed_rows, header_in, known_columns
 from voicebooth.studio.lines.line import REFERENCE, Line, LineList, is_audio_name, item_key
-from voicebooth.studio.lines.tables import MB, read_file, read_text
+from voicebooth.studio.lines.tables import MB, Source, as_source, read_file, read_source
 from voicebooth.studio.lines.unheaded import unheaded_rows
+from voicebooth.studio.script.omissions import Omissions
+from voicebooth.studio.script.text_files.subtitles import cue_texts, subtitle_format
 
 LARGEST_LIST_MB = 20
 MOST_LINES = 50_000
@@ -36,18 +38,31 @@ def read_list(path: Path, *, confined: bool = False) -> LineList:
     """
     if path.suffix.lower() == ".zip":
         return _read_zip(path)
-    text = read_text(read_file(path, LARGEST_LIST_MB), f"The list {path.name}")
-    return _with_lines(parse_list(text, _nowhere if confined else partial(_beside, path)))
+    locate = _nowhere if confined else partial(_beside, path)
+    return list_in(read_file(path, LARGEST_LIST_MB), f"The list {path.name}", locate)
 
 
-def parse_list(text: str, locate: Locator | None = None) -> LineList:
-    # Parsing takes far more memory than the text. This leaves room for cells of several lines.
-    if any(islice(_FILLED_LINE.finditer(text), 4 * MOST_LINES, None)):
-        raise TooLarge(_TOO_MANY)
-    text = _WRAPPING.sub("", text)
-    table = header_in(text)
-    rows, notes = headed_rows(table) if table else unheaded_rows(text)
-    return LineList(lines_of(rows, locate or _nowhere), notes)
+def list_in(data: bytes, what: str, locate: Locator | None = None) -> LineList:
+    found = parse_list(read_source(data, what, known_columns(), MOST_LINES), locate)
+    if not found.lines:
+        raise InvalidInput("The list has no sentences in it. Put one on each line.")
+    return found
+
+
+def parse_list(source: Source, locate: Locator | None = None) -> LineList:
+    omissions = Omissions()
+    if isinstance(source, str):
+        # Parsing takes far more memory than the text. This leaves room for cells of several lines.
+        if any(islice(_FILLED_LINE.finditer(source), 4 * MOST_LINES, None)):
+            raise TooLarge(_TOO_MANY)
+        text = _WRAPPING.sub("", source)
+        if subtitles := subtitle_format(lines := re.sub(r"\r\n?", "\n", text)):
+            source = [["text"], *([cue] for cue in cue_texts(lines, subtitles, omissions))]
+        else:
+            source = as_source(text, "The list", known_columns(), MOST_LINES)
+    table = header_in(source)
+    rows, notes = headed_rows(table) if table else unheaded_rows(source)
+    return LineList(lines_of(rows, locate or _nowhere), notes + omissions.sentences())
 
 
 def lines_of(rows: Iterable[Row], locate: Locator) -> list[Line]:
@@ -56,12 +71,6 @@ def lines_of(rows: Iterable[Row], locate: Locator) -> list[Line]:
         raise TooLarge(_TOO_MANY)
     ids = _ids([row.get("id", f"{number:02}") for number, row in enumerate(taken, 1)])
     return [_line(line_id, row, locate) for line_id, row in zip(ids, taken, strict=True)]
-
-
-def _with_lines(found: LineList) -> LineList:
-    if not found.lines:
-        raise InvalidInput("The list has no sentences in it. Put one on each line.")
-    return found
 
 
 def _ids(given: list[str]) -> list[str]:
@@ -153,15 +162,16 @@ def _read_zip(path: Path) -> LineList:
     name = _list_among([name for name in archive.names if not is_hidden(name)])
     if len(data := archive.read(name)) > LARGEST_LIST_MB * MB:
         raise TooLarge(f"{name} is over the limit of {LARGEST_LIST_MB} MB for a list.")
-    text = read_text(data, f"The list {name}")
-    return _with_lines(parse_list(text, partial(_inside, path, name)))
+    return list_in(data, f"The list {name}", partial(_inside, path, name))
 
 
 def _list_among(names: list[str]) -> str:
     lists = [name for name in names if name.lower().endswith(_LIST_SUFFIXES)]
-    lists = lists or [name for name in names if re.search(r"(?i)(?<!readme)\.txt$", name)]
+    # Beside a list, these are more often a data set's description or source.
+    for endings in (r"(?<!readme)\.txt", r"\.(?:xlsx|jsonl)", r"\.json"):
+        lists = lists or [name for name in names if re.search(f"(?i){endings}$", name)]
     if not lists:
-        raise InvalidInput(f"The zip holds no list ({', '.join(_LIST_SUFFIXES)} or .txt). Add one.")
+        raise InvalidInput("The zip holds no list, such as a .csv, .xlsx or .txt file. Add one.")
     depth = min(len(posix(name).parts) for name in lists)
     first, *others = (name for name in lists if len(posix(name).parts) == depth)
     if others:

@@ -1,17 +1,16 @@
 """What a model will make of a text: a writing system that it lacks, marks that it reads out."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import regex
 
 from voicebooth.core.errors import InvalidInput
-from voicebooth.core.text import PHONEMES, PRONUNCIATION_MARKUP
+from voicebooth.core.text import PHONEMES, PRONUNCIATION_MARKUP, WORD_WITH_PHONEMES
 from voicebooth.facts import all_presets
 from voicebooth.facts.schema import Preset
 from voicebooth.models import models_that
-from voicebooth.studio.script.characters import EMOJI
+from voicebooth.reading.events import event_pattern, form_for
 from voicebooth.studio.script.tags import TAG
 
 
@@ -50,7 +49,7 @@ _OTHER = _Writing(
 # A text is refused when half its letters are foreign, or a good share that is more than a name.
 _SHARE, _MORE_THAN_A_NAME = 0.15, 20
 _AFTER_A_SENTENCE = regex.compile(r"(?<=[\p{Sentence_Terminal}\n])")
-_SSML = re.compile(r"<(?:speak|break|prosody|emphasis|say-as|phoneme)\b")
+_MOST_NAMED = 8
 
 
 class UnreadableWriting(InvalidInput):
@@ -105,48 +104,50 @@ def check_writing(
         return []
     writing, count = max(foreign, key=foreign.__getitem__), sum(foreign.values())
     share = count / sum(number for letter, number in counts.items() if letter.isalpha())
-    speaker = (
-        preset.title if languages == preset.languages != ("en",) else f"This {preset.title} voice"
-    )
+    speaker, advice = _speaker(preset, languages), _who_speaks(writing.name, writing.languages[:2])
     if share >= 0.5 or (share >= _SHARE and count > _MORE_THAN_A_NAME):
         refusal = UnreadableWriting(
-            f"{speaker} cannot read text in {writing.name}. {_who_speaks(writing)}", param="text"
+            f"{speaker} cannot read text in {writing.name}. {advice}", param="text"
         )
         refusal.writings = tuple(foreign)
         raise refusal
     return [f"{speaker} cannot read {writing.name}, so it may skip or garble those words."]
 
 
-def warnings_for(text: str, characters: str, preset: Preset) -> Iterator[str]:
-    # What an outside server makes of vocal events and SSML is not known.
-    unknown = () if preset.outside else foreign_events(preset)
-    if events := [event for event in unknown if event[0] in characters and event in text]:
-        able = models_that(lambda kind: events[0] in kind.preset().vocal_events)
-        yield (
-            f"{preset.title} will read the words in {', '.join(events)} out. "
-            f"Only {able} performs vocal events."
-        )
-    if "<" in characters:
-        if not preset.pronunciation_markup and (markup := PRONUNCIATION_MARKUP.search(text)):
-            able = models_that(lambda kind: kind.preset().pronunciation_markup)
-            yield f"{preset.title} cannot follow {markup[0]}. Only {able} follows that markup."
-        if not preset.outside and _SSML.search(text):
-            yield "SSML tags will be read out. For a pause, write [pause 1s]."
-    if not preset.reading.phonemes and "[" in characters and (block := PHONEMES.search(text)):
+def lacking(language: str, preset: Preset, languages: tuple[str, ...]) -> list[str]:
+    """The warning for a language that the voice does not speak, in letters that it can read."""
+    from lingua import IsoCode639_1, Language
+
+    name = Language.from_iso_code_639_1(IsoCode639_1.from_str(language)).name.title()
+    warning = f"The text seems to hold {name}, which {_speaker(preset, languages, 'this')} does not"
+    return [] if preset.outside else [f"{warning} speak. {_who_speaks(name, language)}"]
+
+
+def markup_warnings(text: str, characters: str, preset: Preset) -> Iterator[str]:
+    may_have_events = not set(characters).isdisjoint("[(<（【")
+    events = {event[0]: None for event in event_pattern().finditer(text * may_have_events)}
+    if lacked := [event for event in events if not form_for(event, preset)][:_MOST_NAMED]:
+        others = [one.title for one in all_presets().values() if form_for(lacked[0], one)]
+        who = f" {others[0]} can perform {lacked[0]}." if others else ""
+        yield f"{preset.title} cannot perform {', '.join(lacked)}, and leaves that out.{who}"
+    may_have_markup = "<" in characters and not preset.pronunciation_markup
+    if may_have_markup and (markup := PRONUNCIATION_MARKUP.search(text)):
+        able = models_that(lambda kind: kind.preset().pronunciation_markup)
+        yield f"{preset.title} cannot follow {markup[0]}. Only {able} follows that markup."
+    if not preset.reading.phonemes and "[" in characters:
         able = models_that(lambda kind: kind.preset().reading.phonemes)
-        yield f"{preset.title} will read {block[0]} as letters. Only {able} follows phonemes."
-    if EMOJI.search(characters):
-        yield "Emoji are left out."
+        if block := PHONEMES.search(text):
+            yield f"{preset.title} will read {block[0]} as letters. Only {able} follows phonemes."
+        if word := WORD_WITH_PHONEMES.search(text):
+            yield f"{preset.title} says “{word[1]}” its own way. Only {able} follows phonemes."
 
 
-def foreign_events(preset: Preset) -> list[str]:
-    """Other models' vocal events, which are mere words to this one."""
-    events = (event for other in all_presets().values() for event in other.vocal_events)
-    return [event for event in dict.fromkeys(events) if event not in preset.vocal_events]
+def _speaker(preset: Preset, languages: tuple[str, ...], this: str = "This") -> str:
+    is_whole_model = languages == preset.languages != ("en",)
+    return preset.title if is_whole_model else f"{this} {preset.title} voice"
 
 
-def _who_speaks(writing: _Writing) -> str:
-    codes = writing.languages.split()[:1]
-    if able := [one.id for one in all_presets().values() if set(codes) & set(one.languages)]:
-        return f"For {writing.name}, use {models_that(lambda kind: kind.model in able)}."
+def _who_speaks(name: str, language: str) -> str:
+    if able := [one.id for one in all_presets().values() if language in one.languages]:
+        return f"For {name}, use {models_that(lambda kind: kind.model in able)}."
     return "Choose a Piper voice for that language, if there is one."

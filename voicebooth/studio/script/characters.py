@@ -9,12 +9,14 @@ _LINE_ENDS = {"\r": "\n", "\v": "\n", "\x85": "\n", "\u2028": "\n", "\f": "\n\n"
 _SPACE = regex.compile(r"[\p{Zs}\t\x1c-\x1f]")
 # The two joiners are spelling in Persian and Hindi.
 _INVISIBLE = regex.compile(
-    r"(?![\n\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Co}\ufe00-\ufe0f\ufffc\ufffd]"
+    r"(?![\n\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Co}\ufe00-\ufe0f\ufffc-\uffff]"
 )
 EMOJI = regex.compile(
     r"(?![\x00-\u218f])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3]"
 )
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+# Where a word was broken over two lines, as PDF readers copy it.
+_SOFT_HYPHEN = re.compile(r"[\xad\ufffe\x02](?<=\w.) ?\n(?=\w)")
 # Up to this many changes, a pass for each is quicker than one pass that looks every character up.
 _FEW = 16
 
@@ -36,6 +38,8 @@ def cleaned(text: str, characters: str) -> str:
         text = text.replace("\r\n", "\n")
     if "\x1b" in changes:
         text = _TERMINAL_COLOUR.sub("", text)
+    if not changes.keys().isdisjoint("\xad\ufffe\x02"):
+        text = _SOFT_HYPHEN.sub("", text)
     if len(changes) > _FEW:
         text = text.translate(str.maketrans(changes))
     else:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cache
@@ -12,6 +12,7 @@ import regex
 import sentencex
 
 from voicebooth.core.text import spoken_weights
+from voicebooth.reading.events import event_pattern
 from voicebooth.studio.script.marks import VERBATIM
 from voicebooth.studio.script.phrases import parts_a_phrase
 
@@ -62,12 +63,10 @@ class Size:
     hard_limit: int
 
 
-def next_cut(
-    text: str, start: int, size: Size, language: str = "en", events: Iterable[str] = ()
-) -> tuple[int, Break]:
+def next_cut(text: str, start: int, size: Size, language: str = "en") -> tuple[int, Break]:
     """Where the piece from `start` ends. It reads only a piece's worth of the paragraph."""
     end = start + size.limit + _LOOK_AHEAD
-    window = _Window(text[start:end], end >= len(text), tuple(events))
+    window = _Window(text[start:end], end >= len(text))
     if window.is_last and window.length(len(window.text)) <= size.target:
         return len(text), Break.PARAGRAPH
     cut, kind = next((cut, kind) for cut, kind in _choices(window, size, language) if cut)
@@ -75,17 +74,18 @@ def next_cut(
 
 
 @cache
-def _never_split(events: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join([VERBATIM.pattern, *map(re.escape, events)]))
+def _never_split() -> regex.Pattern[str]:
+    return regex.compile(f"{VERBATIM.pattern}|(?P<event>{event_pattern().pattern})")
 
 
 class _Window:
-    def __init__(self, text: str, is_last: bool, events: tuple[str, ...]) -> None:
+    def __init__(self, text: str, is_last: bool) -> None:
         self.text = text
         self.is_last = is_last
-        self._whole = [match.span() for match in _never_split(events).finditer(text)]
+        whole = list(_never_split().finditer(text))
+        self._whole = [match.span() for match in whole]
         self._lengths = [0, *accumulate(spoken_weights(text))]
-        self._events = [span for span in self._whole if text[slice(*span)] in events]
+        self._events = [match.span() for match in whole if match["event"]]
 
     def length(self, cut: int) -> int:
         return self._lengths[cut]

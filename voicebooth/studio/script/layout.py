@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 import regex
 
-from voicebooth.studio.script.marks import TABLE_RULE, cells, without_links, without_marks
+from voicebooth.studio.script.marks import TABLE_RULE, cells, without_marks
 
 _RULE = r" ?(?:[-*_=~#·•—–─] ?){3,200}"
 _MARKER = r"(?:#{1,6}|[-*+•◦▪‣]) "
@@ -15,13 +15,16 @@ _BREAK = re.compile(
     rf"\n(?:(?: ?\n)+|(?= ?(?:{_MARKER}|\d\d?[.)] ))|(?={_RULE}$)|(?<=[-*_=~#]{{3}}\n))",
     re.MULTILINE,
 )
-# A Markdown heading, or up to three words with no punctuation above a line that starts afresh.
+# A Markdown heading, or a line with no stop that starts afresh, as the next one does.
 _HEADING = regex.compile(
-    r"#{1,6} [^\n]{1,300}\n|\p{Lu}\w{0,30}(?: \w{1,30}){0,2}(?<! (?:a|an|the|of|to|and|in)) ?\n"
-    r"(?= ?[\p{Lu}\"“])"
+    r"\s*+(?:#{1,6} [^\n]{1,300}\n|(?P<line>[\p{Lu}\p{Han}][^\n.!?。！？]{0,120}+)(?<=[\w)] ?)"
+    r"(?<! (?:an?|the|of|to|and|in|on|at|by|for|from|with|or|that|as|is|was|Mr?s?|Dr) ?)\n"
+    r"(?= ?(?P<next>[\p{Lu}\"“]\S{0,30}|\p{Han})))"
 )
+_LINE_ENDS_A_SENTENCE = re.compile(r"\n(?:(?<=[.!?。！？].)|(?<=[.!?。！？][\"” ].))", re.DOTALL)
+# A line that ends before this many characters was not wrapped, unless those near it were.
+_NARROWEST_PAGE = 45
 _LEADING = re.compile(rf"\s*(?:{_RULE}\n\s*)?(?:{_MARKER}){{0,9}}(?:(?<=[-*+] )\[[ xX]\] )?")
-_BLANK = re.compile(r"\s*")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uff60]"
 _WRAPPED = regex.compile(rf"(?<={_UNSPACED}) ?\n ?(?={_UNSPACED})")
 # The marks of a whole line: a sign that is quick to look for, the mark, and what is kept of it.
@@ -31,11 +34,6 @@ _LINE_MARKS = (
     ("```", re.compile(r"(?m)^ ?`{3,}+(?:[a-z][a-z0-9+#-]{0,15})? ?$"), ""),
     (" #", re.compile(r"(?m)^( ?#{1,6} .*) #++ ?$"), r"\1"),
 )
-
-
-def without_addresses(text: str) -> str:
-    """Pasted Markdown links as their words alone."""
-    return without_links(text) if "]" in text else text
 
 
 def paragraphs(text: str) -> Iterator[tuple[str, bool]]:
@@ -78,13 +76,26 @@ def _rows_as_paragraphs(lines: list[str]) -> Iterator[str]:
 
 
 def _headings_and_body(text: str, broken: bool) -> Iterator[tuple[str, bool]]:
-    start = _end_of(_BLANK, text, 0)
-    while heading := _HEADING.match(text, start):
-        yield text[_end_of(_LEADING, text, start) : heading.end()].rstrip(), broken
-        start, broken = _end_of(_BLANK, text, heading.end()), True
-    yield text[_end_of(_LEADING, text, start) :].rstrip(), broken
+    done = 0
+    for start in chain([0], (end.end() for end in _LINE_ENDS_A_SENTENCE.finditer(text))):
+        while start >= done and (heading := _HEADING.match(text, start)) and _ends_early(heading):
+            for piece in filter(str.strip, (text[done:start], heading[0])):
+                yield _without_marker(piece), broken
+                broken = True
+            done = start = heading.end()
+    yield _without_marker(text[done:]), broken
 
 
-def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
-    match = pattern.match(text, start)
-    return match.end() if match else start
+def _ends_early(heading: regex.Match[str]) -> bool:
+    """Whether the next word would have fitted on the line, had the text been merely wrapped."""
+    if not heading["line"]:
+        return True
+    below = heading.string[heading.end() : heading.end() + 500].split("\n")[:4]
+    is_wrapped = bool(regex.match(_UNSPACED, heading["next"]))
+    is_wrapped |= any(line.lstrip()[:1].islower() for line in below)
+    width = max(0.75 * max(map(len, below)), 0 if is_wrapped else _NARROWEST_PAGE)
+    return len(heading["line"]) + len(heading["next"]) < width
+
+
+def _without_marker(text: str) -> str:
+    return _LEADING.sub("", text, count=1).rstrip()

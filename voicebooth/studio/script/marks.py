@@ -4,10 +4,12 @@ import re
 
 import regex
 
-from voicebooth.core.text import PHONEMES, PRONUNCIATION_MARKUP
+from voicebooth.core.text import PHONEMES, PRONUNCIATION_MARKUP, WORD_WITH_PHONEMES
 
 # What goes to a model exactly as it was typed.
-VERBATIM = re.compile(f"{PRONUNCIATION_MARKUP.pattern}|{PHONEMES.pattern}")
+VERBATIM = re.compile(
+    f"{PRONUNCIATION_MARKUP.pattern}|{PHONEMES.pattern}|{WORD_WITH_PHONEMES.pattern}"
+)
 # Where a link can lead. In `[Ann]: Hello` and `[Ann](sighs)`, the second part is words.
 ADDRESS = (
     r"(?:[A-Za-z][\w+.-]{0,20}://|(?:mailto|tel|data):|www\.|\.{0,2}/|#(?!\d+(?![\w-]))"
@@ -17,11 +19,11 @@ ADDRESS = (
 FOOTNOTE_MARK = re.compile(r"(?m)^\[\^[\w-]{1,20}\]:|\[\^[\w-]{1,20}\]")
 TABLE_RULE = re.compile(r"(?=.*\|)[ \t]*+\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||$))++[ \t]*+")
 
-_SKIP_VERBATIM = f"(?:{VERBATIM.pattern})(*SKIP)(*FAIL)|"
+SKIP_VERBATIM = f"(?:{VERBATIM.pattern})(*SKIP)(*FAIL)|"
 # Chinese and Japanese have no spaces, so a mark that touches one of their words may be emphasis.
 _LETTER = r"[^\W_\p{Han}\p{Hiragana}\p{Katakana}]"
 _PAIRED = regex.compile(
-    _SKIP_VERBATIM
+    SKIP_VERBATIM
     # A product such as 长*宽*高.
     + r"(?<=\p{Han})(?:\*\p{Han}){2,}+(*SKIP)(*FAIL)"
     r"|(?<![\w=])==(?P<words>\p{L}[^=]{0,300}+)(?<!\s)==(?![\w=])"
@@ -35,7 +37,7 @@ _PAIRED = regex.compile(
 # A cut or a tag may come between the two halves of a pair, so each half is also judged alone.
 _STARTS = r"(?<![^\s\p{Ps}\p{Pi}\p{Pd}\p{Han}\"'*_~`，。：；！？、¿¡])"
 _LONE_MARK = regex.compile(
-    _SKIP_VERBATIM
+    SKIP_VERBATIM
     # Powers, products, grades, dialling codes and wildcards.
     + rf"(?:(?<={_LETTER}|[)\]%])\*++(?={_LETTER}|[(\p{{Sc}}]|[-.]\d)|(?<=\w)\*(?=\w)"
     r"|(?<=[\d)] |\b\w )\*\*(?= \d)|(?<=\d )\*(?=\d)|(?<=\d)~~(?=\d)"
@@ -47,17 +49,17 @@ _LONE_MARK = regex.compile(
 )
 _ANY_MARK = re.compile(r"[*_`]|~~|==|\[\[|\]\]|<br")
 _APOSTROPHE = re.compile(r"(?<=\w)`(?=(?:s|t|d|m|ll|re|ve)\b)")
-_GAP = regex.compile(_SKIP_VERBATIM + r"<br ?/?>|(?<=\[\[[^\[\]|]{1,200})\|")
+_GAP = regex.compile(SKIP_VERBATIM + r"<br ?/?>|(?<=\[\[[^\[\]|]{1,200})\|")
 
 _LABEL = r"(?P<words>(?:[^\[\]]|\[[^\[\]]{0,100}+\]){0,300}+)"
 _LINK = regex.compile(
-    _SKIP_VERBATIM + rf"(?:(?<![\w!])!)?\[{_LABEL}\]\(<?(?={ADDRESS})"
+    SKIP_VERBATIM + rf"(?:(?<![\w!])!)?\[{_LABEL}\]\(<?(?={ADDRESS})"
     r"(?:[^\s()]|\([^\s()]{0,100}+\)){1,2000}+(?: \"[^\"\n]{0,200}+\")?\)"
 )
 _DEFINITION = re.compile(r"(?m)^ ?\[([^\[\]\n]{1,100})\]: <?https?://\S+(?: \"[^\"\n]*\")? ?$")
 _REFERENCE = re.compile(r"\[([^\[\]]{1,300})\]\[([^\[\]]{0,100})\]")
 _BAR = regex.compile(
-    _SKIP_VERBATIM + r"(?:\\\||`[^`]{1,200}`|\[\[[^\[\]]{1,200}\]\])(*SKIP)(*FAIL)|\|"
+    SKIP_VERBATIM + r"(?:\\\||`[^`]{1,200}`|\[\[[^\[\]]{1,200}\]\])(*SKIP)(*FAIL)|\|"
 )
 
 

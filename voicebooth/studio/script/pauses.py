@@ -6,11 +6,13 @@ from functools import cache
 
 import regex
 
+from voicebooth.reading.events import event_pattern
 from voicebooth.studio.script.cutting import Break
 from voicebooth.studio.script.layout import paragraphs
 from voicebooth.studio.script.tags import Passage
 
 NATURAL_PAUSE_MS = {Break.WORD: 0, Break.CLAUSE: 120, Break.SENTENCE: 250, Break.PARAGRAPH: 700}
+find_word = regex.compile(r"[\p{L}\p{N}]").search
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Paragraph:
     pause_after_ms: int = 0
 
 
-def spoken_paragraphs(passages: Iterable[Passage], events: tuple[str, ...]) -> Iterator[Paragraph]:
+def spoken_paragraphs(passages: Iterable[Passage]) -> Iterator[Paragraph]:
     """Explicit pauses replace the natural one. A vocal event alone joins the words next to it."""
     held: Paragraph | None = None
     explicit_ms: list[int] = []
@@ -33,7 +35,7 @@ def spoken_paragraphs(passages: Iterable[Passage], events: tuple[str, ...]) -> I
         explicit_ms += [] if passage.pause_ms is None else [passage.pause_ms]
         for text, broken in paragraphs(passage.text):
             natural = Break.PARAGRAPH if broken else natural
-            if find_word(text, events):
+            if has_words(text):
                 pause_ms = sum(explicit_ms)
                 if held:
                     after_ms = pause_ms if explicit_ms else NATURAL_PAUSE_MS[natural]
@@ -48,12 +50,11 @@ def spoken_paragraphs(passages: Iterable[Passage], events: tuple[str, ...]) -> I
         yield replace(held, text=text, pause_after_ms=sum(explicit_ms))
 
 
-def find_word(text: str, events: tuple[str, ...] = (), start: int = 0) -> regex.Match[str] | None:
-    """The next letter or digit that is not part of one of these vocal events."""
-    return _word_finder(events).search(text, start)
+def has_words(text: str) -> bool:
+    """Whether it has a letter or digit that is not part of a vocal event."""
+    return bool(_word_finder().search(text))
 
 
 @cache
-def _word_finder(events: tuple[str, ...]) -> regex.Pattern[str]:
-    skipped = "".join(f"{regex.escape(event)}(*SKIP)(*FAIL)|" for event in events)
-    return regex.compile(skipped + r"[\p{L}\p{N}]")
+def _word_finder() -> regex.Pattern[str]:
+    return regex.compile(rf"(?:{event_pattern().pattern})(*SKIP)(*FAIL)|[\p{{L}}\p{{N}}]")

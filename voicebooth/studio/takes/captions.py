@@ -10,6 +10,7 @@ from itertools import accumulate, chain
 
 from voicebooth.core.errors import InvalidInput
 from voicebooth.core.text import spoken_length, without_markup
+from voicebooth.reading.events import without_events
 from voicebooth.studio.script.cutting import Size, next_cut
 
 _LINE_COLUMNS = 42
@@ -42,7 +43,7 @@ def captions(cues: Iterable[Cue], format: str) -> str:
 
 
 def _readable(cue: Cue) -> Iterator[Cue]:
-    parts = list(_parts(" ".join(without_markup(cue.text).split())))
+    parts = list(_parts(" ".join(without_events(without_markup(cue.text)).split())))
     marks = [0, *accumulate(map(spoken_length, parts))]
     times = [cue.start_s + (cue.end_s - cue.start_s) * mark / max(1, marks[-1]) for mark in marks]
     return map(Cue, times, times[1:], parts)

@@ -49,6 +49,7 @@ class Cast:
     ) -> None:
         """`held` are an earlier take's speakers, whose names may since have gone to others."""
         self._held = held or {}
+        self.sends_as_typed = False
         self._kind = kind
         self._preset = kind.preset()
         self._person = person
@@ -86,6 +87,7 @@ class Cast:
         with suppress(InvalidInput):
             plain = self._probe((None, None), seed)
             languages, pace = plain.languages, plain.pace
+            self.sends_as_typed = plain.reading == "off"
         script = read_script(text, self._preset, languages=languages, pace=pace, reader=self)
         if len(script.switches) > _MOST_SWITCHES:
             raise TooLarge(
@@ -104,6 +106,11 @@ class Cast:
     def request(self, segment: Segment, seed: int | None) -> SpeechRequest:
         request = self._parsed((segment.voice, segment.emotion), segment.text, seed)
         return request.sending(self._reading(segment, request))
+
+    def has_voice(self, name: str) -> bool:
+        with suppress(InvalidInput, Forbidden):
+            return bool(self._in_voice(name))
+        return False
 
     def detects_language(self, segment: Segment) -> bool:
         return self._probes[segment.voice, segment.emotion].detects_language

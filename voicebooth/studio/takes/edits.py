@@ -6,6 +6,7 @@ from voicebooth.core.errors import InvalidInput
 from voicebooth.facts.schema import Preset
 from voicebooth.studio.script.cutting import Break
 from voicebooth.studio.script.pauses import NATURAL_PAUSE_MS
+from voicebooth.studio.script.preparing import prepared
 from voicebooth.studio.script.reading import read_script
 from voicebooth.studio.script.tags import TAG
 from voicebooth.studio.takes.take import Part, Take
@@ -15,7 +16,7 @@ _PARAGRAPH_MS = NATURAL_PAUSE_MS[Break.PARAGRAPH]
 
 def segment_words(typed: str, preset: Preset, languages: tuple[str, ...]) -> str:
     """`typed` as it would stand in a segment, or `InvalidInput`."""
-    if tag := TAG.search(typed):
+    if tag := TAG.search(prepared(typed)[0]):
         raise InvalidInput(
             f"One segment cannot hold a tag such as {tag[0]}. Put it in the whole text, and speak "
             "that again.",

@@ -21,6 +21,7 @@ from voicebooth.reading.number_rules.chinese import (
 _PROSE = re.compile(r"[\u4e00-\u9fff\s，。、！？；：“”‘’（）《》「」…,.!?]*")
 _DIGIT = re.compile("[0-9]")
 _FOR_DIGITS: Rules = (
+    *codes.STANDARDS,
     *dates.DAYS,
     *pairs.SCORES,
     *dates.TIMES,

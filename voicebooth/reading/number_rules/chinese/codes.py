@@ -44,10 +44,25 @@ def _model(name: str, number: str) -> str:
     return name + (amount(number) if number.endswith("00") and len(number) < 5 else digits(number))
 
 
+def _standard(body: str, number: str, year: str | None) -> str | None:
+    if not year and len(number) < 4:
+        return None
+    parts = "点".join(map(digits, number.split(".")))
+    return body.replace("/", " ") + parts + (f"，{digits(year)}" if year else "")
+
+
 def _version(cue: str, number: str) -> str:
     return cue + "点".join(map(amount, number.split(".")))
 
 
+# A standard's number and its year, as in GB/T 19001-2016. Both would pass for a range or a date.
+STANDARDS: Rules = (
+    (
+        r"(?<![A-Za-z])((?:GB|ISO|IEC|EN|DIN|JIS|DB\d\d|[A-Z]{2}(?=/[TZ]))(?:/(?:[TZ]|IEC|TS))? ?)"
+        r"(\d{2,6}(?:\.\d{1,3})?)(?:[-–—:：]((?:19|20)\d\d))?(?!\d)",
+        _standard,
+    ),
+)
 RULES: Rules = (
     (rf"(){START}(\d{{4}}(?: \d{{4}}){{3}}(?: \d{{3}})?){END}", _after),
     (rf"{START}(\d{{17}}[\dXx])(?!\w)", code),

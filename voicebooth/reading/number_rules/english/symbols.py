@@ -35,12 +35,6 @@ def _plain(character: str) -> str | None:
     return f"{unicodedata.numeric(character, 0):.12g}"
 
 
-def _raised(word: str | None, exponent: str) -> str:
-    """After a whole word it marks a footnote."""
-    plain = unicodedata.normalize("NFKC", exponent)
-    return f"{word} {plain}" if word else f"^{plain}"
-
-
 def _greek(letter: str) -> str:
     return unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
 
@@ -69,7 +63,7 @@ def _joined(first: str, second: str, space: str) -> str:
 
 PLAIN_FORMS: Rules = (
     (rf"([{_RAISED}]{{1,3}}/[₀-₉\d]{{1,3}})", lambda parts: unicodedata.normalize("NFKC", parts)),
-    (rf"([a-z]{{3}}[.,]?)?(⁻?[{_RAISED}]+|ⁿ)", _raised),
+    (rf"(⁻?[{_RAISED}]+|ⁿ)", lambda exponent: "^" + unicodedata.normalize("NFKC", exponent)),
     (r"([^\x00-\x7f])", _plain),
 )
 RULES: Rules = (

@@ -6,27 +6,26 @@ from pathlib import PurePath
 
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.core.limits import MEGABYTE
-from voicebooth.studio.script.text_files.omissions import Omissions
+from voicebooth.studio.script.omissions import Omissions
+from voicebooth.studio.script.text_files.pages import is_page, page_text, word_text
+from voicebooth.studio.script.text_files.saved import OLD_OFFICE, ZIP, decode_text, is_office_file
 from voicebooth.studio.script.text_files.subtitles import subtitle_format, subtitle_text
 
 LARGEST_TEXT_FILE_BYTES = MEGABYTE
+# Most of a Word document or a saved page is not its words.
+LARGEST_DOCUMENT_BYTES = 20 * MEGABYTE
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
 # The parser tries every rule at each of these, and at an open bracket looks 20 brackets ahead.
 _MARKS = "\n[]<>*_`~|&\\!#:=-{}@$%^"
 _MARKS_PER_CHAR, _MARKS_ALWAYS_READ = 2, 20_000
-_SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-# Unicode, and what Windows saves in the models' languages. Given every code page to choose from,
-# a short text with one accent could be in any of them.
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"),
-    *("cp1252", "cp1251", "cp1256", "gb18030", "big5", "cp932"),
-]
+_SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".sbv")
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".json", ".jsonl")
 _DOCUMENTS = {
     b"%PDF-": "a PDF",
-    b"PK\x03\x04": "a Word document, an e-book or an archive",
-    b"\xd0\xcf\x11\xe0": "a Word document",
+    ZIP: "a document, an e-book or an archive that cannot be read",
+    OLD_OFFICE: "an older Word document, or one with a password",
     b"{\\rtf": "a rich text document",
 }
 _SPREADSHEET = re.compile(rb"(?s)PK\x03\x04.*?(?:xl/workbook\.|opendocument\.spreadsheet)")
@@ -40,14 +39,6 @@ class Document:
     left_out: list[str]
 
 
-def decode_text(data: bytes) -> str | None:
-    """In whatever encoding it was saved. `None` if it is not text."""
-    import chardet
-
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    return data.decode(found["encoding"], "replace") if found["encoding"] else None
-
-
 def read_document(data: bytes, name: str, most_chars: int | None = None) -> Document:
     """The file's words, in whatever encoding it was saved. `name` says whether it is Markdown.
 
@@ -55,8 +46,20 @@ def read_document(data: bytes, name: str, most_chars: int | None = None) -> Docu
     """
     # Notepad saves notes.md as notes.md.txt.
     suffix = PurePath(name.lower().removesuffix(".txt")).suffix
-    text, omissions = _decoded(data, suffix), Omissions()
-    if suffix in _MARKDOWN_SUFFIXES:
+    omissions, is_word = Omissions(), is_office_file(data, b"word/document")
+    most = (
+        LARGEST_DOCUMENT_BYTES if is_word or suffix in _PAGE_SUFFIXES else LARGEST_TEXT_FILE_BYTES
+    )
+    if not is_word:
+        _refuse_other_kinds(data, suffix)
+    if len(data) > most:
+        raise TooLarge(
+            f"Such a file can be {most / MEGABYTE:g} MB at most. Split it up.", param="file"
+        )
+    text = word_text(data, omissions) if is_word else _decoded(data)
+    if is_page(text) or suffix in _PAGE_SUFFIXES:
+        text = page_text(text, omissions)
+    elif suffix in _MARKDOWN_SUFFIXES:
         if most_chars:
             _check_marks(text, max(_MARKS_ALWAYS_READ, _MARKS_PER_CHAR * most_chars))
         from voicebooth.studio.script.text_files.markdown import markdown_text
@@ -83,23 +86,20 @@ def _check_marks(source: str, most: int) -> None:
         )
 
 
-def _decoded(data: bytes, suffix: str) -> str:
+def _refuse_other_kinds(data: bytes, suffix: str) -> None:
     if suffix in _TABLE_SUFFIXES or _SPREADSHEET.match(data):
         raise _refusal(
             "This file is a table, and would be read aloud as one text. To get a file for each "
-            "row, save it as CSV and give it to `voicebooth batch`. For one take, copy the column "
+            "row, give it to `voicebooth batch`. For one take, copy the column "
             "that you want into a .txt file, with a blank line between its rows."
         )
     for signature, kind in _DOCUMENTS.items():
         if data.startswith(signature):
-            raise _refusal(f"This file is {kind}. Save it as plain text (.txt), or paste its text.")
-    if len(data) > LARGEST_TEXT_FILE_BYTES:
-        raise TooLarge(
-            f"A text file can be {LARGEST_TEXT_FILE_BYTES / MEGABYTE:g} MB at most. Split it up.",
-            param="file",
-        )
-    if (text := decode_text(data)) is None:
-        raise _refusal("This file is not text. Choose a .txt or .md file, best saved as UTF-8.")
+            raise _refusal(f"This file is {kind}. Save it as .txt or .docx, or paste its text.")
+
+
+def _decoded(data: bytes) -> str:
+    text = decode_text(data, "This file")
     # Files that were joined keep a byte order mark where each one began.
     return re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").strip("\x1a")
 

@@ -20,9 +20,9 @@ _NEVER_WORDS = re.compile(r"br|hr|wbr|img|p|li|tr|td|th|ul|ol|div|span|em|h[1-6]
 # A raised number is a power after a number or a unit, and a note's number after a word.
 _BASE = re.compile(r"(?<=[\d)])|(?<=\b\w)|(?<=\b[kcm]m)")
 _EXPONENT = re.compile(r"[-−]?\d")
-_BLOCK = re.compile(
+BLOCK = re.compile(
     r"p|div|h[1-6]|hr|li|dt|dd|tr|ul|ol|table|caption|blockquote|pre|section|article|aside|header"
-    r"|footer|details|summary|figure|figcaption|center|title"
+    r"|footer|nav|main|address|button|details|summary|figure|figcaption|center|title"
 )
 
 
@@ -40,7 +40,7 @@ def is_html(tag: re.Match[str], closed: set[str]) -> bool:
 def gap_for(tag: re.Match[str]) -> str:
     """What stands in a tag's place, so that the words on either side stay apart."""
     name = tag["name"].lower()
-    if _BLOCK.fullmatch(name):
+    if BLOCK.fullmatch(name):
         return "\n\n"
     if name == "sup" and not tag["closing"] and _EXPONENT.match(tag.string, tag.end()):
         return "^" if _BASE.match(tag.string, tag.start()) else " "

@@ -11,6 +11,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
 from voicebooth.studio.script.marks import ADDRESS, FOOTNOTE_MARK, TABLE_RULE, VERBATIM, cells
+from voicebooth.studio.script.ssml import SSML_TAG
 from voicebooth.studio.script.tags import TAG
 from voicebooth.studio.script.text_files import html_tags
 
@@ -45,6 +46,7 @@ class ProseParser(MarkdownIt):
         blocks.at("reference", _definition)
         inlines.before("strikethrough", "as_typed", _as_typed)
         inlines.before("link", "notes", _wiki_link_or_footnote)
+        inlines.before("autolink", "ssml", _ssml)
         inlines.after("link", "tag", _our_tag)
         inlines.at("html_inline", _html)
 
@@ -155,6 +157,16 @@ def _ends_emphasis(state: StateInline, stars: re.Match[str]) -> bool:
     last = state.delimiters[-1]
     is_open = last.marker == ord("*") and not last.close and last.length == len(stars[0])
     return is_open and (last.length > 1 or " " not in state.pending[-80:])
+
+
+def _ssml(state: StateInline, silent: bool) -> bool:
+    """It looks like HTML, and is kept to be followed. `<sub>` with no alias is HTML's."""
+    match = SSML_TAG.match(state.src, state.pos, state.posMax)
+    if not match or (
+        match[0] == "</sub>" and "<sub alias" not in state.src[max(0, state.pos - 500) : state.pos]
+    ):
+        return False
+    return _take(state, match, silent, "text", match[0])
 
 
 def _our_tag(state: StateInline, silent: bool) -> bool:

@@ -1,14 +1,15 @@
 """The words of a subtitle file's cues, joined into sentences and paragraphs."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from voicebooth.core.errors import InvalidInput
+from voicebooth.studio.script.omissions import Omissions, Omitted
+from voicebooth.studio.script.pasted import unescaped
 from voicebooth.studio.script.text_files import html_tags
-from voicebooth.studio.script.text_files.omissions import Omissions, Omitted
 
 if TYPE_CHECKING:
     from pysubs2 import SSAEvent
@@ -18,6 +19,7 @@ _PARAGRAPH_GAP_MS = 2000
 
 _TIME = r"(?:(\d{1,2}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMES = re.compile(rf"(?m)^{_TIME} ?(?:-{{1,2}}>|[–—]>) ?{_TIME}(?: [\w-]+:\S+)*$")
+_YOUTUBE_TIMES = re.compile(r"(?m)^(\d\d?:\d\d:\d\d\.\d{3}),(\d\d?:\d\d:\d\d\.\d{3})$")
 _CUE_NUMBER = re.compile(r"(?m)^\d+\n(?=[\d:,.]+ ?(?:-{1,2}>|[–—]>))")
 _VTT_IDENTIFIER = re.compile(r"\n\n(?!.*-->).+(?=\n.*-->)")
 _VTT_ASIDE = re.compile(r"(?:\A\s*WEBVTT|\n\n(?:(NOTE)|STYLE|REGION)\b).*(?:\n(?!.*-->).+)*")
@@ -35,6 +37,7 @@ class _Line:
     words: str
     silence_before_ms: int
     starts_turn: bool
+    cue: int
 
 
 def subtitle_format(text: str) -> str | None:
@@ -44,11 +47,22 @@ def subtitle_format(text: str) -> str | None:
     if text.lstrip().startswith("WEBVTT"):
         return "vtt"
     # Opening hours, as in 09:00 -> 17:00, have neither seconds nor parts of one.
-    found = _TIMES.finditer(_trimmed(text)) if ">" in text else ()
+    found = _TIMES.finditer(_trimmed(text)) if re.search(r">|\.\d{3},\d", text) else ()
     return "srt" if any(times[1] or times[4] for times in found) else None
 
 
 def subtitle_text(source: str, format: str, omissions: Omissions) -> str:
+    title, lines = _read(source, format, omissions)
+    return f"{title}\n\n{''.join(_joined(lines))}"
+
+
+def cue_texts(source: str, format: str, omissions: Omissions) -> list[str]:
+    """The words of each cue that has any."""
+    cues = groupby(_read(source, format, omissions)[1], lambda line: line.cue)
+    return [" ".join(line.words for line in lines) for _, lines in cues]
+
+
+def _read(source: str, format: str, omissions: Omissions) -> tuple[str, Iterator[_Line]]:
     # Captions that show each word as it is said repeat the line before.
     rolls = format == "vtt" and bool(_VTT_WORD_TIME.search(source))
     source = _trimmed(source)
@@ -58,14 +72,13 @@ def subtitle_text(source: str, format: str, omissions: Omissions) -> str:
     title, source = ("", source) if format == "ass" else _as_subrip(source)
     cues = _cues(source, "ass" if format == "ass" else "srt", omissions)
     omissions.add(Omitted.TIMES, len(cues))
-    lines = _lines(cues, html_tags.closed_elements(source), rolls, omissions)
-    return f"{title}\n\n{''.join(_joined(lines))}"
+    return title, _lines(cues, html_tags.closed_elements(source), rolls, omissions)
 
 
 def _trimmed(text: str) -> str:
     lines = (" ".join(line.split()) for line in text.split("\n"))
     # pysubs2 takes a time that grows with the square of a run of blank lines.
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+    return re.sub(r"\n{3,}", "\n\n", _YOUTUBE_TIMES.sub(r"\1 --> \2", "\n".join(lines)))
 
 
 def _as_subrip(source: str) -> tuple[str, str]:
@@ -112,8 +125,8 @@ def _lines(
     cues: list["SSAEvent"], closed: set[str], rolls: bool, omissions: Omissions
 ) -> Iterator[_Line]:
     ended_ms, speaker, last = 0, "", ""
-    for cue in cues:
-        for line in re.split(r"\\[Nn]|<br ?/?>", cue.text):
+    for number, cue in enumerate(cues):
+        for line in re.split(r"\\[Nn]|\[br\]|<br ?/?>", cue.text):
             named = cue.name or speaker
             for label in _VTT_SPEAKER.findall(line):
                 omissions.add(Omitted.SPEAKER)
@@ -124,15 +137,14 @@ def _lines(
             elif words:
                 dash = _DASH.match(words)
                 turn = bool(dash) or named != speaker
-                yield _Line(words[dash.end() if dash else 0 :], cue.start - ended_ms, turn)
+                yield _Line(words[dash.end() if dash else 0 :], cue.start - ended_ms, turn, number)
                 ended_ms, speaker, last = cue.end, named, words
 
 
 def _unstyled(line: str, closed: set[str]) -> str:
     line = _STYLING.sub("", _VTT_SPEAKER.sub(" ", line)).replace("\\h", " ")
     line = html_tags.TAG.sub(lambda tag: "" if html_tags.is_html(tag, closed) else tag[0], line)
-    # Only with its semicolon is it an entity: "R&not D" is not "R¬ D".
-    return " ".join(re.sub(r"&#?\w{1,10};", lambda found: html.unescape(found[0]), line).split())
+    return " ".join(unescaped(line).split())
 
 
 def _joined(lines: Iterator[_Line]) -> Iterator[str]:

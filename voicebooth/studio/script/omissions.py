@@ -1,4 +1,4 @@
-"""A tally of what a file holds that is not spoken."""
+"""A tally of what a text or a file holds that is not spoken."""
 
 from collections import Counter
 from enum import Enum
@@ -12,8 +12,11 @@ class Omitted(Enum):
     IMAGE = "1 image", "{:,} images"
     ADDRESS = "1 link's address", "{:,} links' addresses"
     COMMENT = "1 comment", "{:,} comments"
+    HIDDEN = "1 hidden part", "{:,} hidden parts"
     HTML = "1 HTML tag", "{:,} HTML tags"
     FOOTNOTE_MARK = "1 footnote mark", "{:,} footnote marks"
+    CITATION = "1 citation mark", "{:,} citation marks"
+    EMOTICON = "1 emoticon", "{:,} emoticons"
     TIMES = "the times of 1 cue", "the times of {:,} cues"
     SPEAKER = "1 speaker's label", "{:,} speakers' labels"
     REPEAT = "1 repeated line", "{:,} repeated lines"

@@ -107,6 +107,8 @@ def test_a_manifests_settings_are_a_lines_settings():
             "100 columns",
         ),
         ('[{"id": "a", "text": "One."},\n{"id": "b" "text": "Two."}]', "not valid JSON at line 2"),
+        ('// Exported\n[{"text": "One."}]', "not valid JSON at line 1"),
+        ("{'id': 'a', 'text': 'One.'}", "not valid JSON"),
         ('{"a": "One.", "a": "Two."}', "`a` twice"),
         ('[{"frase": "Hola."}]', "no `text` column"),
         ('{"a": ' * 100_000, "nested too deeply"),

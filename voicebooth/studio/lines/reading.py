@@ -25,8 +25,6 @@ Locator = Callable[[str], str]
 
 _LIST_SUFFIXES = (".csv", ".tsv", ".lst", ".list")
 _LONGEST_PATH = 1000
-# A list that is copied from a chat brings its code fence, and one from a terminal its colours.
-_WRAPPING = re.compile(r"^```\w*(?= *\r?$)|\x1b\[[\d;]*[mK]", re.MULTILINE)
 _FILLED_LINE = re.compile(r'[^\s|,;"][^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*')
 _TOO_MANY = f"A list may have {MOST_LINES:,} lines. Split this one."
 
@@ -52,14 +50,13 @@ def list_in(data: bytes, what: str, locate: Locator | None = None) -> LineList:
 def parse_list(source: Source, locate: Locator | None = None) -> LineList:
     omissions = Omissions()
     if isinstance(source, str):
+        source = as_source(source, "The list", known_columns(), MOST_LINES)
+    if isinstance(source, str):
         # Parsing takes far more memory than the text. This leaves room for cells of several lines.
         if any(islice(_FILLED_LINE.finditer(source), 4 * MOST_LINES, None)):
             raise TooLarge(_TOO_MANY)
-        text = _WRAPPING.sub("", source)
-        if subtitles := subtitle_format(lines := re.sub(r"\r\n?", "\n", text)):
-            source = [["text"], *([cue] for cue in cue_texts(lines, subtitles, omissions))]
-        else:
-            source = as_source(text, "The list", known_columns(), MOST_LINES)
+        if subtitles := subtitle_format(text := re.sub(r"\r\n?", "\n", source)):
+            source = [["text"], *([cue] for cue in cue_texts(text, subtitles, omissions))]
     table = header_in(source)
     rows, notes = headed_rows(table) if table else unheaded_rows(source)
     return LineList(lines_of(rows, locate or _nowhere), notes + omissions.sentences())

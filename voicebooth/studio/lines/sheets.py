@@ -17,6 +17,10 @@ MOST_COLUMNS = 100
 _LARGEST_XML_MB = 200
 # Cells may share one long string, and JSON's keys need not repeat, so size alone bounds neither.
 _MOST_CHARS = 50_000_000
+_JSON = re.compile(
+    r"""(?:\s*+(?://|/\*|#).*+)*+\s*+"""
+    r"""(?:[\[\s]*+\{\s*+(?:"[^"\n]*+"|'[^'\n]*+')\s*+:|\[[\[\s]*+["'](?s:.*)\]\s*+$)"""
+)
 
 
 class Records(list[list[str]]):
@@ -46,7 +50,8 @@ def workbook_sheet(
 
 
 def is_json(text: str) -> bool:
-    return bool(re.match(r'\s*+(?:[\[\s]*+\{\s*+"[^"\n]*+"\s*+:|\[[\[\s]*+"(?s:.*)\]\s*$)', text))
+    """Also with comments or Python's quotes, so that those are refused and not spoken."""
+    return bool(_JSON.match(text))
 
 
 def json_sheet(text: str, what: str, most_rows: int, known: Callable[[str], bool]) -> Sheet:

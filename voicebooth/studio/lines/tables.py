@@ -21,6 +21,8 @@ Source = str | Sheet
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
+# A table that is copied from a chat brings its code fence, and one from a terminal its colours.
+_WRAPPING = re.compile(r"^```\w*(?= *\r?$)|\x1b\[[\d;]*[mK]|\0", re.MULTILINE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -103,6 +105,7 @@ def read_source(data: bytes, what: str, known: set[str], most_rows: int) -> Sour
 
 
 def as_source(text: str, what: str, known: set[str], most_rows: int) -> Source:
+    text = _WRAPPING.sub("", text)
     if is_page(text):
         raise InvalidInput(f"{what} is a web page. Save it as CSV or .xlsx.")
     if is_json(text):

@@ -144,6 +144,9 @@ async def test_a_language_that_the_voice_lacks_is_named_and_keeps_its_numbers(sh
     )
     assert re.search(r"hat eintausendzweihundert Katzen.* Nur drei\..* have four of", sent)
     assert re.search(r"German, which .* does not speak. For German, use Voxtral", warning)
+    assert (
+        "French" in shown("It is so. " * 200 + "\n\nIl y a 25 personnes dans la salle.", model)[1]
+    )
     for english in ("The café in Los Angeles sold 25 crème brûlée.", "Cirque du Soleil costs 25."):
         sent, warning = shown(english, model)
         assert ("twenty-five" in sent, warning) == (True, "")

@@ -79,6 +79,7 @@ class Reader(Protocol):
 
 @dataclass(frozen=True)
 class Script:
+    # Splitting may add to them.
     warnings: list[str]
     # Each (voice, emotion) that is in force over some spoken text.
     switches: set[tuple[str | None, str | None]]
@@ -122,6 +123,7 @@ class Script:
             return segment, end, kind
         if foreign := self._foreign_to(segment):
             segment = replace(segment, language=foreign)
+            self.warnings.extend({*lacking(foreign, self._preset, self._spoken)} - {*self.warnings})
         elif self._reader.detects_language(segment):
             segment = replace(segment, language=languages.of(text))
         if size.target > 1 and self._reader.sent_length(segment) > self._preset.longest_request:
@@ -176,7 +178,7 @@ def read_script(
     if not (reader and reader.sends_as_typed):
         warnings += markup_warnings(text, characters, preset)
     opening = " ".join(passage.text[:_OPENING] for passage in found[:50] if not passage.voice)
-    others = [foreign_language(part, languages) for part in opening[:_OPENING].split("\n\n")[:8]]
+    others = [foreign_language(part, languages) for part in opening[:_OPENING].split("\n\n")[:30]]
     for language in dict.fromkeys(filter(None, others)):
         warnings += lacking(language, preset, languages)
     foreign = () if preset.outside else tuple(foreign_writing(counts, languages))

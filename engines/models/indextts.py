@@ -44,6 +44,7 @@ class IndexTTS2Request(OmniRequest):
     model = "indextts-2"
     context_tokens = 2560
     template_tokens = 40
+    has_emotion_strength = True
     strengths: ClassVar = _STRENGTHS
     strongest_axis: ClassVar = _STRONGEST_AXIS
 
@@ -74,6 +75,15 @@ class IndexTTS2Request(OmniRequest):
     def with_emotion(cls, fields: Mapping[str, Any], emotion: str) -> dict[str, Any]:
         others = {name: fields[name] for name in fields.keys() - {*_SOURCES, "emo_alpha"}}
         return others | {"emotion": emotion}
+
+    @classmethod
+    def directed(
+        cls, fields: Mapping[str, Any], emotion: str, is_described: bool, strength: float | None
+    ) -> dict[str, Any]:
+        directed = cls.with_emotion(fields, emotion) | {"emo_alpha": strength}
+        if (is_described or " " in emotion) and emotion.lower() not in emotions().presets:
+            directed["emo_text"] = directed.pop("emotion")
+        return directed
 
     @property
     def sent_vector(self) -> tuple[float, ...] | None:

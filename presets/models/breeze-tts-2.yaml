@@ -37,6 +37,13 @@ examples:
     settings:
       ref_audio: piper-john
       instructions: Breathless with excitement, speaking quickly.
+  - title: A dialogue
+    text: |-
+      [voice piper-john] Did you remember to lock the door?
+      [voice piper-lj] [emotion nervous] I thought that you had the keys.
+      [voice piper-john] [emotion "weary, trying to stay calm"] (sigh) Then we have a small problem.
+    settings:
+      ref_audio: piper-lj
 launch:
   deploy_config: breeze_tts_2.yaml
   budget_gib: 11

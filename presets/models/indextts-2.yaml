@@ -34,6 +34,12 @@ examples:
   - title: Described feeling
     text: Did you hear that? I think there is somebody downstairs.
     settings: {ref_audio: piper-cori, emo_text: "Frightened, and trying not to be heard."}
+  - title: A dialogue
+    text: |-
+      [voice piper-john] Did you remember to lock the door?
+      [voice piper-lj] [emotion afraid 0.4] I thought that you had the keys.
+      [voice piper-john] [emotion "weary, trying to stay calm"] Then we have a small problem.
+    settings: {ref_audio: piper-lj}
 launch:
   deploy_config: indextts2.yaml
   budget_gib: 12

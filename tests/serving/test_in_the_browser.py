@@ -48,6 +48,26 @@ def test_a_mode_plays_the_samples_that_the_engine_made(booth, engine, model, mod
     assert set(rates) == {MODELS[model].sample_rate}
 
 
+@pytest.mark.parametrize("model", ["indextts-2"])
+def test_an_emotion_that_is_changed_in_one_line_arrives_for_that_line_alone(booth, engine, model):
+    open_model(booth, model)
+    booth.choose("The speaker's clip")
+    booth.speak("The first line.\n\nThe second line.\n\nThe third line.")
+    booth.button("Edit segment 2").click()
+    before = len(engine.requests)
+    booth.player.get_by_label("Emotion of segment 2").fill("angry")
+    booth.player.get_by_label("Strength of segment 2").fill("0.4")
+    booth.button("Update this line").click()
+    expect(booth.button("Undo the update")).to_be_visible()
+    (arrived,) = engine.requests[before:]
+    assert arrived["text"] == "The second line."
+    assert look_up(arrived, "information.emo_alpha.0") == 0.4
+    assert np.argmax(look_up(arrived, "information.emo_vector.0")) == 1
+    assert not any(
+        look_up(each, "information.emo_vector") for each in engine.requests[before - 3 : before]
+    )
+
+
 @pytest.mark.parametrize("model", ["indextts-2.5"])
 def test_the_speed_of_indextts_25_reaches_its_engine(booth, engine, model):
     open_model(booth, model)

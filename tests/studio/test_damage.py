@@ -81,12 +81,10 @@ async def test_a_file_that_is_cut_while_it_is_read_gives_an_error_and_no_silence
         samples_of(studio, take)
 
 
-async def test_a_damaged_remake_comes_back_with_its_words_and_seed_beside_the_first(
-    studio, engines
-):
+async def test_a_damaged_remake_comes_back_with_its_seed_beside_the_first(studio, engines):
     take = await make(studio, "gepard", THREE)
     first = samples_of(studio, take)
-    take = await studio.remake(OWNER, take.id, 1, text="Other words.").wait()
+    take = await studio.remake(OWNER, take.id, 1).wait()
     second = samples_of(studio, take)
     file_of(studio, take, 1, 1).unlink()
     engines["gepard"].next_faults.extend([Fault.FAIL_NOW, Fault.FAIL_MIDWAY])

@@ -2,11 +2,12 @@
 
 import pytest
 
-from tests.support.takes import make
+from tests.support.takes import give_words, make
 from tests.support.uploads import upload_path
 from voicebooth.core.errors import Conflict, InvalidInput
 from voicebooth.core.people import OWNER
 from voicebooth.facts import example_clip_path, example_voices
+from voicebooth.studio.directing import update
 from voicebooth.studio.takes.edits import text_as_heard
 from voicebooth.studio.takes.export import export_captions
 
@@ -24,41 +25,30 @@ def found(studio, search):
     return [take.id for take in studio.takes.find(OWNER, search=search)]
 
 
-async def test_one_segments_words_are_edited_and_everything_follows_the_version(studio, engines):
+async def test_a_version_with_words_of_its_own_is_followed_remade_and_updated(studio, engines):
     take = await make(studio, "gepard", "# Title\n\nI saw teh boat.\n\nThe end.", seed=7)
-    assert take.heard_seed == 7
-    await studio.remake(OWNER, take.id, 1, text="I saw **the**\nferry.").wait()
     await studio.remake(OWNER, take.id, 1).wait()
-    assert [request.text for request in engines["gepard"].requests[3:]] == ["I saw the ferry."] * 2
+    give_words(studio, 1, 1, "I saw the ferry.")
+    await studio.remake(OWNER, take.id, 1).wait()
+    assert engines["gepard"].requests[-1].text == "I saw the ferry."
     take = studio.take(OWNER, take.id)
     assert text_as_heard(take) == "# Title\n\nI saw the ferry.\n\nThe end."
     assert "the ferry" in export_captions(take, "srt")
     assert (found(studio, "ferry"), found(studio, "teh"), take.heard_seed) == ([take.id], [], None)
-    assert "ferry" in (await studio.again(OWNER, take.id).wait()).text
 
-    take = await studio.choose(OWNER, take.id, 1, 0)
-    assert "teh boat" in export_captions(take, "srt")
-    assert (found(studio, "teh"), take.heard_seed) == ([take.id], 7)
+    await (await update(studio, OWNER, take.id, "I saw the ferry.\n\nThe end.")).wait()
+    assert len(engines["gepard"].requests) == 5
+    take = await studio.choose(OWNER, take.id, 0, 0)
+    assert text_as_heard(take) == "I saw teh boat.\n\nThe end."
 
 
-async def test_a_text_in_which_the_segment_cannot_be_found_is_written_out_with_its_tags(studio):
+async def test_a_text_in_which_such_a_segment_cannot_be_found_is_written_out_with_its_tags(studio):
     text = "[pause 1s] Yes.\n\n[voice fr_male] Yes. [pause 2s] [voice default] No."
     take = await make(studio, "voxtral-tts", text)
-    take = await studio.remake(OWNER, take.id, 1, text="Oui.").wait()
+    give_words(studio, 1, 0, "Oui.")
     again = await studio.again(OWNER, take.id).wait()
-    assert [part.segment for part in again.parts] == [part.wanted for part in take.parts]
-
-
-@pytest.mark.parametrize(
-    ("words", "cause"),
-    [(" ", "nothing to speak"), ("A [pause] b.", "cannot hold a tag"), ("word " * 900, "Split")],
-    ids=["empty", "tag", "long"],
-)
-async def test_words_that_cannot_be_one_segment_are_refused(studio, words, cause):
-    take = await make(studio, "gepard", "Hello there.")
-    with pytest.raises(InvalidInput, match=cause):
-        studio.remake(OWNER, take.id, 0, text=words)
-    assert len(studio.take(OWNER, take.id).parts[0].versions) == 1
+    assert [p.segment for p in again.parts] == [p.wanted for p in studio.take(OWNER, take.id).parts]
+    assert again.parts[1].text == "Oui."
 
 
 @pytest.mark.parametrize("is_from_before_speakers", [False, True])

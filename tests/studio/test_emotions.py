@@ -14,6 +14,7 @@ from voicebooth.listening.making import make_clips
 from voicebooth.listening.plans.plan import Plan
 from voicebooth.listening.store import Store
 from voicebooth.models import request_type
+from voicebooth.studio.directing import update
 from voicebooth.studio.lines.line import Line
 from voicebooth.studio.studio import open_studio
 from voicebooth.studio.synthesis.local import LocalSynthesizer
@@ -37,10 +38,17 @@ def opened(engines):
 
 
 def as_stored_earlier(database):
-    """The formats differ in two columns, and in what a missing strength means."""
+    """The formats differ in some columns, and in what a missing strength means."""
     with closing(sqlite3.connect(database.path)) as db:
         db.execute("ALTER TABLE versions DROP COLUMN checksum")
         db.execute("ALTER TABLE listening_clips DROP COLUMN stamp")
+        for column in (
+            "segments DROP COLUMN place",
+            "takes DROP COLUMN name",
+            "takes DROP COLUMN revision",
+        ):
+            db.execute(f"ALTER TABLE {column}")
+        db.execute("DROP TABLE layouts")
         db.execute(f"PRAGMA user_version = {EARLIER_FORMAT}")
 
 
@@ -87,7 +95,9 @@ async def test_an_earlier_take_keeps_its_strength(engines, model, text, settings
         await studio.resume(OWNER, take.id).wait()
         await studio.remake(OWNER, take.id, 0).wait()
         assert strengths(engine) == {"All is well.": plain, "No, it is not.": second}
-        await studio.remake(OWNER, take.id, 1, text="Not at all.").wait()
+        await (
+            await update(studio, OWNER, take.id, text.replace("No, it is not.", "Not at all."))
+        ).wait()
         assert strengths(engine) == {"Not at all.": second}
         await studio.again(OWNER, take.id).wait()
         assert strengths(engine) == {"All is well.": plain, "Not at all.": second}

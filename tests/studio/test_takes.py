@@ -143,6 +143,7 @@ async def test_a_take_is_not_held_by_whatever_process_now_has_its_makers_pid(stu
         db.execute(
             "UPDATE takes SET status = 'running', pid = ?, pid_started_at = 1", [os.getppid()]
         )
+        db.execute("UPDATE segments SET chosen = NULL")
     assert studio.take(OWNER, take.id).status == "interrupted"
 
 
@@ -288,5 +289,5 @@ async def test_the_library_finds_stars_and_deletes_only_ones_own(studio):
 
 async def test_users_text_stays_text_in_file_names_and_captions(studio):
     take = await make(studio, "gepard", "../<script>alert(1)</script> =SUM(A1:A9) {{7*7}}")
-    assert file_stem(take) == "gepard-script-alert-1-script-sum"
+    assert file_stem(take) == f"gepard-script-alert-1-script-sum-{take.id[:6]}"
     assert "<script>" not in export_captions(take, "vtt")

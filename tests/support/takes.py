@@ -27,3 +27,10 @@ def samples_of(studio, take, start=0):
 def sent_clip(data_url):
     """The 16-bit samples and the rate of a clip as an engine received it."""
     return soundfile.read(io.BytesIO(base64.b64decode(data_url.partition(",")[2])), dtype="int16")
+
+
+def give_words(studio, position, number, words):
+    """As 70907ab stored a version that was made from edited words."""
+    with studio.database.writing() as db:
+        query = "UPDATE versions SET text = ? WHERE position = ? AND number = ?"
+        db.execute(query, (words, position, number))

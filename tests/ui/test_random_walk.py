@@ -1,8 +1,8 @@
-"""A person who does anything at all, in a seeded order."""
+"""A person who does anything at all, in a seeded order, with double clicks and a slow network."""
 
 import random
 import re
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import pytest
 from playwright.sync_api import TimeoutError as Gone
@@ -15,14 +15,24 @@ from tests.support.waiting import wait_until
 
 FORMS = {"Breeze": "breeze", "IndexTTS": "indextts", "Gepard": "gepard"}
 # These leave the page, or throw a draft away on purpose.
-AVOIDED = re.compile(r"Upload|Open a file|Record|Discard|WAV|FLAC|MP3|Opus|captions|Copy as")
+AVOIDED = re.compile(r"Upload|Open a file|Record|Discard|WAV|FLAC|MP3|Opus|captions|tracks|Copy as")
 DRAFTS = "(name) => [voicebooth.form(name).values, ...voicebooth.form(name).earlier]"
+SLOW_REPLIES = """{
+    const quick = fetch;
+    window.fetch = async (address, options) => {
+        const reply = await quick(address, options);
+        if (String(address).includes("/api/")) await new Promise((go) => setTimeout(go, 250));
+        return reply;
+    };
+}"""
 
 
 class Walker:
     def __init__(self, booth, seed):
         self.booth, self.page, self.draw = booth, booth.page, random.Random(seed)
         self.typed = {}
+        self.page.add_init_script(SLOW_REPLIES)
+        self.reload()
         self.page.add_locator_handler(self.page.get_by_role("alertdialog"), self.answer)
 
     @property
@@ -43,7 +53,7 @@ class Walker:
     def press(self, button):
         # What was there a moment ago may have been redrawn.
         with suppress(Gone):
-            button.click(click_count=self.draw.choice([1, 1, 2]), timeout=1500)
+            button.click(click_count=2, timeout=1500)
 
     def click(self):
         buttons = self.booth.panel.locator("button:visible:enabled")
@@ -51,7 +61,23 @@ class Walker:
         if places := [place for place, name in enumerate(names) if not AVOIDED.search(name)]:
             place = self.draw.choice(places)
             print("  ", names[place])
-            self.press(buttons.nth(place))
+            with self.once():
+                self.press(buttons.nth(place))
+
+    @contextmanager
+    def once(self):
+        """No press may ask for the same change twice."""
+        asked = []
+
+        def note(request):
+            if request.method != "GET" and not request.url.endswith(("/stop", "/preview")):
+                asked.append((request.url, request.post_data))
+
+        self.page.on("request", note)
+        yield
+        self.page.wait_for_timeout(100)
+        self.page.remove_listener("request", note)
+        assert len(asked) == len(set(asked)), asked
 
     def type(self):
         self.move(tab := self.draw.choice(list(FORMS)))

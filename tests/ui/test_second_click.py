@@ -104,29 +104,29 @@ def test_a_segment_is_remade_or_edited_without_the_list_moving(booth, app, engin
     assert [request.text for request in gepard.requests[40:]] == ["Line 30 of teh poem."] * 2
     expect(booth.player).to_contain_text("before remakes")
 
-    booth.button("Edit the words of segment 30").click()
-    booth.box("Words of segment 30").fill("[pause] The end.")
-    booth.button("Remake with these words").click()
-    expect(booth.player).to_contain_text("cannot hold a tag")
+    booth.button("Edit segment 30").click()
+    booth.box("Words of segment 30").fill("[pause never] The end.")
+    booth.button("Update this line").click()
+    expect(booth.player.get_by_text("gives no length")).to_be_in_viewport(ratio=0.9)
     booth.box("Words of segment 30").fill("The line, mended.")
     booth.page.keyboard.press("Control+Enter")
-    expect(versions).to_have_value("Version 4")
-    assert [request.text for request in gepard.requests[42:]] == ["The line, mended."]
+    expect(booth.button("The line, mended.")).to_be_visible()
+    remake.click()
+    expect(versions).to_have_value("Version 2")
+    assert [request.text for request in gepard.requests[42:]] == ["The line, mended."] * 2
     assert "The line, mended." in booth.download("SRT captions").path().read_text()
-    versions.select_option("Version 1")
-    expect(booth.button("Line 30 of teh poem.")).to_be_visible()
-    expect(booth.player).not_to_contain_text("before remakes")
 
     booth.tab("Library").button("Play this take").first.click()
-    versions.select_option("Version 4")
+    versions.select_option("Version 1")
     expect(booth.button("The line, mended.")).to_be_visible()
-    expect(booth.tab("Gepard").button("The line, mended.")).to_be_visible()
+    booth.tab("Gepard")
+    expect(versions).to_have_value("Version 1")
     gepard.first_chunk_s = 4
     with booth.page.expect_response("**/remake"):
         remake.click()
     with app.http.stream("GET", f"/api/takes/{app.http.get('/api/takes').json()[0]['id']}/stream"):
         booth.reload()
-        expect(versions).to_have_value("Version 5")
+        expect(versions).to_have_value("Version 3")
     booth.page.evaluate("tapped.length = 0")
     booth.button("The line, mended.").click()
     booth.wait_for_sound()
@@ -136,7 +136,7 @@ def test_a_segment_is_remade_or_edited_without_the_list_moving(booth, app, engin
     held = []
     booth.page.route("**/stream?*", lambda route: held.append(route), times=1)
     with booth.page.expect_request("**/stream?*"):
-        versions.select_option("Version 4")
+        versions.select_option("Version 2")
     booth.button("Line 2 of teh poem.").click()
     booth.page.evaluate("tapped.length = 0")
     held[0].continue_()

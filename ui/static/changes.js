@@ -1,7 +1,7 @@
 // Telling every list, in this window and in the others, that the library has changed.
 
-/** @typedef {{ deleted?: string, ended?: string, state?: string }} Change */
-/** @typedef {{ id: string, status: string, segments: Array<{ chosen: number | null }> }} Take */
+/** @typedef {{ deleted?: string, ended?: string, state?: string, named?: string }} Change */
+/** @typedef {{ id: string, status: string, revision: number, segments: Array<{ chosen: number | null }> }} Take */
 
 const here = new EventTarget();
 const elsewhere = new BroadcastChannel(`voicebooth:${location.pathname}`);
@@ -22,7 +22,8 @@ export function tell(topic, detail = {}) {
  * It differs whenever what is heard of the take does.
  * @param {Take} take
  */
-export const stateOf = ({ status, segments }) => `${status} ${segments.map(({ chosen }) => chosen)}`;
+export const stateOf = ({ status, revision, segments }) =>
+  `${status} ${revision} ${segments.map(({ chosen }) => chosen)}`;
 
 /** @param {Take} take */
 export const tellEnded = (take) => tell("takes", { ended: take.id, state: stateOf(take) });

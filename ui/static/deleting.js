@@ -10,9 +10,7 @@ import { button, h, iconButton } from "./dom.js";
  */
 export function mayDelete(question, consequences) {
   if (document.querySelector(".vb-dialog")) return Promise.resolve(false);
-  // The dialog may open under the pointer, between the two halves of a double click.
-  const answer = (/** @type {string} */ value) => (/** @type {MouseEvent} */ click) =>
-    click.detail < 2 && dialog.close(value);
+  const answer = (/** @type {string} */ value) => () => dialog.close(value);
   /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
@@ -37,12 +35,11 @@ export function mayDelete(question, consequences) {
 }
 
 /**
- * A bin for what is cheap to add again. Another row's slides under the pointer when it has acted.
+ * A bin for what is cheap to add again.
  * @param {string} label
  * @param {() => void} remove
  */
-export const removeButton = (label, remove) =>
-  iconButton("trash", label, (/** @type {MouseEvent} */ click) => click.detail < 2 && remove());
+export const removeButton = (label, remove) => iconButton("trash", label, () => remove());
 
 /**
  * @param {number} number

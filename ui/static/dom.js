@@ -1,9 +1,13 @@
 // Building elements. Children that are strings become text, never markup.
 
+import { tieTo } from "./notices.js";
+import { oneAtATime } from "./press.js";
+
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name === "onclick" || name === "onsubmit") element.addEventListener(name.slice(2), oneAtATime(value));
+    else if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value === true) element.setAttribute(name, "");
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
@@ -17,7 +21,7 @@ export function fill(element, ...children) {
 }
 
 /** Text, with what stands between backticks as code. */
-export const withCode = (text) => text.split("`").map((piece, place) => (place % 2 ? h("code", {}, piece) : piece));
+export const withCode = (text) => text.split(/`([^`]+)`/).map((piece, place) => (place % 2 ? h("code", {}, piece) : piece));
 
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", class: "vb-button", onclick, ...attributes }, label);
@@ -44,18 +48,19 @@ export function fileButton(label, attributes, onfile) {
 
 const narrow = matchMedia("(max-width: 760px)");
 
-/** On a phone, the line may stand well below the button that was pressed. */
+/** On a phone, the line may stand well below the button that was pressed, and in a list it may be cut off. */
 function bringIntoView(element) {
-  if (narrow.matches) requestAnimationFrame(() => element.scrollIntoView({ block: "nearest" }));
+  if (narrow.matches || element.closest(".vb-segments")) requestAnimationFrame(() => element.scrollIntoView({ block: "nearest" }));
 }
 
-/** A line that says what is being waited for, or what went wrong. */
-export function notice() {
+/** A line that says what is being waited for, or what went wrong. A message goes when `cause()` gives something else. */
+export function notice(cause = null) {
   const element = h("p", { class: "vb-notice", role: "status" });
   element.say = (text, tone = "") => {
-    const isNew = element.textContent !== (text ?? "");
+    const isNew = element.said !== (element.said = text ?? "");
     if (isNew && text && (tone === "error" || (tone === "busy" && element.dataset.tone !== tone))) bringIntoView(element);
-    if (isNew) fill(element, text);
+    if (isNew) fill(element, withCode(element.said));
+    tieTo(element, text && tone !== "busy" ? cause : null);
     element.dataset.tone = tone;
   };
   /** Run `work`, showing `text` meanwhile and its error afterwards. */

@@ -70,8 +70,16 @@ export const addressedTab = () =>
   components.find(({ type, props }) => type === "tabitem" && props.visible && props.id === fromAddress("tab"))?.props;
 
 const tabs = components.find(({ props }) => props.elem_id === "vb-tabs");
-export const openedByAddress = Boolean(addressedTab());
-if (tabs && openedByAddress) tabs.props.selected = addressedTab()?.id;
+let isTouched = Boolean(addressedTab());
+if (tabs && isTouched) tabs.props.selected = addressedTab()?.id;
+// Here, since the tabs can be clicked before the other scripts have come.
+function touch() {
+  isTouched = true;
+}
+for (const type of ["pointerdown", "keydown", "click"]) addEventListener(type, touch, { capture: true, once: true });
+
+/** Whether nobody has chosen a tab, or done anything else. */
+export const isUntouched = () => !isTouched;
 
 /**
  * A slider's own button would go back to whatever value the page began with.

@@ -5,6 +5,7 @@ import { tell, watch } from "./changes.js";
 import { restoreInCompare } from "./compare/compare.js";
 import { counted, mayDelete } from "./deleting.js";
 import { Widget, button, clock, fill, h, iconButton, notice } from "./dom.js";
+import { isBeingEdited, openEditor } from "./editor.js";
 import { needingTranscripts } from "./facts.js";
 import { stopEverything } from "./floor.js";
 import { restoreTake } from "./forms/form.js";
@@ -66,7 +67,7 @@ class Library extends Widget {
   async fetched(work) {
     try {
       const found = await work();
-      if (this.notice.textContent === this.unreachable) this.notice.say("");
+      if (this.notice.said === this.unreachable) this.notice.say("");
       return found;
     } catch (error) {
       this.notice.say((this.unreachable = error.message), "error");
@@ -120,9 +121,9 @@ class Library extends Widget {
     });
     const facts = [take.title, ...take.voices, clock(Math.round(take.duration_s)), when.format(take.created_at * 1000)];
     const row = h("li", { "data-take": take.id },
-      iconButton("play", "Play this take", ({ detail: clicks }) => clicks < 2 && this.player.open(take), { class: "vb-icon vb-round" }),
+      iconButton("play", "Play this take", () => this.player.open(take), { class: "vb-icon vb-round" }),
       h("div", { class: "vb-words" },
-        h("p", { dir: "auto" }, take.opening),
+        h("p", { dir: "auto" }, take.name && h("strong", {}, `${take.name} · `), take.opening),
         h("small", {}, facts.join(" · "), take.status !== "finished" && h("span", { class: "vb-doubt" }, ` · ${UNFINISHED[take.status] ?? "incomplete"}`))),
       star,
       iconButton("sliders", "Restore its settings", restore),
@@ -141,11 +142,8 @@ class Library extends Widget {
   voiceRow(voice, person) {
     const path = `api/voices/${voice.id}`;
     const problem = notice();
-    const change = (json) => problem.during("", async () => {
-      await api(path, { method: "PATCH", json });
-      voicesChanged();
-      return true;
-    });
+    const patch = (json) => api(path, { method: "PATCH", json }).then(voicesChanged);
+    const change = (json) => problem.during("", () => patch(json).then(() => true));
     const remove = () => problem.during("", async () => {
       const { takes } = await api(`${path}/uses`);
       const used = takes ? ` The ${counted(takes, "take")} made with it will still play, but cannot be resumed or remade.` : " No take of yours uses it.";
@@ -153,26 +151,22 @@ class Library extends Widget {
       await api(path, { method: "DELETE" });
       voicesChanged();
     });
-    const edit = () => {
-      const name = h("input", { class: "vb-input", required: true, value: voice.name, "aria-label": `Name of ${voice.name}` });
-      const box = h("textarea", { class: "vb-input", rows: 3, "aria-label": `Transcript of ${voice.name}` }, voice.transcript);
-      const close = () => fill(about, shown);
-      const onsubmit = async (event) => {
-        event.preventDefault();
-        if (await change({ name: name.value, transcript: box.value })) close();
-      };
-      fill(about, h("form", { class: "vb-stack", onsubmit }, name, box,
-        h("div", { class: "vb-row" }, h("button", { class: "vb-button vb-primary" }, "Save"), button("Cancel", close))));
-      name.focus();
-    };
+    const subject = `voice ${voice.id}`;
+    const edit = () => openEditor(about, {
+      subject, action: "Save", waiting: "Saving", save: patch, onclose: () => fill(about, shown),
+      fields: [
+        h("input", { class: "vb-input", name: "name", required: true, value: voice.name, "aria-label": `Name of ${voice.name}` }),
+        h("textarea", { class: "vb-input", name: "transcript", rows: 3, "aria-label": `Transcript of ${voice.name}` }, voice.transcript)],
+    });
     const shown = [h("p", { dir: "auto" }, voice.name), h("small", { dir: "auto" }, voice.transcript || NO_TRANSCRIPT)];
     const about = h("div", {}, shown);
+    if (isBeingEdited(subject)) edit();
     const share = h("input", { type: "checkbox", checked: voice.shared, onchange: async () => (await change({ shared: share.checked })) || (share.checked = voice.shared) });
     return h("li", {},
       listenButton(`Play ${voice.name}`, () => clipAudio(voice.id), (message) => problem.say(message, "error")),
       h("div", { class: "vb-words" }, about, problem),
       voice.mine && person.owner && person.public && h("label", { class: "vb-chip", title: "Let visitors use this voice" }, share, "Shared"),
-      voice.mine && iconButton("pencil", `Rename or edit ${voice.name}`, () => about.querySelector("form") || edit()),
+      voice.mine && iconButton("pencil", `Rename or edit ${voice.name}`, () => about.querySelector("form") || edit().focus()),
       voice.mine && iconButton("trash", `Delete ${voice.name}`, remove));
   }
 }

@@ -41,7 +41,7 @@ export function formsAside(reopen) {
       { class: "vb-row" },
       h("span", { class: "vb-muted vb-words" }, "You were filling in another form: ", h("bdi", {}, name)),
       button("Go back to it", goBack, { class: "vb-link" }),
-      button("Discard it", (/** @type {MouseEvent} */ click) => click.detail < 2 && discard(), { class: "vb-link" }),
+      button("Discard it", discard, { class: "vb-link" }),
     );
   };
   return fill(list, forms().map(row));

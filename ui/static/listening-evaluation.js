@@ -136,8 +136,7 @@ export class EvaluationView {
    * @param {string} name
    */
   action(waiting, name) {
-    return (/** @type {MouseEvent} */ click) =>
-      click.detail < 2 &&
+    return () =>
       this.notice.during(waiting, async () => {
         await post(`${this.path}/${name}`);
         await this.refresh();

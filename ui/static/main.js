@@ -35,7 +35,7 @@ addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !isTaken) stopEverything();
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && visibleForm()) {
     const speak = visibleForm().root.querySelector(".vb-speak");
-    const inner = event.target.closest?.(".vb-segments form");
+    const inner = event.target.closest?.(".vb-editor");
     if (isInDropdown()) return void setTimeout(() => speak.click(), DROPDOWN_MS);
     event.preventDefault();
     event.stopPropagation();

@@ -2,8 +2,9 @@
 
 import { api, post, request } from "./api.js";
 import { tell, watch } from "./changes.js";
-import { button, fill, h } from "./dom.js";
+import { button, h } from "./dom.js";
 import { draft, keepDraft } from "./drafts.js";
+import { openEditor } from "./editor.js";
 import { takeFloor } from "./floor.js";
 
 const NAMES_KEPT = 300;
@@ -23,22 +24,29 @@ export const listVoices = () => api("api/voices").then(noteNames);
 export const watchVoices = (listener) => watch("voices", listener);
 export const voicesChanged = () => tell("voices");
 
-export async function saveVoice(clip, name, transcript) {
-  const voice = await post("api/voices", { clip, name, transcript });
-  voicesChanged();
-  return voice;
-}
-
-/** Fill `holder` with a small form that asks for a name. It closes when `save` returns true. */
-export function askForName(holder, save) {
-  const name = h("input", { class: "vb-input", required: true, "aria-label": "Name for this voice", placeholder: "Name for this voice" });
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    if (await save(name.value)) fill(holder);
+/** Ask in `holder` for a name, and save a voice under it. `prepare` resolves with its `clip` and `transcript`. */
+export function askToSaveVoice(holder, subject, prepare, onsaved) {
+  const question = h("div");
+  let replacing = null;
+  const save = async ({ name }, form) => {
+    const replace = replacing === name;
+    replacing = null;
+    question.replaceChildren();
+    const voice = await post("api/voices", { ...(await prepare()), name, replace }).catch((error) => {
+      const again = () => {
+        replacing = name;
+        form.requestSubmit();
+      };
+      if (error.status === 409 && error.param === "name") {
+        question.append(button(`Replace “${name}”`, again, { title: "Its takes keep the voice that they were made with" }));
+      }
+      throw error;
+    });
+    voicesChanged();
+    onsaved(voice, `Saved. “${voice.name}” is now on every tab that clones.`);
   };
-  fill(holder, h("form", { class: "vb-row", onsubmit },
-    name, h("button", { class: "vb-button vb-primary" }, "Save"), button("Cancel", () => fill(holder))));
-  name.focus();
+  const box = h("input", { class: "vb-input", name: "name", required: true, "aria-label": "Name for this voice", placeholder: "Name for this voice", oninput: () => question.replaceChildren() });
+  openEditor(holder, { subject: `voice from ${subject}`, fields: [box, question], action: "Save", waiting: "Saving", save }).focus();
 }
 
 /** A clip as `model` is sent it. */
@@ -69,7 +77,7 @@ export function listenButton(label, fetchAudio, onerror) {
       onerror(error.message);
     }
   };
-  const element = button(null, onclick, { class: "vb-icon vb-round", "data-icon": "play", "aria-label": label, title: label });
+  const element = button(null, () => void onclick(), { class: "vb-icon vb-round", "data-icon": "play", "aria-label": label, title: label });
   element.pause = sound.onended = () => {
     turn = null;
     sound.pause();

@@ -30,7 +30,9 @@ def build(studio: Studio) -> Form:
                 info="Who is speaking, and how. For a cloned voice, just how.",
                 lines=3,
             )
-            form.setting("instructions", description)
+            form.setting(
+                "instructions", description, if_blank="Describe the voice, or choose Clone."
+            )
         with gr.Accordion("Advanced", open=False):
             _sampling(form)
     return form

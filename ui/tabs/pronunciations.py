@@ -1,5 +1,6 @@
 """The Pronunciations tab."""
 
+from difflib import SequenceMatcher
 from html import escape
 from typing import Any
 
@@ -44,6 +45,8 @@ class _Editor:
                     self.adding = gr.Button("Add", variant="primary", scale=2, min_width=0)
                     self.removing = gr.Button("Remove", interactive=False, scale=1, min_width=0)
                 self.outcome = _notice()
+                # The word of the entry that the boxes were filled from.
+                self.chosen = gr.Textbox(visible="hidden")
             with gr.Column(scale=3, min_width=290, elem_classes=["vb-panel", "vb-words"]):
                 self.search = gr.Textbox(
                     label="Find",
@@ -66,16 +69,19 @@ class _Editor:
 
     def connect(self, tab: gr.Tab) -> None:
         boxes = [self.word, self.say]
-        everything = [*boxes, self.adding, self.removing, self.outcome]
+        everything = [*boxes, self.adding, self.removing, self.outcome, self.chosen]
         everything += [self.search, self.count, self.entries]
         quietly: dict[str, Any] = {"outputs": everything, "show_progress": "hidden"}
         gr.on(
             [tab.select, self.search.submit, self.refresh.click], self.show, self.search, **quietly
         )
         self.entries.select(self.choose, self.search, trigger_mode="always_last", **quietly)
-        self.removing.click(self.remove, [self.word, self.search], **quietly)
+        self.removing.click(self.remove, [self.chosen, self.search], **quietly)
         added = gr.on(
-            [self.adding.click, self.word.submit, self.say.submit], self.add, boxes, **quietly
+            [self.adding.click, self.word.submit, self.say.submit],
+            self.add,
+            [*boxes, self.chosen],
+            **quietly,
         )
         added.success(None, js=_BACK_TO_WORD)
 
@@ -94,14 +100,18 @@ class _Editor:
         )
         if not entry:
             return self.show(search) | self._told("That word is no longer in your list.")
-        return self._filled(entry.word, entry.say) | self._told("", is_chosen=True)
+        return self._filled(entry.word, entry.say) | self._told("", entry.word)
 
-    def add(self, word: str | None, say: str | None) -> Updates:
+    def add(self, word: str | None, say: str | None, chosen: str | None) -> Updates:
         if not (word or say):
             # As after the first half of a double click.
             return self.show("") | {self.search: gr.update(value="")}
         entry, old = self._studio.pronunciations.add(asker(), word or "", say or "")
         before = f" It was {_quoted(old.say)}." if old and old != entry else ""
+        for was in self._studio.pronunciations.of(asker()):
+            if was.word == chosen != entry.word and _is_correction(was, entry):
+                self._studio.pronunciations.remove(asker(), was.word)
+                before += f" That replaces {_quoted(was.word)}."
         told = self._told(f"{_quoted(entry.word)} is now said as {_quoted(entry.say)}.{before}")
         unsearched = {self.search: gr.update(value="", visible=True)}
         return self.show("") | unsearched | self._filled("", "") | told
@@ -114,12 +124,19 @@ class _Editor:
     def _filled(self, word: str, say: str) -> Updates:
         return {self.word: word, self.say: say}
 
-    def _told(self, outcome: str, *, is_chosen: bool = False) -> Updates:
+    def _told(self, outcome: str, chosen: str = "") -> Updates:
         return {
+            self.chosen: chosen,
             self.outcome: outcome,
-            self.adding: "Save" if is_chosen else "Add",
-            self.removing: gr.update(interactive=is_chosen),
+            self.adding: "Save" if chosen else "Add",
+            self.removing: gr.update(interactive=bool(chosen)),
         }
+
+
+def _is_correction(old: Pronunciation, new: Pronunciation) -> bool:
+    """As against another entry, typed over the one that was chosen."""
+    alike = SequenceMatcher(None, old.word.casefold(), new.word.casefold()).ratio()
+    return old.say == new.say or alike > 0.7
 
 
 def _notice(text: str = "") -> gr.HTML:

@@ -10,9 +10,12 @@ from voicebooth.facts import get_preset, language_name
 from voicebooth.reading.pronunciations import Pronunciation
 from voicebooth.studio.catalogue import ListedVoice
 from voicebooth.studio.checks import Finding
-from voicebooth.studio.takes.edits import text_as_heard
+from voicebooth.studio.script.reading import Segment
+from voicebooth.studio.script.tags import Emotion
+from voicebooth.studio.takes.edits import heard_segment, text_as_heard
 from voicebooth.studio.takes.export import speaker_title
 from voicebooth.studio.takes.take import Part, Status, Take
+from voicebooth.studio.takes.updating import Update
 from voicebooth.studio.voices.clip_store import Clip
 
 View = TypeVar("View", bound=BaseModel)
@@ -24,6 +27,10 @@ class PartView(BaseModel):
     pause_after_ms: int
     voice: str | None
     emotion: str | None
+    # The parts of `emotion`.
+    emotion_words: str
+    strength: float | None
+    key: int
     position: int
     made: bool
     chosen: int | None
@@ -36,7 +43,7 @@ class PartView(BaseModel):
     pronunciations: list[Pronunciation] = []
 
     @classmethod
-    def of(cls, part: Part) -> Self:
+    def of(cls, part: Part, take: Take) -> Self:
         read: dict[str, Any] = {}
         if reading := part.heard and part.heard.reading:
             read = {
@@ -45,8 +52,12 @@ class PartView(BaseModel):
                 "language_name": reading.language and language_name(reading.language),
                 "pronunciations": reading.pronunciations,
             }
+        emotion = Emotion.of(part.segment.emotion or "")
         return cls(
-            **asdict(part.segment) | read | {"text": part.text},
+            **asdict(heard_segment(part, take)) | read,
+            emotion_words=emotion.words,
+            strength=emotion.strength,
+            key=part.key,
             position=part.position,
             made=part.is_made,
             chosen=part.chosen,
@@ -71,6 +82,9 @@ class TakeFacts(BaseModel):
     status: Status
     error: str | None
     starred: bool
+    name: str
+    revision: int
+    can_undo: bool
     text: str
     settings: dict[str, Any]
     duration_s: float
@@ -89,7 +103,26 @@ class TakeView(TakeFacts):
 
     @classmethod
     def of(cls, take: Take) -> Self:
-        return cls(**dict(TakeFacts.of(take)), segments=[*map(PartView.of, take.parts)])
+        return cls(
+            **dict(TakeFacts.of(take)), segments=[PartView.of(part, take) for part in take.parts]
+        )
+
+
+class UpdateView(BaseModel):
+    """`to_make` has each line that an update would make, by its number in the new text."""
+
+    to_make: dict[int, Segment]
+    kept: int
+    changes_nothing: bool
+
+    @classmethod
+    def of(cls, update: Update) -> Self:
+        lines = update.layout.lines
+        return cls(
+            to_make={place + 1: lines[place][0] for place in update.to_make},
+            kept=len(lines) - len(update.to_make),
+            changes_nothing=update.changes_nothing,
+        )
 
 
 class ClipView(BaseModel):
@@ -136,8 +169,8 @@ def take_view(take: Take) -> dict[str, Any]:
     return TakeView.of(take).model_dump()
 
 
-def part_view(part: Part) -> dict[str, Any]:
-    return PartView.of(part).model_dump()
+def part_view(part: Part, take: Take) -> dict[str, Any]:
+    return PartView.of(part, take).model_dump()
 
 
 def _filled(view: type[View], source: object, **given: object) -> View:

@@ -77,6 +77,8 @@ class SpeechRequest(BaseModel):
     repeatable: ClassVar[bool] = False
     # Whether a clip is of no use without its words. A model may take `ref_text` and not need it.
     needs_transcript: ClassVar[bool] = False
+    # Whether `directed` uses an emotion's strength.
+    has_emotion_strength: ClassVar[bool] = False
     # The fields that say who speaks.
     voice_fields: ClassVar[tuple[str, ...]] = ("voice", "ref_audio", "ref_text")
     # Those that make a voice up when there is no clip, and so go when another voice is chosen.
@@ -166,6 +168,13 @@ class SpeechRequest(BaseModel):
             f"{cls.preset().title} cannot switch emotion, so remove [emotion {emotion}].",
             param="text",
         )
+
+    @classmethod
+    def directed(
+        cls, fields: Mapping[str, Any], emotion: str, is_described: bool, strength: float | None
+    ) -> dict[str, Any]:
+        """`with_emotion`, for a model that tells a description from a name, or has strengths."""
+        return cls.with_emotion(fields, emotion)
 
     @classmethod
     def preset_voice(cls, name: str) -> str | None:

@@ -46,6 +46,8 @@ class Form:
         component.elem_classes = [*(component.elem_classes or ()), f"vb-of-{self.name}--{name}"]
         index = len(self._components)
         self._field(name, component.value, index=index, label=component.label, **facts)
+        if choices := getattr(component, "choices", None):
+            self._fields[-1]["choices"] = {value: title for title, value in choices}
         self._components.append(component)
 
     def setting(self, name: str, component: Component, **facts: Any) -> None:

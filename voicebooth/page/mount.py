@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 
 from voicebooth.api.speech.body import NAMED_SETTINGS
 from voicebooth.core.text import LETTERS_PER_S
-from voicebooth.facts import OUTSIDE, example_voices
+from voicebooth.facts import OUTSIDE, emotions, example_voices
 from voicebooth.models import Kind, request_type, request_types
 from voicebooth.page.assets import STATIC, StaticAssets, asset_tags
 from voicebooth.page.client_api.endpoints import add_endpoint
@@ -22,6 +22,7 @@ from voicebooth.page.form import Form
 from voicebooth.page.gradio_internals import adapt, claim_handlers, endpoints_of
 from voicebooth.page.handlers import serve_handlers
 from voicebooth.page.theme import theme
+from voicebooth.reading.events import EVENT_WORDS
 from voicebooth.studio.studio import Studio
 
 
@@ -69,16 +70,21 @@ def _facts_tag(forms: list[Form], studio: Studio) -> str:
         "forms": [form.description() for form in forms],
         "named_settings": NAMED_SETTINGS,
         "example_transcripts": {name: voice.transcript for name, voice in example_voices().items()},
+        "emotions": list(emotions().presets),
+        "event_words": EVENT_WORDS,
         "closed": studio.settings.closed,
         "letters_per_s": LETTERS_PER_S,
-        "models": {model: _facts_of(request_type(model)) for model in (*request_types(), OUTSIDE)},
+        "models": {
+            model: _facts_of(request_type(model), studio) for model in (*request_types(), OUTSIDE)
+        },
     }
     text = json.dumps(facts).replace("<", "\\u003c")
     return f'<script type="application/json" id="vb-facts">{text}</script>'
 
 
-def _facts_of(kind: Kind) -> dict[str, Any]:
+def _facts_of(kind: Kind, studio: Studio) -> dict[str, Any]:
     shown = {"title", "about", "licence", "rate_hz", "vocal_events", "reference", "streams"}
-    declared = ("needs_transcript", "voice_fields", "design_fields")
-    facts = kind.preset().model_dump(include=shown)
+    declared = ("needs_transcript", "voice_fields", "design_fields", "has_emotion_strength")
+    facts = kind.preset().model_dump(include=shown | {"voices"})
+    facts |= {"clones": kind.clones(studio.settings), "switches_emotion": kind.switches_emotion()}
     return facts | {name: getattr(kind, name) for name in declared}

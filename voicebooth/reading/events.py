@@ -19,6 +19,7 @@ _MEANINGS = {
     "other": r"(?:gasp|groan|sniff|yawn|snort|gulp)(?:s|ing)?|(?:sniffl|sneez)(?:es?|ing)"
     r"|sob(?:s|bing)|whisper(?:s|ing)|(?:in|ex)hales|(?:deep )?breath|[吸喘]气|抽泣",
 }
+EVENT_WORDS = "|".join(_MEANINGS.values())
 _WORDS = "|".join(f"(?P<{meaning}>{words})" for meaning, words in _MEANINGS.items())
 # An adverb may say how, as in [laughs softly].
 _WRITTEN = rf"(?i:(?:[\[(（【]|<\|?) ?(?:{_WORDS})(?: [a-z]{{2,12}}ly)? ?(?:[\])）】]|[/|]?>))"

@@ -85,9 +85,9 @@ class Allowance:
             self._check_caps(job.person, self._held_by, shared=held > _expected(job))
         self._grown[job] = held + size, checked
 
-    def check_pauses(self, person: Person, script: Script, text: str) -> None:
+    def check_pauses(self, person: Person, script: Script) -> None:
         """A pause costs a few characters to ask for, and megabytes once it is in a file."""
-        if person.is_owner or "[" not in text:
+        if person.is_owner or not script.has_pauses:
             return
         most_s = self._settings.visitor_pauses_s
         pauses_ms = sum(part.pause_before_ms + part.pause_after_ms for part in script.segments())

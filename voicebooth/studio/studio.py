@@ -36,7 +36,7 @@ from voicebooth.studio.storage.disk_use import DiskUse
 from voicebooth.studio.storage.scratch import Scratch
 from voicebooth.studio.takes.cast import Cast, voice_has_gone
 from voicebooth.studio.takes.designed_voice import opening, reference_from
-from voicebooth.studio.takes.edits import segment_words, text_as_heard
+from voicebooth.studio.takes.edits import speakers_by_tag, text_as_heard
 from voicebooth.studio.takes.export import speaker_title
 from voicebooth.studio.takes.job import Job, Work
 from voicebooth.studio.takes.ledger import Ledger
@@ -176,7 +176,13 @@ class Studio:
         take = self.take(person, take_id)
         self._recast(person, take, take.parts)
         order = Order(model=take.engine, text=text_as_heard(take), settings=take.settings)
-        return self._begin(person, order, unattended_s, take.speakers)
+        return self._begin(person, order, unattended_s, speakers_by_tag(take))
+
+    def reread(self, person: Person, take: Take, text: str) -> tuple[Cast, Script]:
+        """Another text for a take, with its settings and its voices."""
+        self._recast(person, take, [])
+        order = Order(model=take.engine, text=text, settings=take.settings, seed=take.seed)
+        return self._read(person, order, speakers_by_tag(take))[:2]
 
     def _begin(
         self,
@@ -214,7 +220,7 @@ class Studio:
 
     def resume(self, person: Person, take_id: str, *, unattended_s: float | None = None) -> Job:
         """Make the segments that are missing, and leave the finished ones alone."""
-        take = self._at_rest(person, take_id, verify=True)
+        take = self.at_rest(person, take_id, verify=True)
         missing = [part for part in take.parts if not part.is_made]
         work = [(p, p.heard.seed if p.heard else _seed_for(take, p)) for p in missing]
         return self._rework(take, work, person, unattended_s)
@@ -226,25 +232,18 @@ class Studio:
         position: int,
         *,
         unattended_s: float | None = None,
-        text: str | None = None,
         seed: int | None = None,
     ) -> Job:
-        """Make one segment again with `seed` or a new one, and any new `text`. Versions stay."""
-        take = self._at_rest(person, take_id)
+        """Make one segment again with `seed` or a new one. Its earlier versions stay."""
+        take = self.at_rest(person, take_id)
         part = _made_part(take, position)
-        if text is not None:
-            self.check_length(text, person)
-            cast = self._recast(person, take, [part])
-            languages = cast.languages_of(part.segment, take.seed)
-            part.edit = segment_words(text, self.pool.preset(take.engine), languages)
-            cast.request(part.wanted, take.seed)
         if seed is None and take.seed is not None:
             seed = secrets.randbelow(_DRAWN_SEEDS)
         return self._rework(take, [(part, seed)], person, unattended_s)
 
     async def choose(self, person: Person, take_id: str, position: int, number: int) -> Take:
         """Have another version of a segment be the one that is heard."""
-        take = self._at_rest(person, take_id)
+        take = self.at_rest(person, take_id)
         part = _made_part(take, position)
         if not 0 <= number < len(part.versions):
             raise NotFound("This segment has no such version.")
@@ -256,7 +255,7 @@ class Studio:
 
     async def proofread(self, person: Person, take_id: str, position: int) -> Part:
         """Have Whisper listen to a segment, and mark it if it was misread."""
-        take = self._at_rest(person, take_id)
+        take = self.at_rest(person, take_id)
         part = _made_part(take, position)
         number = part.chosen or 0
         heard = await self.transcriber.transcribe(
@@ -266,7 +265,9 @@ class Studio:
             check_reading, part.words_of(part.versions[number]), heard
         )
         # Whisper is slow, and the take may have changed meanwhile.
-        take = self._at_rest(person, take_id)
+        take = self.at_rest(person, take_id)
+        if [each.key for each in take.parts[position : position + 1]] != [part.key]:
+            raise Conflict("The take was updated meanwhile. Check it again.")
         version = take.parts[position].versions[number]
         version.findings = [f for f in version.findings if f.kind != "misread"] + misread
         await asyncio.to_thread(self.takes.save_part, take, take.parts[position])
@@ -335,7 +336,7 @@ class Studio:
             seed = secrets.randbelow(_DRAWN_SEEDS)
         cast = self._cast(kind, order.settings, person, held)
         script = cast.read(order.text, seed)
-        self.allowance.check_pauses(person, script, order.text)
+        self.allowance.check_pauses(person, script)
         return cast, script, seed
 
     def _cast(
@@ -357,7 +358,7 @@ class Studio:
                 raise voice_has_gone(tag)
         return cast
 
-    def _at_rest(self, person: Person, take_id: str, *, verify: bool = False) -> Take:
+    def at_rest(self, person: Person, take_id: str, *, verify: bool = False) -> Take:
         take = self.take(person, take_id, verify=verify)
         if take.status == "running":
             raise Conflict("This take is still being made. Wait for it, or stop it first.")
@@ -368,7 +369,8 @@ class Studio:
     ) -> Job:
         self.allowance.admit_take(person)
         cast = self._recast(person, take, [part for part, _ in work])
-        self.pool.check_room(take.engine, person)
+        if work:
+            self.pool.check_room(take.engine, person)
         for part, _ in work:
             part.set_fragment_aside()
         job = self._run(Ledger(take, self.takes), work, cast, person, unattended_s)
@@ -398,7 +400,7 @@ class Studio:
 
 
 def _seed_for(take: Take, part: Part) -> int | None:
-    return None if take.seed is None else (take.seed + part.position) % (MAX_SEED + 1)
+    return None if take.seed is None else (take.seed + part.key) % (MAX_SEED + 1)
 
 
 def _made_part(take: Take, position: int) -> Part:

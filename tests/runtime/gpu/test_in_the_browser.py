@@ -80,7 +80,8 @@ def test_the_engines_tab_says_only_what_is_so(described, browser, tmp_path):
 
         booth.tab("Gepard").speak("\n\n".join(["The tide comes in, and goes out again. " * 5] * 13))
         booth.wait_for_sound()
-        booth.tab("Engines").button("Unload Gepard").click()
+        # By its second half, the button says Load.
+        booth.tab("Engines").button("Unload Gepard").dblclick(delay=150)
         expect(gepard).to_contain_text(re.compile(r"Unloading.*\d speaking"))
         booth.tab("Gepard").wait_until_made()
         booth.tab("Engines")

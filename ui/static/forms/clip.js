@@ -4,8 +4,10 @@ import { api, me, post } from "../api.js";
 import { mayUseVoice } from "../consent.js";
 import { button, fileButton, fill, h, notice } from "../dom.js";
 import { draft, keepDraft } from "../drafts.js";
+import { openEditor } from "../editor.js";
 import { needingTranscripts } from "../facts.js";
-import { askForName, clipAudio, listVoices, listenButton, nameOf, noteNames, saveVoice, watchVoices } from "../voices.js";
+import { dropOutdated } from "../notices.js";
+import { askToSaveVoice, clipAudio, listVoices, listenButton, nameOf, noteNames, watchVoices } from "../voices.js";
 import { FormWidget } from "./form.js";
 import { recordButton } from "./recorder.js";
 
@@ -19,9 +21,9 @@ class ClipPicker extends FormWidget {
     const fail = (message) => this.notice.say(message, "error");
     this.field = this.form.fields.find(({ name }) => name === this.getAttribute("field"));
     this.voices = [];
-    // `typed` holds, by a clip's id, the transcript that was typed in place of its own.
+    // `typed` holds, by a clip's id, the transcript that was typed in place of its own. `known` is the clip as it was last seen.
     Object.assign(this, { unsaved: [], typed: {} }, draft(this.draftName));
-    this.notice = notice();
+    this.notice = notice(() => [this.form.values[this.field.name], this.words, this.form.player?.takeId]);
     this.select = h("select", { class: "vb-input", "aria-label": label, onchange: () => this.pick(this.select.value) });
     this.listen = listenButton("Hear what the model will hear", () => clipAudio(this.clip.id, this.form.engineName), fail);
     this.record = recordButton((file) => this.upload(file, { isOnlyCopy: true }), fail, (busy) => this.holdUp("recording", busy && "Finish the recording first."));
@@ -50,10 +52,11 @@ class ClipPicker extends FormWidget {
   /** While there is a `message`, Speak gives it instead of using the old clip by mistake. */
   holdUp(cause, message) {
     this.holdUps[cause] = message;
+    dropOutdated();
   }
 
   keep() {
-    keepDraft(this.draftName, { unsaved: this.unsaved, typed: this.typed });
+    keepDraft(this.draftName, { unsaved: this.unsaved, typed: this.typed, known: this.clip ?? this.known });
   }
 
   noteWords() {
@@ -80,7 +83,7 @@ class ClipPicker extends FormWidget {
   /** Show the clip that the form holds, which an example or an old take may have put there. */
   async follow() {
     const id = this.form.values[this.field.name];
-    const known = this.clip?.id === id ? this.clip : null;
+    const known = [this.clip, this.known].find((clip) => clip?.id === id) ?? null;
     const clip = this.voices.find((voice) => voice.id === id)
       ?? await api(`api/clips/${encodeURIComponent(id)}`).catch((error) => (error.status === 404 ? null : known ?? undefined));
     if (id !== this.form.values[this.field.name]) return;
@@ -89,6 +92,7 @@ class ClipPicker extends FormWidget {
       this.form.set({ [this.field.transcript]: clip.transcript });
     }
     this.clip = clip;
+    if (clip && clip.transcript !== known?.transcript) this.keep();
     if (clip === null) this.unsaved = this.unsaved.filter((other) => other.id !== id);
     const gone = clip === null && `${nameOf(id) ? `“${nameOf(id)}”` : "That clip"} is no longer in your library. Choose another voice.`;
     if (gone || this.holdUps.gone) this.notice.say(gone || "", "error");
@@ -110,7 +114,7 @@ class ClipPicker extends FormWidget {
     if (!isAllowed && isOnlyCopy) this.offerAgain(file);
     if (!isAllowed) return this.end(turn);
     const query = new URLSearchParams({ label: file.name, model: this.form.engineName, consent: true });
-    await this.prepare(`Preparing ${file.name}`, async () => {
+    await this.notice.during(`Preparing ${file.name}`, () => this.prepare(async () => {
       const limit = (await me()).max_upload_mb;
       if (file.size > limit * 2 ** 20) throw new Error(`${file.name} is over the limit of ${limit} MB. Send a smaller file.`);
       return api(`api/clips?${query}`, { method: "POST", body: file }).catch((error) => {
@@ -118,7 +122,7 @@ class ClipPicker extends FormWidget {
         if (![400, 413].includes(error.status)) this.offerAgain(file);
         throw error;
       });
-    });
+    }));
   }
 
   offerAgain(file) {
@@ -139,17 +143,16 @@ class ClipPicker extends FormWidget {
     return (this.turn = Symbol());
   }
 
-  /** Whether nothing else was chosen since `turn` began. */
+  /** Unless something else was chosen since `turn` began. */
   end(turn) {
     if (turn === this.turn) this.holdUp("preparing", null);
-    return turn === this.turn;
   }
 
-  async prepare(message, make) {
+  async prepare(make) {
     const turn = this.begin(`“${this.field.clip}” is not ready. Wait for its clip.`);
-    const clip = await this.notice.during(message, make);
-    if (clip) this.list(clip);
-    if (this.end(turn) && clip) await this.use(clip);
+    const clip = await make().finally(() => this.end(turn));
+    this.list(clip);
+    if (turn === this.turn) await this.use(clip);
     else this.draw();
   }
 
@@ -165,6 +168,7 @@ class ClipPicker extends FormWidget {
     this.begin(null);
     this.holdUp("gone", null);
     this.clip = clip;
+    this.keep();
     this.listen.pause();
     this.notice.say("");
     fill(this.drawer);
@@ -214,37 +218,40 @@ class ClipPicker extends FormWidget {
       h("div", { class: "vb-row" },
         h("span", { class: "vb-muted" }, `${seconds(clip.duration_s)}${stretch}.${used}`),
         clip.mine && button("Choose another stretch", () => this.askForStretch(), { class: "vb-link" }),
-        !clip.name && button("Save as a voice", () => askForName(this.drawer, (name) => this.save(name)), { class: "vb-link" })),
+        !clip.name && button("Save as a voice", () => this.askToSave(), { class: "vb-link" })),
       clip.notes.map((note) => h("p", { class: "vb-notice", "data-tone": "warning" }, note)));
   }
 
   askForStretch() {
     const { id, start_s, duration_s, recording_s } = this.clip;
-    const box = (value) => h("input", { class: "vb-input", type: "number", required: true, min: 0, max: Math.ceil(recording_s), step: 0.1, value: value.toFixed(1) });
-    const [from, to] = [box(start_s), box(start_s + duration_s)];
-    from.oninput = () => (to.value = Math.min(recording_s, from.valueAsNumber + duration_s).toFixed(1));
-    const onsubmit = (event) => {
-      event.preventDefault();
-      const stretch = { start_s: from.valueAsNumber, end_s: to.valueAsNumber, model: this.form.engineName };
-      this.prepare("Cutting", () => post(`api/clips/${id}/stretch`, stretch));
+    const box = (name, value) => h("input", { class: "vb-input", name, type: "number", required: true, min: 0, max: Math.ceil(recording_s), step: 0.1, value: value.toFixed(1) });
+    const [from, to] = [box("start_s", start_s), box("end_s", start_s + duration_s)];
+    from.oninput = () => {
+      to.value = Math.min(recording_s, from.valueAsNumber + duration_s).toFixed(1);
+      to.dispatchEvent(new Event("input", { bubbles: true }));
     };
-    fill(this.drawer, h("form", { class: "vb-row", onsubmit },
-      h("label", {}, "From (s) ", from), h("label", {}, "To (s) ", to),
-      h("button", { class: "vb-button vb-primary" }, "Cut")));
+    const save = (stretch) => this.prepare(() => post(`api/clips/${id}/stretch`, { ...stretch, model: this.form.engineName }));
+    const fields = h("div", { class: "vb-row" }, h("label", {}, "From (s) ", from), h("label", {}, "To (s) ", to));
+    openEditor(this.drawer, { subject: `stretch of ${id}`, fields: [fields], action: "Cut", waiting: "Cutting", save });
   }
 
-  async save(name) {
-    await this.transcribing;
-    return this.notice.during("Saving", async () => {
+  askToSave() {
+    const { id } = this.clip;
+    const prepare = async () => {
+      const { words, transcribing } = this;
+      await transcribing;
       // Another tab's model may need a transcript, so a voice gets one where it can.
-      if (!this.field.transcript && needingTranscripts.length && (await me()).transcribes) await post(`api/clips/${this.clip.id}/transcript`).catch(() => {});
-      const { id } = this.clip;
-      this.clip = await saveVoice(id, name, this.words);
+      if (!this.field.transcript && needingTranscripts.length && (await me()).transcribes) await post(`api/clips/${id}/transcript`).catch(() => {});
+      return { clip: id, transcript: words || undefined };
+    };
+    askToSaveVoice(this.drawer, id, prepare, (voice, saved) => {
       this.unsaved = this.unsaved.filter((clip) => clip.id !== id);
+      if (this.clip?.id === id) {
+        this.clip = voice;
+        this.form.edit({ [this.field.name]: voice.id });
+      }
       this.keep();
-      this.form.edit({ [this.field.name]: this.clip.id });
-      this.notice.say(`Saved. “${this.clip.name}” is now on every tab that clones.`);
-      return true;
+      this.notice.say(saved);
     });
   }
 }

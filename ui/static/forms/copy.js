@@ -25,8 +25,8 @@ class CopyAs extends FormWidget {
   }
 
   copy(write) {
-    this.notice.during("", async () => {
-      const order = this.form.order();
+    return this.notice.during("", async () => {
+      const order = this.repeating(this.form.order());
       const key = (await me()).public ? currentKey() : null;
       const snippet = write(order, url("v1"), key);
       const caution = key ? " It holds your key, which opens your library, so keep it private." : "";
@@ -35,6 +35,16 @@ class CopyAs extends FormWidget {
       const done = (await this.toClipboard(snippet)) ? "Copied." : "Copy it from the box below.";
       this.notice.say(done + caution, key ? "warning" : "");
     });
+  }
+
+  /** An order with no seed gets that of the take just heard, if the form still asks for that take. */
+  repeating(order) {
+    const { take } = this.form.player;
+    if (order.seed !== null || !take?.settings || take.text !== order.text || take.engine !== order.model) return order;
+    // A take also holds the transcript that came with its clip.
+    const names = Object.keys({ ...take.settings, ...order.settings }).filter((name) => name !== "ref_text" || name in order.settings);
+    const isSame = names.every((name) => String(take.settings[name]).trim() === String(order.settings[name]).trim());
+    return isSame ? { ...order, seed: take.heard_seed } : order;
   }
 
   /** Plain http and many frames have no clipboard, so the snippet is shown there instead. */

@@ -2,8 +2,7 @@
 
 import { api } from "../api.js";
 import { button, fill, h, withCode } from "../dom.js";
-import { openTab } from "../gradio.js";
-import { openedByAddress } from "../gradio.js";
+import { isUntouched, openTab } from "../gradio.js";
 import { FormWidget, forms } from "./form.js";
 
 const POLL_MS = 4000;
@@ -17,12 +16,6 @@ const LABELS = {
   silent: "Not answering",
 };
 const CANNOT_SPEAK = ["busy", "failed", "absent"];
-
-// The page opens on a tab that can speak, but never moves under somebody's hands.
-let untouched = !openedByAddress;
-for (const type of ["pointerdown", "keydown", "click"]) {
-  addEventListener(type, () => (untouched = false), { capture: true, once: true });
-}
 
 const statusOf = (engine) => api(`api/status/${encodeURIComponent(engine)}`);
 
@@ -72,7 +65,8 @@ class EngineState extends FormWidget {
     }
     if (!CANNOT_SPEAK.includes(status.state)) return;
     const [first] = await this.lookElsewhere();
-    if (first && changed && untouched) goTo(first);
+    // The page opens on a tab that can speak, but never moves under somebody's hands.
+    if (first && changed && isUntouched()) goTo(first);
   }
 
   async lookElsewhere() {

@@ -1,5 +1,5 @@
 // One model tab's form: its values, which of its controls apply, and the order that they make.
-// ui/form.py describes it.
+// page/form.py describes it.
 
 import { Widget, appears } from "../dom.js";
 import { openTab } from "../gradio.js";
@@ -7,15 +7,12 @@ import { draft, keepDraft } from "../drafts.js";
 import { facts } from "../facts.js";
 import { stopEverything } from "../floor.js";
 import { UNCHANGED, startingValue, takeOverResets } from "../gradio.js";
+import { dropOutdated } from "../notices.js";
 import { wakeSpeakers } from "../player/speakers.js";
 import { nameOf, noteNames } from "../voices.js";
+import { holds, inWords, orderOf, usualOf, valuesFor } from "./settings.js";
 
 const MOST_EARLIER = 5;
-
-const isBlank = (value) => value == null || String(value).trim() === "";
-const holds = (when, values) => Object.entries(when).every(([name, any]) => any.includes(values[name]));
-
-const usualOf = ({ follows, start }, values) => follows?.[1][values[follows[0]]] ?? start;
 
 class Form extends EventTarget {
   constructor(description) {
@@ -125,65 +122,21 @@ class Form extends EventTarget {
       holds(when, this.values) ? [] : `.vb-${this.name}-${place} { display: none !important; }`).join("");
     if (this.hiding.textContent !== hidden) this.hiding.textContent = hidden;
     this.keep();
+    dropOutdated();
     this.dispatchEvent(new Event("change"));
   }
 
-  /** What the form asks for as it stands. Throws if something that it needs is missing. */
   order() {
-    const settings = {};
-    for (const field of this.fields.filter((f) => f.setting && holds(f.when, this.values))) {
-      const value = this.values[field.name];
-      const holdUp = Object.values(this.holdUps[field.name] ?? {}).find(Boolean);
-      if (holdUp) throw new Error(holdUp);
-      if ("place" in field) (settings[field.setting] ??= [])[field.place] = value;
-      else if (!isBlank(value) && value !== field.usual) settings[field.setting] = value;
-      else if (this.fields.some(({ transcript }) => transcript === field.name)) settings[field.setting] = this.noTranscript(field);
-    }
-    const seed = isBlank(this.values.seed) ? null : String(this.values.seed).trim();
-    if (seed && !/^\d+$/.test(seed)) throw new Error("A seed is a whole number, such as 42. Or leave it empty.");
-    return { model: this.engineName, text: this.values.text, settings, seed: seed && Number(seed) };
+    return orderOf(this);
   }
 
-  /** Left out, it would be taken from the stored clip. A space is sent as none. */
-  noTranscript({ label }) {
-    if (this.model.needs_transcript) throw new Error(`“${label}” is empty. Type exactly what is said in the clip.`);
-    return " ";
-  }
-
-  /** Each of a take's settings in a few words, by its name. The voice's are left out. */
   inWords(settings) {
-    const shown = Object.entries(settings).flatMap(([name, value]) => {
-      const field = this.fields.find(({ setting }) => setting === name);
-      if (!field?.label || this.model.voice_fields.includes(name)) return [];
-      if (field.clip) return [[name, nameOf(value) ?? field.label]];
-      return [[name, field.start === "" || this.model.design_fields.includes(name) ? String(value) : `${field.label} ${value}`]];
-    });
-    return Object.fromEntries(shown);
+    return inWords(this, settings);
   }
 
   /** Set every control from an example or a stored take. */
   restore({ model, text, settings, seed }) {
-    const given = this.asControls(settings);
-    const values = { text, model: model ?? this.engineName, seed: String(seed ?? "") };
-    for (const field of this.fields.filter((f) => f.modes)) values[field.name] = this.modeFor(field, given);
-    for (const field of this.fields.filter((f) => f.setting && holds(f.when, values))) {
-      const value = "place" in field ? given[field.setting]?.[field.place] : given[field.setting];
-      const isWords = typeof field.start === "string" && field.name !== "voice" && !field.clip && !field.usual;
-      values[field.name] = value == null ? (isWords ? "" : usualOf(field, values)) : like(field.start, value);
-    }
-    for (const { name, transcript } of this.fields) {
-      if (values[transcript] === "") values[transcript] = facts.example_transcripts[values[name]] ?? "";
-    }
-    this.replace(values);
-  }
-
-  /** The mode whose controls cover most of the settings, and of those, the simplest. */
-  modeFor({ name, modes }, settings) {
-    const score = (mode) => {
-      const used = new Set(this.fields.filter((f) => f.when[name]?.includes(mode)).map((f) => f.setting));
-      return 100 * Object.keys(settings).filter((setting) => used.has(setting)).length - used.size;
-    };
-    return modes.reduce((best, mode) => (score(mode) > score(best) ? mode : best));
+    this.replace(valuesFor(this, this.asControls(settings), { text, model: model ?? this.engineName, seed: String(seed ?? "") }));
   }
 
   /** A model's own script may replace this, where a setting can be given in several ways. */
@@ -208,20 +161,13 @@ class Form extends EventTarget {
       const order = { ...this.order(), ...changes };
       this.player.speak(order, this.model.rate_hz, clickedAt);
     } catch (error) {
-      this.player.notice.say(error.message, "error");
+      this.player.refusal.say(error.message, "error");
     }
   }
 
   stop() {
     stopEverything();
   }
-}
-
-/** `value` as the type of `model`. The command line stores every setting as text. */
-function like(model, value) {
-  if (typeof model === "number") return Number(value);
-  if (typeof model === "boolean") return /^(true|t|yes|y|on|1)$/i.test(value);
-  return value;
 }
 
 export const forms = facts.forms.map((description) => new Form(description));

@@ -40,15 +40,14 @@ export function recordButton(onrecording, onerror, onbusy) {
       fill(element, "Record");
     }
   };
-  const element = button("Record", async ({ detail: clicks }) => {
-    if (clicks > 1) return;
-    if (busy) return element.pause();
+  const begin = async () => {
     takeFloor(element);
     setBusy((wanted = true));
     const file = await record().catch((error) => void onerror(error.message));
     setBusy(false);
     if (file) onrecording(file);
-  });
+  };
+  const element = button("Record", () => void (busy ? element.pause() : begin()));
   element.pause = () => {
     wanted = false;
     if (recorder?.state === "recording") recorder.stop();

@@ -2,6 +2,8 @@
 
 import { api, post } from "../api.js";
 import { button, fileButton, fill, h, notice } from "../dom.js";
+import { facts } from "../facts.js";
+import { Casting } from "./casting.js";
 import { FormWidget } from "./form.js";
 import { previewRow } from "./preview.js";
 
@@ -10,7 +12,8 @@ const CHINESE = /\p{Script=Han}/u;
 class TextTools extends FormWidget {
   build() {
     const inserts = h("div", { class: "vb-row", role: "group", "aria-label": "Insert" });
-    this.notice = notice();
+    this.notice = notice(() => this.form.values);
+    this.casting = new Casting(this.form, this.notice);
     this.earlier = h("div", { class: "vb-row vb-nowrap" });
     this.preview = h("ol", { class: "vb-segments", "aria-label": "Preview of the segments" });
     fill(this,
@@ -18,7 +21,8 @@ class TextTools extends FormWidget {
         h("div", { class: "vb-row" },
           fileButton("Open a file", { accept: ".txt,.md,.markdown,.srt,.vtt,.ass,.ssa,.sbv,.docx,.html,.htm,.ssml,text/*" }, (file) => this.open(file)),
           button("Preview the split", () => this.togglePreview()))),
-      this.earlier, this.notice, this.preview);
+      this.earlier, this.casting.element, this.notice, this.preview);
+    addEventListener("focus", () => this.visible && this.shown());
     this.form.watch(() => {
       this.offerUndo();
       const { text } = this.form.values;
@@ -28,12 +32,15 @@ class TextTools extends FormWidget {
       this.previewed = values;
       if (text === this.text) return;
       this.text = text;
-      this.notice.say("");
+      this.casting.look();
       const chinese = CHINESE.test(text.slice(0, 200));
       if (chinese === this.chinese) return;
       this.chinese = chinese;
       const events = this.form.model.vocal_events.filter((tag) => CHINESE.test(tag) === chinese);
-      fill(inserts, ["[pause 1s]", ...events].map((tag) =>
+      const { clones, voices, switches_emotion } = this.form.model;
+      const voice = clones ? Object.keys(facts.example_transcripts)[1] : voices[1]?.name;
+      const switches = [voice && `[voice ${voice}]`, switches_emotion && `[emotion ${facts.emotions[0]}]`].filter(Boolean);
+      fill(inserts, ["[pause 1s]", ...switches, ...events].map((tag) =>
         button(tag, () => this.insert(tag), { class: "vb-tag", title: `Insert ${tag}` })));
     });
   }
@@ -67,10 +74,20 @@ class TextTools extends FormWidget {
     });
   }
 
+  /** A pronunciation may have been added meanwhile. */
+  shown() {
+    if (this.preview.children.length) this.showPreview();
+  }
+
   togglePreview() {
-    if (this.preview.children.length) return fill(this.preview);
-    this.notice.during("Splitting", async () => {
+    return this.preview.children.length ? fill(this.preview) : this.showPreview();
+  }
+
+  showPreview() {
+    const { previewed } = this;
+    return this.notice.during("Splitting", async () => {
       const { segments, warnings } = await post("api/text/segments", this.form.order());
+      if (previewed !== this.previewed) return;
       fill(this.preview, segments.map(previewRow));
       if (warnings.length) this.notice.say(warnings.join(" "), "warning");
     });

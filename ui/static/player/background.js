@@ -51,11 +51,17 @@ export function followUnseen(feed, home) {
   };
 }
 
-for (const id of beingMade) {
+/**
+ * @param {string} id
+ * @param {EventTarget} [home]
+ */
+export function followById(id, home) {
   const feed = new Feed({});
-  followUnseen(feed);
   feed.run({ id }).catch((error) => error.status && noteMaking(id, false));
+  followUnseen(feed, home);
 }
+
+for (const id of beingMade) followById(id);
 
 whenStopped(() => {
   for (const feed of feeds) feed.stop();

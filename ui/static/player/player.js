@@ -6,44 +6,40 @@ import { draft, keepDraft } from "../drafts.js";
 import { facts } from "../facts.js";
 import { takeFloor, whenStopped } from "../floor.js";
 import { form } from "../forms/form.js";
-import { followUnseen, isOurs, noteMaking } from "./background.js";
+import { dropOutdated } from "../notices.js";
+import { followById, followUnseen, isOurs, noteMaking } from "./background.js";
 import { Feed } from "./feed.js";
 import { Pace } from "./pace.js";
 import { Playback } from "./playback.js";
 import { SegmentList } from "./segments.js";
 import { wakeSpeakers } from "./speakers.js";
+import { endingOf, figuresOf } from "./status.js";
 import { TakeActions } from "./take-actions.js";
 import { Track } from "./track.js";
+import { Updates } from "./updates.js";
 import { Waveform } from "./waveform.js";
-
-const ENDINGS = {
-  stopped: "Stopped. This take is incomplete.",
-  interrupted: "This take is incomplete: Voicebooth was shut down while making it.",
-  damaged: "A segment's audio is missing or damaged on the disk. Resume the take to make it again.",
-  running: "This take is still being made elsewhere, so it is incomplete.",
-};
 
 // A model that sends chunks is never quiet for long. One that sends whole segments may be.
 const QUIET_S = { chunked: 4, whole: 20 };
 // The mark moves a whole bar at a time, and drawing it on every frame would keep a slow core half busy.
 const REDRAW_MS = 50;
-
-function seedOf({ seed, heard_seed = seed }) {
-  return heard_seed === null && seed !== null ? `${seed}, before remakes` : String(heard_seed ?? "none");
-}
+const SLOW_REPLY_MS = 400;
 
 /** Emits `switch` when it changes its take. Its form is told that too, and of `take` and `silence`. */
 export class Player extends Widget {
   get home() { return form(this.getAttribute("form")); }
   get takeId() { return this.feed?.id; }
   get isEmpty() { return !this.feed; }
+  get isBusy() { return this.making || this.live; }
   get draftName() { return `player:${this.home?.name ?? ""}`; }
 
   build() {
     this.actions = new TakeActions(this);
+    this.updates = new Updates(this);
     this.segments = new SegmentList({
       seek: (position) => this.playSegment(position),
-      remake: (...what) => this.actions.remake(...what),
+      remake: (position) => this.actions.remake(position),
+      update: (line) => this.updates.update(line),
       choose: (position, version) => this.actions.choose(position, version),
     }, this);
     this.waveform = new Waveform((sample) => this.playback.seek(sample));
@@ -53,7 +49,9 @@ export class Player extends Widget {
     this.figures = h("dl", { class: "vb-figures" });
     this.notice = notice();
     this.warnings = notice();
+    this.refusal = notice(() => [this.home?.values, this.home?.holdUps, this.home?.status?.state]);
     fill(this,
+      this.refusal, this.updates.element,
       h("div", { class: "vb-transport" }, this.toggle, this.waveform.canvas, this.time, this.replay),
       this.notice, this.warnings, this.figures, this.actions.row, this.actions.drawer, this.actions.notice, this.segments.element);
     this.draw();
@@ -62,6 +60,10 @@ export class Player extends Widget {
     addEventListener("pagehide", () => this.keepPlace());
     const kept = draft(this.draftName);
     if (kept) this.open(kept, { sample: kept.sample, quietly: true });
+  }
+
+  shown() {
+    this.updates.look({ closely: true });
   }
 
   /** The take may have been deleted, resumed or remade somewhere else. */
@@ -77,18 +79,43 @@ export class Player extends Widget {
     keepDraft(this.draftName, place, { forNewWindows: false });
   }
 
+  /** The take that is here stays until the server has accepted the new one. */
   speak(order, rateHz, clickedAt, what = { order }) {
-    // Asked for first, so that the engine works while the page does.
-    const feed = new Feed(this.handlers());
+    this.asked?.stop();
+    this.asked?.leave();
+    const accept = (take) => {
+      const { held } = this;
+      this.asked = null;
+      feed.on = this.handlers();
+      // A new take here replaces the one that was being made.
+      if (this.making) this.feed.stop();
+      this.reset(feed);
+      Object.assign(this, { held, clickedAt: held ? null : clickedAt, making: true, pace: new Pace(order.model, order.text) });
+      this.expected = (order.text.length / facts.letters_per_s) * rateHz;
+      this.notice.say("Waiting for the first sound", "busy");
+      this.begin(take);
+    };
+    const feed = (this.asked = new Feed({ take: accept }));
     this.follow(feed, what);
-    // A new take here replaces the one that was being made.
-    if (this.making) this.feed.stop();
-    this.reset(feed);
     takeFloor(this);
     wakeSpeakers(rateHz);
-    Object.assign(this, { clickedAt, making: true, pace: new Pace(order.model, order.text) });
-    this.expected = (order.text.length / facts.letters_per_s) * rateHz;
-    this.notice.say("Waiting for the first sound", "busy");
+    this.held = false;
+    this.refusal.say("");
+    setTimeout(() => feed === this.asked && this.refusal.say("Sending", "busy"), SLOW_REPLY_MS);
+  }
+
+  /** For work on the take whose result is to be heard, unless something else takes the floor meanwhile. */
+  prepareToPlay() {
+    this.playback?.pause();
+    takeFloor(this);
+    this.held = false;
+  }
+
+  /** Follow the making of a stored take's missing segments, and play from the one at `position` if there is one. */
+  followWork(take, position) {
+    noteMaking(take.id, true);
+    if (take.id !== this.takeId) return followById(take.id, this.home);
+    this.open({ id: take.id }, { position, making: true, quietly: this.held || position < 0 });
   }
 
   again(take) {
@@ -115,7 +142,8 @@ export class Player extends Widget {
 
   stop() {
     this.pause();
-    if (this.making || this.live) this.feed.stop();
+    this.asked?.stop();
+    if (this.isBusy) this.feed.stop();
     this.actions.stop();
   }
 
@@ -126,6 +154,8 @@ export class Player extends Widget {
 
   /** Let go of the take, which goes on if it is being made. With the same one `changed`, its lists stay. */
   reset(feed, changed = null) {
+    if (this.asked) followUnseen(this.asked, this.home);
+    this.asked = null;
     if (this.making) followUnseen(this.feed, this.home);
     else this.feed?.leave();
     this.playback?.pause();
@@ -135,6 +165,8 @@ export class Player extends Widget {
     this.actions.show(this.take);
     this.segments.show(this.take?.segments ?? [], Boolean(changed));
     this.notice.say("");
+    this.refusal.say("");
+    this.updates.look();
     if (!changed) this.warnings.say("");
     this.drawFigures();
     this.draw();
@@ -142,24 +174,22 @@ export class Player extends Widget {
 
   announce() {
     this.keepPlace();
+    dropOutdated();
     this.dispatchEvent(new Event("switch", { bubbles: true }));
     this.home?.dispatchEvent(new Event("switch"));
   }
 
   playFrom(sample) {
     takeFloor(this);
-    Object.assign(this, { held: false, seekTo: null });
+    Object.assign(this, { held: false, seekTo: null, startAt: null });
     if (sample !== undefined) this.playback.seek(sample);
     this.playback.play();
   }
 
   /** While a stored take is still opening, the segment plays once it has come. */
   playSegment(position) {
-    if (position in (this.track?.starts ?? [])) {
-      this.startAt = null;
-      return this.playFrom(this.track.starts[position]);
-    }
-    if (this.making || this.live || this.track?.complete) return;
+    if (position in (this.track?.starts ?? [])) return this.playFrom(this.track.starts[position]);
+    if (this.isBusy || this.track?.complete) return;
     takeFloor(this);
     Object.assign(this, { held: false, startAt: position });
   }
@@ -168,6 +198,10 @@ export class Player extends Widget {
     try {
       await feed.run(what);
     } catch (error) {
+      if (feed === this.asked) {
+        this.asked = null;
+        this.refusal.say(error.message, "error");
+      }
       if (feed !== this.feed) return;
       const { id } = feed;
       this.finish();
@@ -203,9 +237,7 @@ export class Player extends Widget {
       segment: ({ position, start, before }) => {
         this.track.starts[position] = start;
         if (before) this.segments.update(before);
-        if (position !== this.startAt || this.held) return;
-        this.startAt = null;
-        this.playFrom(position && start);
+        if (position === this.startAt && !this.held) this.playFrom(position && start);
       },
       audio: (audio) => this.receive(audio),
       waiting: ({ message }) => {
@@ -265,27 +297,22 @@ export class Player extends Widget {
 
   end(take) {
     this.take = take;
-    const wasMade = this.making || this.live || this.changed;
+    const wasMade = this.isBusy || this.changed;
     noteMaking(take.id, false);
     // A remake that was under way has replaced sound that had already come.
-    if (this.planned?.some(({ made, chosen, position }) => made && chosen !== take.segments[position].chosen)) {
+    if (this.planned?.some(({ made, chosen, position }) => made && chosen !== take.segments[position]?.chosen)) {
       this.making = false;
       return this.open(take, { quietly: true });
     }
     this.pace?.learn();
     this.finish();
     this.actions.show(take);
-    this.segments.show(take.duration_s || take.status === "damaged" ? take.segments : [], take.status !== "running");
-    const doubtful = take.segments.filter(({ made, findings }) => made && findings.length).length;
-    if (take.status === "damaged") {
-      this.notice.say(take.error ?? ENDINGS.damaged, "error");
-    } else if (take.error && take.status !== "finished") {
-      this.notice.say(take.error + (take.duration_s ? " What came before that can be heard, but is incomplete." : ""), "error");
-    } else if (take.status !== "finished") {
-      this.notice.say(take.duration_s ? ENDINGS[take.status] : "Stopped.", "warning");
-    } else {
-      this.notice.say(doubtful ? `${doubtful} of ${take.segments.length} segments may be faulty. Listen, and remake any that are.` : "", "warning");
-    }
+    const isKept = take.can_undo || take.segments.some(({ seeds }) => seeds.length);
+    this.segments.show(isKept ? take.segments : [], take.status !== "running");
+    this.notice.say("");
+    // A take that made no sound is not kept, and what went wrong is about the form or its engine.
+    (take.error && !isKept ? this.refusal : this.notice).say(...endingOf(take));
+    this.updates.look();
     this.drawFigures();
     this.home?.dispatchEvent(new CustomEvent("take", { detail: take }));
     if (wasMade) tellEnded(take);
@@ -329,7 +356,7 @@ export class Player extends Widget {
     const { track, playback } = this;
     const count = this.planned?.length ?? 0;
     if (this.waiting) return this.waiting;
-    if (!this.making && !this.live) return "Opening";
+    if (!this.isBusy) return "Opening";
     const quietS = Math.floor((performance.now() - this.heardAt) / 1000);
     this.tellOfSilence(quietS >= QUIET_S[this.take.chunked ? "chunked" : "whole"]);
     if (this.isSilent) return `Nothing has come from the engine for ${quietS} s`;
@@ -341,16 +368,7 @@ export class Player extends Widget {
   drawFigures() {
     const { take, playback, clickedAt } = this;
     this.shownFirstSound = playback?.firstSoundAt;
-    const heard = clickedAt && playback?.firstSoundAt;
-    const waitMs = heard ? playback.firstSoundAt - clickedAt : take?.first_audio_ms;
-    const languages = new Set((take?.segments ?? []).map((segment) => segment.language_name).filter(Boolean));
-    const figures = waitMs == null ? [] : [
-      ["Model", take.title],
-      [heard ? "First sound" : "First audio", waitMs < 2000 ? `${Math.round(waitMs)} ms` : `${(waitMs / 1000).toFixed(1)} s`],
-      ["Real-time factor", take.real_time_factor?.toFixed(2) ?? "…"],
-      ["Seed", seedOf(take)],
-      ...(languages.size ? [["Language", [...languages].join(", ")]] : []),
-    ];
+    const figures = figuresOf(take, clickedAt && playback?.firstSoundAt ? playback.firstSoundAt - clickedAt : null);
     fill(this.figures, figures.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
   }
 }

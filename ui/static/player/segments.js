@@ -1,24 +1,23 @@
 // A take's segments: the one that is playing, what the checks found, remaking and versions.
 
-import { button, fill, h, iconButton, notice } from "../dom.js";
-import { draft, keepDraft } from "../drafts.js";
+import { button, h, iconButton } from "../dom.js";
+import { isBeingEdited } from "../editor.js";
 import { redraw } from "../lists.js";
+import { editLine, subjectOf } from "./line-editor.js";
 import { Steady } from "./steady.js";
 
 export class SegmentList {
-  /** `actions` has `seek`, `remake` and `choose`, each called with a segment's position. */
+  /** `actions` has `seek`, `remake` and `choose`, each called with a segment's position, and `update`. */
   constructor(actions, player) {
-    this.actions = actions;
+    Object.assign(this, { actions, player });
     this.element = h("ol", { class: "vb-segments", "aria-label": "Segments" });
     this.steady = new Steady(this.element, player);
   }
 
-  /** One sound segment needs no list. `editable` once the take is no longer being made. */
+  /** `editable` once the take is no longer being made. */
   show(segments, editable) {
-    const plain = segments.length === 1 && !segments[0].findings.length && segments[0].seeds.length < 2
-      && !segments[0].pronunciations.length;
     this.editable = editable;
-    redraw(this.element, plain ? [] : segments.map((segment) => ({ ...segment, editable })), (segment) => this.row(segment));
+    redraw(this.element, segments.map((segment) => ({ ...segment, editable, take: this.player.takeId })), (segment) => this.row(segment));
   }
 
   update(segment) {
@@ -35,13 +34,15 @@ export class SegmentList {
     this.element.scrollTo({ top: row.offsetTop - 48, behavior: "smooth" });
   }
 
-  row({ position, text, voice, emotion, made, findings, seeds, chosen, pronunciations }) {
-    const { seek, remake, choose } = this.actions;
+  row(line) {
+    const { position, text, voice, emotion, made, findings, seeds, chosen, pronunciations } = line;
+    const { seek, remake, choose, update } = this.actions;
+    const { take } = this.player;
     const number = position + 1;
     const editable = this.editable && made;
     const steadily = (act) => (event) => {
       this.steady.hold(position);
-      act(event);
+      return act(event);
     };
     const versions = editable && seeds.length > 1 && h("select", {
       class: "vb-input",
@@ -50,6 +51,14 @@ export class SegmentList {
     }, seeds.map((seed, version) => h("option", { selected: version === chosen, title: seed !== null && `Seed ${seed}` }, `Version ${version + 1}`)));
     const said = button(text, () => seek(position), { class: "vb-plain", dir: "auto" });
     const editor = h("div");
+    const edit = () => {
+      said.hidden = true;
+      return editLine(editor, take, line, update, () => {
+        said.hidden = false;
+        said.focus();
+      });
+    };
+    if (editable && isBeingEdited(subjectOf(take, line))) edit();
     return h("li", { "data-made": made, "data-doubtful": findings.length > 0 },
       h("div", { class: "vb-words" },
         (voice || emotion) && h("small", {}, [voice, emotion].filter(Boolean).join(" · ")),
@@ -57,31 +66,7 @@ export class SegmentList {
         pronunciations.length > 0 && h("small", {}, `Said ${pronunciations.map(({ word, say }) => `“${word}” as “${say}”`).join(", ")}`),
         findings.map(({ message }) => h("small", { class: "vb-doubt" }, message))),
       versions,
-      editable && iconButton("pencil", `Edit the words of segment ${number}`, () => said.hidden || this.edit(position, said, editor)),
+      editable && iconButton("pencil", `Edit segment ${number}`, () => said.hidden || edit().focus()),
       editable && iconButton("again", `Remake segment ${number}`, steadily(() => remake(position))));
-  }
-
-  /** The box stays until the new version is made, so that a refusal loses nothing. */
-  edit(position, said, editor) {
-    const was = said.textContent;
-    const kept = draft("segment");
-    const oninput = () => keepDraft("segment", { was, words: box.value });
-    const box = h("textarea", { class: "vb-input", rows: 3, dir: "auto", "aria-label": `Words of segment ${position + 1}`, oninput }, kept?.was === was ? kept.words : was);
-    const progress = notice();
-    const onsubmit = (event) => {
-      event.preventDefault();
-      this.actions.remake(position, box.value, progress);
-    };
-    const cancel = () => {
-      keepDraft("segment", null);
-      said.hidden = false;
-      fill(editor);
-      said.focus();
-    };
-    said.hidden = true;
-    fill(editor, h("form", { onsubmit }, box,
-      h("div", { class: "vb-row" }, h("button", { class: "vb-button vb-primary" }, "Remake with these words"), button("Cancel", cancel)),
-      progress));
-    box.focus();
   }
 }

@@ -1,15 +1,15 @@
 // What can be done with a take that has ended: download it, resume it, check it, keep its voice.
 
-import { api, download, events, me, post, request } from "../api.js";
+import { ApiError, api, download, events, me, post, request } from "../api.js";
 import { tellEnded } from "../changes.js";
 import { button, fill, h, notice } from "../dom.js";
 import { facts } from "../facts.js";
-import { takeFloor } from "../floor.js";
-import { askForName, saveVoice } from "../voices.js";
+import { askForTakeName } from "../take-name.js";
+import { askToSaveVoice } from "../voices.js";
 import { inPageWords } from "../wording.js";
 import { noteMaking } from "./background.js";
 
-const FORMATS = { wav: "WAV", flac: "FLAC", mp3: "MP3", opus: "Opus", srt: "SRT captions", vtt: "WebVTT captions" };
+const FORMATS = { wav: "WAV", flac: "FLAC", mp3: "MP3", opus: "Opus", srt: "SRT captions", vtt: "WebVTT captions", zip: "Lines and tracks" };
 
 export class TakeActions {
   constructor(player) {
@@ -29,14 +29,16 @@ export class TakeActions {
     }
     this.take = take;
     const resume = take?.status !== "finished" && this.resumeButton(take?.id);
+    const undo = take?.can_undo && button("Undo the update", () => this.notice.during("Undoing", () => this.player.updates.undo()));
     // A take whose first segment failed has nothing to hear, but may have later ones to keep.
-    if (!take?.duration_s) return fill(this.row, take?.segments.some(({ seeds }) => seeds.length) && resume);
+    if (!take?.duration_s) return fill(this.row, (undo || take?.segments.some(({ seeds }) => seeds.length)) && resume, undo);
     const designed = facts.models[take.model].design_fields.some((name) => name in take.settings) && !("ref_audio" in take.settings);
     fill(this.row,
-      resume,
+      resume, undo,
       button("Another take", () => this.player.again(take), { "data-icon": "again" }),
       button("Download", () => this.toggleFormats(), { "data-icon": "download" }),
-      designed && button("Save this voice", () => askForName(this.drawer, (name) => this.saveVoice(name))),
+      designed && button("Save this voice", () => this.askToSaveVoice(take)),
+      button("Name it", () => askForTakeName(this.drawer, take, (name) => this.notice.say(name && `Named “${name}”.`))),
       button("Check the reading", () => this.proofread()));
   }
 
@@ -49,7 +51,7 @@ export class TakeActions {
   }
 
   resumeButton(id) {
-    return button("Resume", ({ detail: clicks }) => clicks < 2 && this.resume(id), { class: "vb-button vb-primary" });
+    return button("Resume", () => this.resume(id), { class: "vb-button vb-primary" });
   }
 
   /** For a take whose stream was lost, and of which we do not know how it ended. */
@@ -60,7 +62,7 @@ export class TakeActions {
   resume(id) {
     const { player } = this;
     const { track, playback } = player;
-    this.notice.during("Resuming", async () => {
+    return this.notice.during("Resuming", async () => {
       const take = await api(`api/takes/${id}`);
       if (!["finished", "running"].includes(take.status)) await post(`api/takes/${id}/resume`);
       const missing = take.segments.findIndex(({ made }) => !made);
@@ -70,30 +72,36 @@ export class TakeActions {
     });
   }
 
-  /** `text` is for a segment whose words were edited. */
-  remake(position, text = null, progress = this.notice) {
-    const { take, path, player } = this;
-    if (this.remaking) return text === null || progress.say("Another segment is being remade. Try again when it is done.", "warning");
-    player.playback?.pause();
-    takeFloor(player);
-    player.held = false;
-    progress.during(`Remaking segment ${position + 1}`, async () => {
+  remake(position) {
+    const { take, path, player, notice } = this;
+    if (this.remaking) return;
+    player.prepareToPlay();
+    return notice.during(`Remaking segment ${position + 1}`, async () => {
       this.remaking = take.id;
-      try {
-        const response = await request(`${path}/segments/${position}/remake`, { json: { text } });
-        noteMaking(take.id, true);
-        for await (const event of events(response)) {
-          if (event.type === "end") noteMaking(take.id, false);
-          if (event.type === "end" && take.id !== this.take?.id) tellEnded(event.take);
-          if (take.id !== this.take?.id) continue;
-          if (event.type === "waiting") progress.say(event.message, "busy");
-          else if (event.take.error) throw new Error(inPageWords(event.take.error));
-          else if (this.remaking) player.open(event.take, { position, quietly: player.held });
-        }
-      } finally {
-        this.remaking = null;
-      }
+      const ended = await this.followRemake(take, `${path}/segments/${position}/remake`).finally(() => (this.remaking = null));
+      if (take.id !== this.take?.id) return ended && tellEnded(ended);
+      // The connection dropped, and the server may have gone on.
+      if (!ended) return player.open({ id: take.id, status: "running" }, { quietly: true });
+      if (ended.error) throw new Error(inPageWords(ended.error));
+      player.open(ended, { position, quietly: player.held });
     });
+  }
+
+  /** Resolves with the take as the remake left it, or with null if the connection drops first. */
+  async followRemake({ id }, path) {
+    try {
+      const response = await request(path, { json: {} });
+      noteMaking(id, true);
+      for await (const event of events(response)) {
+        if (event.type === "waiting" && id === this.take?.id) this.notice.say(event.message, "busy");
+        if (event.type !== "end") continue;
+        noteMaking(id, false);
+        return event.take;
+      }
+    } catch (error) {
+      if (error instanceof ApiError) throw error;
+    }
+    return null;
   }
 
   /** End a remake or a check that is under way. */
@@ -106,7 +114,7 @@ export class TakeActions {
   choose(position, version) {
     return this.notice.during("", async () => {
       const take = await api(`${this.path}/segments/${position}/chosen`, { method: "PUT", json: { version } });
-      this.player.open(take, { position });
+      if (take.id === this.take?.id) this.player.open(take, { position });
       return true;
     });
   }
@@ -130,11 +138,8 @@ export class TakeActions {
     });
   }
 
-  saveVoice(name) {
-    return this.notice.during("Saving", async () => {
-      const voice = await saveVoice((await post(`${this.path}/clip`)).id, name);
-      this.notice.say(`Saved. “${voice.name}” is now on every tab that clones.`);
-      return true;
-    });
+  askToSaveVoice({ id }) {
+    const prepare = async () => ({ clip: (await post(`api/takes/${id}/clip`)).id });
+    askToSaveVoice(this.drawer, id, prepare, (_, saved) => this.notice.say(saved));
   }
 }

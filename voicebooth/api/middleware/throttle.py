@@ -100,4 +100,5 @@ def _starts_work(scope: Scope) -> bool:
     if scope["method"] in ("GET", "HEAD"):
         # A link's file is encoded when it is fetched.
         return bool(scope["path"].startswith(("/api/links/", "/gradio_api/file=")))
-    return not _ends_work(scope)
+    # The page asks this at every pause in typing.
+    return not (_ends_work(scope) or scope["path"].endswith("/update/preview"))

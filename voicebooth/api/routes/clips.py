@@ -31,6 +31,7 @@ class NewVoice(_Body):
     clip: str
     name: str
     transcript: str | None = None
+    replace: bool = False
 
 
 class VoiceChange(_Body):
@@ -88,7 +89,9 @@ def voices(person: Asker, studio: TheStudio) -> list[ClipView]:
 
 @router.post("/voices")
 async def save(voice: NewVoice, person: Asker, studio: TheStudio) -> ClipView:
-    saved = await studio.voices.save(person, voice.clip, voice.name, voice.transcript)
+    saved = await studio.voices.save(
+        person, voice.clip, voice.name, voice.transcript, over=voice.replace
+    )
     return ClipView.of(saved, person)
 
 

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import quote
@@ -26,6 +27,7 @@ from voicebooth.studio.takes.export import (
     require_undamaged,
     speaker_title,
 )
+from voicebooth.studio.takes.stems import write_zip
 from voicebooth.studio.takes.take import Take, TakeSummary
 
 router = APIRouter(prefix="/api", include_in_schema=False)
@@ -34,7 +36,7 @@ _CAPTION_TYPES = {"srt": "application/x-subrip", "vtt": "text/vtt"}
 # These cost next to nothing, so a short reply of the speech API waits for no turn.
 _PLAIN_FORMATS, _SHORT_S = ("wav", "flac"), 60
 
-Format = Literal["wav", "flac", "mp3", "opus", "srt", "vtt"]
+Format = Literal["wav", "flac", "mp3", "opus", "srt", "vtt", "zip"]
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,13 @@ def star(
     take_id: str, starred: Annotated[bool, Body(embed=True)], person: Asker, studio: TheStudio
 ) -> None:
     studio.takes.star(person, take_id, starred)
+
+
+@router.put("/takes/{take_id}/name", status_code=204)
+def rename(
+    take_id: str, name: Annotated[str, Body(embed=True)], person: Asker, studio: TheStudio
+) -> None:
+    studio.takes.rename(person, take_id, name)
 
 
 @router.delete("/takes/{take_id}", status_code=204)
@@ -94,6 +103,10 @@ async def take_as_file(studio: Studio, person: Person, take: Take, file_format: 
         text = export_captions(take, file_format)
         disposition = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}
         return Response(text, media_type=_CAPTION_TYPES[file_format], headers=disposition)
+    if file_format == "zip":
+        stems = partial(write_zip, take, studio.takes.files_of(take))
+        write_stems = partial(studio.workers.run, person, stems)
+        return await file_once(studio.scratch, write_stems, "application/zip", name)
     is_cheap = file_format in _PLAIN_FORMATS and take.duration_s <= _SHORT_S
 
     async def write(path: Path) -> None:

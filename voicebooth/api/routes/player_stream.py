@@ -37,7 +37,9 @@ async def live_events(job: Job, start: int) -> AsyncGenerator[bytes]:
                     yield writer.write(event)
                 if job.is_planned and not planned:
                     planned = True
-                    yield server_event("plan", segments=[part_view(part) for part in take.parts])
+                    yield server_event(
+                        "plan", segments=[part_view(part, take) for part in take.parts]
+                    )
     except VoiceboothError as error:
         yield server_event("end", take=take_view(take) | {"error": error.message})
     else:
@@ -76,7 +78,7 @@ class _Writer:
             return server_event("waiting", **asdict(event))
         if isinstance(event, Entered):
             position = event.part.position
-            before = part_view(self._take.parts[position - 1]) if position else None
+            before = part_view(self._take.parts[position - 1], self._take) if position else None
             return server_event("segment", position=position, start=event.start, before=before)
         pcm = base64.b64encode(event.pcm16()).decode() if self._samples_to_push > 0 else None
         self._samples_to_push -= len(event.samples)

@@ -8,9 +8,11 @@ from voicebooth.api.dependencies import Asker, TheStudio
 from voicebooth.api.leaving import WHILE_CONNECTED
 from voicebooth.api.routes.player_stream import live_events, progress_events, stored_events
 from voicebooth.api.streaming import EVENT_STREAM, LiveResponse
-from voicebooth.api.views import ClipView, PartView, TakeView
+from voicebooth.api.views import ClipView, PartView, TakeView, UpdateView
 from voicebooth.core.audio import SAMPLE_BYTES
+from voicebooth.studio import directing
 from voicebooth.studio.order import Order
+from voicebooth.studio.takes.edits import LineEdit
 from voicebooth.studio.takes.timeline import Timeline
 
 router = APIRouter(prefix="/api/takes", include_in_schema=False)
@@ -71,17 +73,42 @@ async def resume(take_id: str, person: Asker, studio: TheStudio) -> None:
     studio.resume(person, take_id, unattended_s=studio.settings.unattended_s)
 
 
+@router.post("/{take_id}/update/preview")
+def preview_update(
+    take_id: str, text: Annotated[str, Body(embed=True)], person: Asker, studio: TheStudio
+) -> UpdateView:
+    return UpdateView.of(directing.preview_update(studio, person, take_id, text))
+
+
+@router.post("/{take_id}/update")
+async def update(
+    take_id: str,
+    person: Asker,
+    studio: TheStudio,
+    text: Annotated[str | None, Body()] = None,
+    line: LineEdit | None = None,
+) -> TakeView:
+    """The take as it now stands. Its new segments are made while its stream is followed."""
+    patience_s = studio.settings.unattended_s
+    job = await directing.update(studio, person, take_id, text, line, unattended_s=patience_s)
+    return TakeView.of(job.take)
+
+
+@router.post("/{take_id}/undo")
+async def undo(take_id: str, person: Asker, studio: TheStudio) -> TakeView:
+    return TakeView.of(await directing.undo_update(studio, person, take_id))
+
+
 @router.post("/{take_id}/segments/{position}/remake")
 async def remake(
     take_id: str,
     position: int,
     person: Asker,
     studio: TheStudio,
-    text: Annotated[str | None, Body(embed=True)] = None,
 ) -> Response:
     """Streams only the waits and the end: the new version is heard once it is whole."""
     patience_s = studio.settings.unattended_s
-    job = studio.remake(person, take_id, position, unattended_s=patience_s, text=text)
+    job = studio.remake(person, take_id, position, unattended_s=patience_s)
     return LiveResponse(progress_events(job), EVENT_STREAM)
 
 
@@ -98,7 +125,8 @@ async def choose(
 
 @router.post("/{take_id}/segments/{position}/proofread", dependencies=WHILE_CONNECTED)
 async def proofread(take_id: str, position: int, person: Asker, studio: TheStudio) -> PartView:
-    return PartView.of(await studio.proofread(person, take_id, position))
+    part = await studio.proofread(person, take_id, position)
+    return PartView.of(part, studio.take(person, take_id))
 
 
 @router.post("/{take_id}/clip")

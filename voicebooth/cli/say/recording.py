@@ -63,18 +63,24 @@ async def record(
     _conclude(sound.facts, destination)
 
 
-async def record_the_rest(settings: Settings, take_id: str, destination: Destination) -> None:
+async def record_the_rest(
+    settings: Settings, take_id: str, destination: Destination | None, text: str | None = None
+) -> None:
     with showing_progress() as meter:
         async with _keeping(settings, destination, meter, tell) as synthesizer:
-            sound = await synthesizer.resume(take_id)
+            sound = await synthesizer.resume(take_id, text)
             sound.facts.refuse_cut_off()
-            await asyncio.to_thread(destination.write, sound)
+            if destination:
+                await asyncio.to_thread(destination.write, sound)
     _conclude(sound.facts, destination)
 
 
 @asynccontextmanager
 async def _keeping(
-    settings: Settings, destination: Destination, meter: Meter, on_note: Callable[[str], None]
+    settings: Settings,
+    destination: Destination | None,
+    meter: Meter,
+    on_note: Callable[[str], None],
 ) -> AsyncIterator[LocalSynthesizer]:
     """Whatever ends the work early says what the library has of the take."""
     takes: list[Take] = []
@@ -95,20 +101,23 @@ async def _keeping(
             raise
 
 
-def _conclude(facts: Spoken, destination: Destination) -> None:
+def _conclude(facts: Spoken, destination: Destination | None) -> None:
     for doubt in facts.doubts:
         tell(f"Segment {doubt.segment} is still doubtful, so listen to it. {doubt.reasons}")
     seeded = "" if facts.seed is None else f", seed {facts.seed}"
-    tell(f"Wrote {destination.audio}: {facts.duration_s:.1f} s by {facts.model}{seeded}.")
+    done = f"Wrote {destination.audio}" if destination else "The take is up to date"
+    tell(f"{done}: {facts.duration_s:.1f} s by {facts.model}{seeded}.")
     if facts.unchecked:
         raise VoiceboothError(facts.unchecked)
 
 
-def _how_to_go_on(settings: Settings, take: Take, destination: Destination) -> str:
+def _how_to_go_on(settings: Settings, take: Take, destination: Destination | None) -> str:
     if take.damage or not (made := sum(part.is_made for part in take.parts)):
         return ""
     if take.status == "finished":
         return f" To get what there is: voicebooth takes export {take.id} -o FILE"
+    if not destination:
+        return f" {made} of {len(take.parts)} segments are kept. Run the same command to go on."
     command = ["voicebooth", "takes", "resume", take.id, "-o", str(destination.audio)]
     command += [f"--captions={destination.captions}"] if destination.captions else []
     wanted = {"loudness": destination.finish.loudness_lufs, "rate": destination.finish.rate_hz}

@@ -73,6 +73,18 @@ def next_cut(text: str, start: int, size: Size, language: str = "en") -> tuple[i
     return start + cut, Break.PARAGRAPH if start + cut == len(text) else kind
 
 
+def break_after(text: str) -> Break:
+    """The kind of break at the end of a piece that is followed by more of its paragraph."""
+    tail = text[-12:].rstrip() + " "
+    for kind, *ends in (
+        (Break.SENTENCE, _SENTENCE_END),
+        (Break.CLAUSE, _STRONG_CLAUSE_END, _CLAUSE_END),
+    ):
+        if any(found.end() == len(tail) for end in ends for found in end.finditer(tail)):
+            return kind
+    return Break.WORD
+
+
 @cache
 def _never_split() -> regex.Pattern[str]:
     return regex.compile(f"{VERBATIM.pattern}|(?P<event>{event_pattern().pattern})")

@@ -1,6 +1,6 @@
 """From a text to its segments, each with its voice, its emotion and the pause after it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -42,6 +42,8 @@ _GROWTH = 1.5
 # A designed voice is cloned from the first segment of at least this length, so that is kept short.
 _CLONABLE = 5 * LETTERS_PER_S
 _CLONE_TARGET = 175
+# So much has been said that segments have their full size.
+_LONG_AGO = 10_000
 
 
 class NothingToSay(InvalidInput):
@@ -96,21 +98,46 @@ class Script:
 
     def segments(self) -> Iterator[Segment]:
         """Split as far as is asked for, so that a chapter starts as soon as a sentence."""
-        said = longest = 0
+        said, longest, languages = 0, 0, self.languages()
+
+        def next_size() -> Size:
+            return self._size(said, longest)
+
+        for paragraph in self.paragraphs():
+            for segment in self._split(paragraph, next_size, languages):
+                yield segment
+                length = spoken_length(segment.text)
+                said, longest = said + length, max(longest, length)
+
+    def split_again(self, paragraph: Paragraph, languages: Languages) -> Iterator[Segment]:
+        """For new words in a take that has been made: as few segments as will hold them."""
+        size = self._size(_LONG_AGO, _LONG_AGO)
+        if spoken_length(paragraph.text) <= size.limit:
+            size = replace(size, target=size.limit)
+        return self._split(paragraph, lambda: size, languages)
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        return spoken_paragraphs(self._passages)
+
+    def languages(self) -> Languages:
         words = " ".join(passage.text for passage in self._passages)
-        languages = Languages(words, self._preset.languages)
-        for paragraph in spoken_paragraphs(self._passages):
-            start = _skip_to_words(paragraph.text, 0)
-            while start is not None:
-                size = self._size(said, longest)
-                segment, end, kind = self._cut(paragraph, start, size, languages)
-                start = _skip_to_words(paragraph.text, end)
-                if find_word(with_own_events(segment.text, self._preset)):
-                    before_ms = 0 if said else paragraph.pause_before_ms
-                    after_ms = paragraph.pause_after_ms if start is None else NATURAL_PAUSE_MS[kind]
-                    yield replace(segment, pause_before_ms=before_ms, pause_after_ms=after_ms)
-                    length = spoken_length(segment.text)
-                    said, longest = said + length, max(longest, length)
+        return Languages(words, self._preset.languages)
+
+    @property
+    def has_pauses(self) -> bool:
+        return any(passage.pause_ms for passage in self._passages)
+
+    def _split(
+        self, paragraph: Paragraph, size: Callable[[], Size], languages: Languages
+    ) -> Iterator[Segment]:
+        start, before_ms = _skip_to_words(paragraph.text, 0), paragraph.pause_before_ms
+        while start is not None:
+            segment, end, kind = self._cut(paragraph, start, size(), languages)
+            start = _skip_to_words(paragraph.text, end)
+            if find_word(with_own_events(segment.text, self._preset)):
+                after_ms = paragraph.pause_after_ms if start is None else NATURAL_PAUSE_MS[kind]
+                yield replace(segment, pause_before_ms=before_ms, pause_after_ms=after_ms)
+                before_ms = 0
 
     def _cut(
         self, paragraph: Paragraph, start: int, size: Size, languages: Languages

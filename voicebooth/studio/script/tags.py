@@ -11,7 +11,7 @@ _BARE_PAUSE_MS = 1000
 
 # `[[voice memos]]` is a wiki link, and `[voiceover]` is a word.
 TAG = re.compile(
-    r"\[(?<!\[\[) ?(pause(?![a-z])|(?:voice|emotion)(?=[\s:=\]]))([^\[\]]{0,120})(\]?)",
+    r"\[(?<!\[\[) ?(pause(?![a-z])|(?:voice|emotion)(?=[\s:=\]]))([^\[\]]{0,300})(\]?)",
     re.IGNORECASE | re.ASCII,
 )
 _DURATION = re.compile(
@@ -19,6 +19,35 @@ _DURATION = re.compile(
     r"|s|secs?|seconds?|秒)?",
     re.IGNORECASE,
 )
+
+
+_EMOTION = re.compile(
+    r"""(?:["“](?P<described>.*)["”]|(?P<named>.*?))"""
+    r"(?:[ ,:=]+(?P<strength>-?\d*[.,]?\d+)(?P<percent> ?%)?)?"
+)
+
+
+@dataclass(frozen=True)
+class Emotion:
+    """What an `[emotion]` tag says. Words in quotes are a description, and not a name."""
+
+    words: str
+    is_described: bool = False
+    strength: float | None = None
+
+    @classmethod
+    def of(cls, written: str) -> "Emotion":
+        found = _EMOTION.fullmatch(written)
+        assert found
+        strength = float(found["strength"].replace(",", ".")) if found["strength"] else None
+        if strength and found["percent"]:
+            strength /= 100
+        words = found["named"] if found["described"] is None else found["described"]
+        return cls(words.strip('"“” '), found["described"] is not None, strength)
+
+    def __str__(self) -> str:
+        words = f'"{self.words}"' if self.is_described else self.words
+        return words if self.strength is None else f"{words} {self.strength:g}"
 
 
 @dataclass(frozen=True)
@@ -72,9 +101,12 @@ def _pause_ms(value: str) -> int:
 
 
 def _name(kind: str, value: str) -> str | None:
-    if not (name := value.strip('"“” ')):
+    emotion = Emotion.of(value) if kind == "emotion" else None
+    if emotion and not 0 <= (emotion.strength or 0) <= 1:
+        raise _refusal(f"[emotion {value}] needs a strength from 0 to 1, such as 0.4.")
+    if not (name := emotion.words if emotion else value.strip('"“” ')):
         raise _refusal(f"[{kind}] needs a name, as in [{kind} NAME] or [{kind} default].")
-    return None if name.lower() == "default" else name
+    return None if name.lower() == "default" else str(emotion or name)
 
 
 def _refusal(message: str) -> InvalidInput:

@@ -21,7 +21,8 @@ from voicebooth.studio.storage.sound_files import is_as_written, is_whole_wav, r
 
 _MOST_NAMED = 10
 _RESTORE = "Stop Voicebooth, move the data folder away, and put a backup in its place."
-_VERSIONS = f"""SELECT {VERSION_FILE}, take_id, position, number = chosen, person,
+_VERSIONS = f"""SELECT {VERSION_FILE}, take_id, coalesce(place, position),
+    number = chosen AND place IS NOT NULL, person,
     samples, checksum, instr(findings, '"silent"')
     FROM versions JOIN segments USING (take_id, position) JOIN takes ON id = take_id
     WHERE NOT instr(findings, '"incomplete"')"""

@@ -17,6 +17,7 @@ from voicebooth.models.outside import OutsideRequest
 from voicebooth.models.request import OmniRequest, SpeechRequest
 from voicebooth.runtime.base import Waiting
 from voicebooth.studio.checks import Doubt
+from voicebooth.studio.directing import update
 from voicebooth.studio.order import Order
 from voicebooth.studio.retries import Retries
 from voicebooth.studio.studio import Studio
@@ -149,10 +150,15 @@ class LocalSynthesizer:
         finally:
             await self._discard(job.take)
 
-    async def resume(self, take_id: str) -> Sound:
-        """Finish a take of the library's. The segments that it has are left alone."""
-        job = self.studio.resume(self.person, take_id)
+    async def resume(self, take_id: str, text: str | None = None) -> Sound:
+        """Finish a take of the library's, or have it follow `text`. It keeps what still holds."""
+        if text is None:
+            job = self.studio.resume(self.person, take_id)
+        else:
+            job = await update(self.studio, self.person, take_id, text)
         missing = [part for part in job.take.parts if not part.is_made]
+        if text is not None:
+            self.on_note(f"Making {len(missing)} of {len(job.take.parts)} segments.")
         await self._followed(job)
         return await self._mended(job.take, missing, CheckOptions())
 

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, chain, repeat
 
 from voicebooth.core.errors import InvalidInput
 from voicebooth.core.text import spoken_length, without_markup
@@ -25,6 +25,7 @@ class Cue:
     start_s: float
     end_s: float
     text: str
+    speaker: str = ""
 
 
 def captions(cues: Iterable[Cue], format: str) -> str:
@@ -35,7 +36,8 @@ def captions(cues: Iterable[Cue], format: str) -> str:
     for number, cue in enumerate(chain.from_iterable(map(_readable, cues)), 1):
         times = f"{_time(cue.start_s)} --> {_time(cue.end_s)}"
         if format == "vtt":
-            blocks.append(f"{times}\n{html.escape(_wrapped(cue.text), quote=False)}\n")
+            voice = f"<v {html.escape(cue.speaker, quote=False)}>" if cue.speaker else ""
+            blocks.append(f"{times}\n{voice}{html.escape(_wrapped(cue.text), quote=False)}\n")
         else:
             text = _SRT_MARKUP.sub("\\g<0>\u2060", _wrapped(cue.text))
             blocks.append(f"{number}\n{times.replace('.', ',')}\n{text}\n")
@@ -46,7 +48,7 @@ def _readable(cue: Cue) -> Iterator[Cue]:
     parts = list(_parts(" ".join(without_events(without_markup(cue.text)).split())))
     marks = [0, *accumulate(map(spoken_length, parts))]
     times = [cue.start_s + (cue.end_s - cue.start_s) * mark / max(1, marks[-1]) for mark in marks]
-    return map(Cue, times, times[1:], parts)
+    return map(Cue, times, times[1:], parts, repeat(cue.speaker))
 
 
 def _parts(text: str) -> Iterator[str]:

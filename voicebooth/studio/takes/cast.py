@@ -1,14 +1,15 @@
 """From an order's settings to the request for each segment, with names and ids looked up."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 from voicebooth.core.errors import Forbidden, InvalidInput, TooLarge
 from voicebooth.core.people import Person
 from voicebooth.core.settings import Settings
-from voicebooth.core.text import spoken_length
+from voicebooth.core.text import spoken_length, without_markup
 from voicebooth.facts import language_name
 from voicebooth.models import models_that
 from voicebooth.models.request import SpeechRequest
@@ -17,6 +18,7 @@ from voicebooth.reading.spelling import SPELT_LANGUAGES
 from voicebooth.reading.stage import Reading
 from voicebooth.studio.catalogue import voices_of
 from voicebooth.studio.script.reading import Script, Segment, read_script
+from voicebooth.studio.script.tags import Emotion
 from voicebooth.studio.takes.take import Speaker
 from voicebooth.studio.voices.clip_store import Clip, ClipStore
 
@@ -101,6 +103,12 @@ class Cast:
             "as typed."
             for language in sorted(asked - {*SPELT_LANGUAGES, "zhen"})
         )
+        strengths = (Emotion.of(emotion).strength for _, emotion in script.switches if emotion)
+        if not self._kind.has_emotion_strength and any(each is not None for each in strengths):
+            script.warnings.append(
+                f"{self._preset.title} has no strength for an emotion, so the number is left out. "
+                'Say it in words, as in [emotion "slightly angry"].'
+            )
         return script
 
     def request(self, segment: Segment, seed: int | None) -> SpeechRequest:
@@ -119,6 +127,15 @@ class Cast:
         probe = self._probes[segment.voice, segment.emotion]
         request = probe.model_copy(update={"text": segment.text})
         return spoken_length(self._reading(segment, request).text)
+
+    def pronunciations_in(self, segment: Segment) -> tuple[Pronunciation, ...]:
+        """The entries that its reading would use."""
+        if not self._listed.apply(unicodedata.normalize("NFC", without_markup(segment.text)))[1]:
+            return ()
+        probe = self._probes[segment.voice, segment.emotion]
+        return self._reading(
+            segment, probe.model_copy(update={"text": segment.text})
+        ).pronunciations
 
     def pronounced(self, text: str) -> str:
         return self._listed.apply(text)[0]
@@ -165,7 +182,7 @@ class Cast:
                 f"or use {models_that(lambda kind: kind.switches_emotion())}.",
                 param="text",
             )
-        return self._kind.with_emotion(fields, emotion) if emotion else fields
+        return self._kind.directed(fields, *astuple(Emotion.of(emotion))) if emotion else fields
 
     def _looked_up(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         fields = {name: value for name, value in settings.items() if value not in (None, "")}

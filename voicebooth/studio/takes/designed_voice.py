@@ -17,14 +17,15 @@ def opening(take: Take) -> tuple[list[Part], Part | None]:
     """The first parts in the take's own voice, up to five seconds' worth, in their first versions.
 
     A heading alone is too short to clone well, so the reference grows until it is long enough.
-    First versions are always kept, so a remake never changes it. If it cannot be settled until
-    another part is made, that part comes second in the result.
+    First versions are always kept, so no remake or update changes it. If it cannot be settled
+    until another part is made, that part comes second in the result.
     """
     limits = get_preset(take.model).reference
     longest_s = limits.longest_s if limits else float("inf")
     parts: list[Part] = []
     total_s = 0.0
-    for part in take.parts:
+    retired = [part for part in take.retired if part.versions and part.versions[0].is_whole]
+    for part in sorted(take.parts + retired, key=lambda part: part.key):
         if total_s >= _ENOUGH_S:
             break
         # No work will mend a first version that is damaged and not about to be made again.

@@ -12,14 +12,14 @@ from voicebooth.facts import get_preset
 from voicebooth.studio.audio.encode import synthetic_speech_tags
 from voicebooth.studio.audio.finish import AS_MADE
 from voicebooth.studio.takes.captions import Cue, captions
-from voicebooth.studio.takes.take import Take, TakeSummary
+from voicebooth.studio.takes.take import Part, Take, TakeSummary
 from voicebooth.studio.takes.take_store import TakeStore
 from voicebooth.studio.takes.timeline import Timeline
 
 AUDIO_FORMATS = ("wav", "flac", "mp3", "opus")
 CAPTION_FORMATS = ("srt", "vtt")
 
-_WORDS_IN_NAME = 6
+_LONGEST_SLUG_BYTES = 180
 
 
 def speaker_title(take: Take | TakeSummary) -> str:
@@ -49,8 +49,15 @@ def export_captions(take: Take, caption_format: str) -> str:
 
 
 def cues_of(take: Take) -> list[Cue]:
+    """A dialogue's cues name their speakers."""
+
+    def name(part: Part) -> str:
+        speaker = take.speaker_of(part)
+        return speaker.name if speaker else speaker_title(take)
+
+    is_dialogue = len({*map(name, take.parts)}) > 1
     return [
-        Cue(start / take.rate_hz, end / take.rate_hz, part.text)
+        Cue(start / take.rate_hz, end / take.rate_hz, part.text, name(part) * is_dialogue)
         for part, start, end in take.spans()
         if part.is_made
     ]
@@ -69,7 +76,13 @@ def format_to_write(path: Path, formats: tuple[str, ...]) -> str:
 
 
 def file_stem(take: Take) -> str:
-    """Letters, digits and hyphens only, whatever the text held. An unfinished take says so."""
+    """No two takes share one, unless they were given one name. An unfinished take says so."""
     opening = take.parts[0].text[:48] if take.parts else ""
-    words = regex.findall(r"[\p{L}\p{M}\p{N}]+", f"{take.engine} {opening}".lower())
-    return "-".join(words[:_WORDS_IN_NAME] + ["incomplete"] * (take.status != "finished"))
+    stem = slug(take.name, 20) if take.name else f"{slug(f'{take.engine} {opening}')}-{take.id[:6]}"
+    return stem + "-incomplete" * (take.status != "finished")
+
+
+def slug(text: str, most_words: int = 6) -> str:
+    """Letters, digits and hyphens only, whatever the text held."""
+    words = regex.findall(r"[\p{L}\p{M}\p{N}]+", text.lower())[:most_words]
+    return "-".join(words).encode()[:_LONGEST_SLUG_BYTES].decode(errors="ignore") or "take"

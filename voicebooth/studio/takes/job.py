@@ -175,7 +175,7 @@ class Job:
 
     async def _make(self, part: Part, seed: int | None) -> None:
         self._in_hand[part.position] = part
-        self._taken_up.add(part.position)
+        self._taken_up.add(part.key)
         try:
             async with self._places:
                 request = await self._in_one_voice(part, self._cast.request(part.wanted, seed))
@@ -193,9 +193,9 @@ class Job:
 
         def is_settled() -> bool:
             awaited = opening(self.take)[1]
-            if awaited is None or awaited.position not in self._taken_up:
+            if awaited is None or awaited.key not in self._taken_up:
                 return True
-            return awaited.position >= part.position
+            return awaited.key >= part.key
 
         await self._audience.until(is_settled)
         if not (parts := opening(self.take)[0]):

@@ -118,5 +118,5 @@ class Ledger:
 
     def _plan_one(self) -> bool:
         if segment := next(self._unplanned, None):
-            self.take.parts.append(Part(len(self.take.parts), segment))
+            self.take.parts.append(Part(place := len(self.take.parts), segment, place))
         return segment is not None

@@ -43,7 +43,7 @@ class Maker:
             raise
         finally:
             version.growing = False
-            part.waiting = part.edit = None
+            part.waiting = None
 
     async def _record(self, part: Part, version: Version, request: SpeechRequest) -> bool:
         began, cut_off = time.monotonic(), False

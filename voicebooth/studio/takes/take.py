@@ -40,7 +40,7 @@ class Version:
     growing: bool = False
     # None for a version that was made before this was recorded.
     reading: Reading | None = None
-    # Its words, where the segment was edited.
+    # Its words, where an earlier release made it from other words than its segment's.
     text: str | None = None
     # The CRC-32 of its file, unless it was made before this was recorded.
     checksum: int | None = None
@@ -55,17 +55,16 @@ class Version:
 
 @dataclass
 class Part:
-    """A segment in its place in a take."""
+    """A segment in its place in a take. `key` names its rows and files, wherever it is moved."""
 
     position: int
     segment: Segment
+    key: int
     versions: list[Version] = field(default_factory=list)
     chosen: int | None = None
     waiting: Waiting | None = None
     # What was heard of it before, while a resumed take has nothing yet to put in its place.
     _fragment: Version | None = None
-    # Other words for the version that is about to be made.
-    edit: str | None = None
 
     @property
     def text(self) -> str:
@@ -75,16 +74,17 @@ class Part:
     @property
     def wanted(self) -> Segment:
         """The segment as its next version is to say it."""
-        return replace(self.segment, text=self.edit or self.text)
+        before = self.heard or self._fragment
+        return replace(self.segment, text=(before and before.text) or self.segment.text)
 
     def set_fragment_aside(self) -> None:
         """An unfinished or damaged version is made again in its own place, with its own words."""
         if self.heard and not self.is_made:
-            self._fragment, self.edit, self.chosen = self.heard, self.heard.text, None
+            self._fragment, self.chosen = self.heard, None
 
     def restore_fragment(self) -> None:
         if self._fragment and self.chosen is None:
-            self.chosen, self.edit = self._fragment.number, None
+            self.chosen = self._fragment.number
         self._fragment = None
 
     def begin(self, seed: int | None, reading: Reading | None) -> Version:
@@ -163,7 +163,12 @@ class Take:
     starred: bool = False
     first_audio_ms: float | None = None
     working_s: float = 0
+    name: str = ""
+    revision: int = 0
+    can_undo: bool = False
     parts: list[Part] = field(default_factory=list)
+    # Those that an update has taken out.
+    retired: list[Part] = field(default_factory=list)
     # By the name in a [voice NAME] tag, or by "" for the take's own voice.
     speakers: dict[str, Speaker] = field(default_factory=dict)
     # One that is not kept never enters the library, and lasts until it is deleted.
@@ -183,9 +188,15 @@ class Take:
     @property
     def heard_seed(self) -> int | None:
         """The seed that gives what is heard. There is none once some segments were remade."""
+        if self.can_undo:
+            return None
         heard = [(part.heard.seed, part.position) for part in self.parts if part.heard]
         seeds = {(seed - place) % (MAX_SEED + 1) for seed, place in heard if seed is not None}
         return None if len(seeds) > 1 else next(iter(seeds), self.seed)
+
+    def speaker_of(self, part: Part) -> Speaker | None:
+        tag = part.segment.voice
+        return self.speakers.get(tag or "", Speaker(tag, tag) if tag else None)
 
     def samples_in(self, pause_ms: int) -> int:
         return round(pause_ms * self.rate_hz / 1000)
@@ -224,12 +235,13 @@ class Take:
     @property
     def audio_bytes(self) -> int:
         """On the disk, counting every version."""
-        return SAMPLE_BYTES * sum(version.samples for p in self.parts for version in p.versions)
+        parts = (*self.parts, *self.retired)
+        return SAMPLE_BYTES * sum(version.samples for part in parts for version in part.versions)
 
     @property
     def real_time_factor(self) -> float | None:
         """Seconds of work for each second of speech, counting every version."""
-        samples = sum(version.samples for part in self.parts for version in part.versions)
+        samples = self.audio_bytes / SAMPLE_BYTES
         return self.working_s * self.rate_hz / samples if samples and self.working_s else None
 
 
@@ -245,4 +257,5 @@ class TakeSummary:
     starred: bool
     duration_s: float
     opening: str
-    voices: tuple[str, ...] = field(default=(), kw_only=True)
+    name: str
+    voices: tuple[str, ...]

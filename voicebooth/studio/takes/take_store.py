@@ -5,7 +5,8 @@ import os
 import shutil
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -14,8 +15,9 @@ import psutil
 from pydantic import TypeAdapter
 
 from voicebooth.core.audio import SAMPLE_BYTES, Audio
-from voicebooth.core.errors import Conflict, NotFound, StorageFull
+from voicebooth.core.errors import Conflict, InvalidInput, NotFound, StorageFull
 from voicebooth.core.people import Person
+from voicebooth.facts import all_presets
 from voicebooth.reading.stage import Reading
 from voicebooth.studio.checks import Finding
 from voicebooth.studio.script.reading import Segment
@@ -35,23 +37,29 @@ from voicebooth.studio.takes.take import (
 )
 
 _OPENING_CHARS = 240
+_LONGEST_NAME = 80
 _PLAIN = ("id", "person", "created_at", "engine", "model", "licence", "rate_hz", "seed", "text")
+_READ_AS_THEY_ARE = (*_PLAIN, "name", "revision")
 # The column is written when a take ends. Until then, add up what has been made.
 _DURATION = """CASE status WHEN 'running'
-    THEN (SELECT total(samples) FROM versions WHERE take_id = takes.id AND number = 0) / rate_hz
+    THEN (SELECT total(samples) / rate_hz + total(pause_before_ms + pause_after_ms) / 1000
+        FROM versions JOIN segments USING (take_id, position)
+        WHERE take_id = takes.id AND number = chosen AND place IS NOT NULL)
     ELSE duration_s END"""
 _TEXT = "coalesce(edited_text, text)"
 _VOICES = "(SELECT json_group_array(DISTINCT name) FROM speakers WHERE take_id = takes.id)"
 _NAMES = "(SELECT group_concat(name, ' ') FROM speakers WHERE take_id = takes.id)"
-_SEARCHED = f"{_TEXT} || ' ' || engine || ' ' || coalesce({_NAMES}, '')"
+_SEARCHED = f"{_TEXT} || ' ' || name || ' ' || engine || title(model) || coalesce({_NAMES}, '')"
 _DELETE = "DELETE FROM takes WHERE id = ?"
 _OUTCOME = ("error", "first_audio_ms", "working_s")
 _READING = TypeAdapter(Reading)
 # Any work on a take changes one of these.
-_STANDING = ("status", "pid", "pid_started_at", "working_s")
+_STANDING = ("status", "pid", "pid_started_at", "working_s", "revision")
 _WHOLE_AND_HEARD = f"""SELECT position, number, samples FROM versions
-    JOIN segments USING (take_id, position)
-    WHERE take_id = ? AND number = chosen AND NOT instr(findings, '"{INCOMPLETE.kind}"')"""
+    JOIN segments USING (take_id, position) WHERE take_id = ?1 AND place IS NOT NULL
+    AND number = chosen AND NOT instr(findings, '"{INCOMPLETE.kind}"')"""
+_IS_ALL_MADE = f"""SELECT count(place) = (SELECT count(*) FROM ({_WHOLE_AND_HEARD}))
+    FROM segments WHERE take_id = ?1"""
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,7 @@ class TakeFiles:
     folder: Path
 
     def path(self, take: Take, part: Part, version: Version) -> Path:
-        return _file(self.folder, take.id, part.position, version.number)
+        return _file(self.folder, take.id, part.key, version.number)
 
 
 class TakeStore:
@@ -114,15 +122,7 @@ class TakeStore:
         def insert(db: sqlite3.Connection) -> None:
             db.execute(f"INSERT INTO takes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
             db.executemany("INSERT INTO take_clips VALUES (?, ?)", clips)
-            db.executemany(
-                "INSERT INTO segments VALUES (:take, :position, :text, :pause_before_ms,"
-                " :pause_after_ms, :voice, :emotion, NULL, :language)",
-                [asdict(p.segment) | {"take": take.id, "position": p.position} for p in take.parts],
-            )
-            db.executemany(
-                "INSERT INTO speakers VALUES (?, ?, ?, ?)",
-                [(take.id, tag, who.voice, who.name) for tag, who in take.speakers.items()],
-            )
+            self.write_script(db, take)
 
         self._database.change(insert)
         self.scratch.clear("take", take.id)
@@ -132,15 +132,37 @@ class TakeStore:
         if not take.kept:
             return
         with self._database.writing() as db:
-            row = db.execute("SELECT * FROM takes WHERE id = ?", (take.id,)).fetchone()
-            if row is None:
-                raise no_such_take()
-            if _standing(row) != take.read_as:
-                raise Conflict(
-                    "Another Voicebooth process has just taken this take up. Wait for it to end."
-                )
+            _require_as_read(db, take)
             _update(db, take, {"status": "running", "error": None, **_this_process()})
         self._unsaved.pop(take.id, None)
+
+    @contextmanager
+    def rearranging(self, take: Take) -> Iterator[sqlite3.Connection]:
+        """One transaction in which a take at rest gets other segments."""
+        with self._database.writing() as db:
+            _require_as_read(db, take)
+            yield db
+            is_made = all(part.is_made or part.is_damaged for part in take.parts)
+            status = {"status": "finished" if is_made else "stopped", "error": None}
+            _update(db, take, _as_heard(take) | status | {"revision": take.revision + 1})
+
+    @staticmethod
+    def write_script(db: sqlite3.Connection, take: Take) -> None:
+        """Its segments, without their versions, and its speakers."""
+        db.executemany(
+            "INSERT INTO segments VALUES (:take, :key, :text, :pause_before_ms, :pause_after_ms,"
+            " :voice, :emotion, NULL, :language, :place) ON CONFLICT DO UPDATE SET"
+            " (text, pause_before_ms, pause_after_ms, voice, emotion, place)"
+            " = (:text, :pause_before_ms, :pause_after_ms, :voice, :emotion, :place)",
+            [
+                asdict(part.segment) | {"take": take.id, "key": part.key, "place": part.position}
+                for part in take.parts
+            ],
+        )
+        db.executemany(
+            "INSERT INTO speakers VALUES (?, ?, ?, ?)",
+            [(take.id, tag, who.voice, who.name) for tag, who in take.speakers.items()],
+        )
 
     def clip_ids(self, take: Take) -> set[str]:
         with self._database.reading() as db:
@@ -159,7 +181,7 @@ class TakeStore:
     def save_part(self, take: Take, part: Part) -> None:
         if not take.kept:
             return
-        key = (take.id, part.position)
+        key = (take.id, part.key)
         rows = [(*key, *_version_row(version)) for version in part.versions if not version.growing]
 
         def replace(db: sqlite3.Connection) -> None:
@@ -185,7 +207,7 @@ class TakeStore:
         row |= {"status": status, **_this_process()}
         self._database.change(lambda db: _update(db, take, row))
         # Whoever followed the job may begin more work on this very object.
-        take.read_as = _standing(row)
+        take.read_as = _standing(row | {"revision": take.revision})
 
     def save_later(self, take: Take, save: Callable[[], None]) -> None:
         """`save` has met a full disk. It is tried again whenever the library is read."""
@@ -214,7 +236,7 @@ class TakeStore:
             take = self._read(person, take_id)
         except (ValueError, LookupError, TypeError) as error:
             raise database_damaged(self._database.path, "a take's rows make no sense") from error
-        for part in take.parts:
+        for part in (*take.parts, *take.retired):
             for version in part.versions:
                 compare_with_file(version, self.path(take, part, version))
             if verify and (heard := part.heard) and heard.is_whole:
@@ -233,13 +255,17 @@ class TakeStore:
             ).fetchone()
             if row is None:
                 raise no_such_take()
+            parts, retired = _parts(db, take_id)
+            layouts = db.execute("SELECT 1 FROM layouts WHERE take_id = ?", (take_id,))
             return Take(
-                **{name: row[name] for name in _PLAIN + _OUTCOME},
+                **{name: row[name] for name in _READ_AS_THEY_ARE + _OUTCOME},
                 settings=json.loads(row["settings"]),
                 warnings=json.loads(row["warnings"]),
-                status=self._status(row),
+                status=self._status(db, row),
                 starred=bool(row["starred"]),
-                parts=_parts(db, take_id),
+                can_undo=bool(layouts.fetchone()),
+                parts=parts,
+                retired=retired,
                 speakers=_speakers(db, take_id),
                 read_as=_standing(row),
             )
@@ -260,8 +286,9 @@ class TakeStore:
         conditions += f" AND instr(casefold({_SEARCHED}), ?)" * len(words)
         with self._database.reading() as db:
             db.create_function("casefold", 1, str.casefold, deterministic=True)
+            db.create_function("title", 1, _spaced_title, deterministic=True)
             rows = db.execute(
-                "SELECT id, created_at, engine, model, status, pid, pid_started_at, starred,"
+                "SELECT id, created_at, engine, model, status, pid, pid_started_at, starred, name,"
                 f" {_DURATION} AS duration_s, {_VOICES} AS voices,"
                 f" substr({_TEXT}, 1, {_OPENING_CHARS}) AS opening FROM takes"
                 f" WHERE person = ? AND created_at < ?{conditions}"
@@ -271,9 +298,20 @@ class TakeStore:
             return [self._summary(db, row) for row in rows]
 
     def star(self, person: Person, take_id: str, starred: bool) -> None:
+        self._label(person, take_id, "starred", starred)
+
+    def rename(self, person: Person, take_id: str, name: str) -> None:
+        """With an empty name it goes by its text again."""
+        if len(name := " ".join(name.split())) > _LONGEST_NAME or not name.isprintable():
+            raise InvalidInput(
+                f"A take's name is text of up to {_LONGEST_NAME} characters.", param="name"
+            )
+        self._label(person, take_id, "name", name)
+
+    def _label(self, person: Person, take_id: str, column: str, value: object) -> None:
         with self._database.writing() as db:
-            query = "UPDATE takes SET starred = ? WHERE id = ? AND person = ?"
-            if not db.execute(query, (starred, take_id, person.id)).rowcount:
+            query = f"UPDATE takes SET {column} = ? WHERE id = ? AND person = ?"
+            if not db.execute(query, (value, take_id, person.id)).rowcount:
                 raise no_such_take()
 
     def delete(self, person: Person, take_id: str) -> None:
@@ -308,7 +346,7 @@ class TakeStore:
         return take if take and take.person == person.id else None
 
     def _summary(self, db: sqlite3.Connection, row: sqlite3.Row) -> TakeSummary:
-        fields, status = dict(row), self._status(row)
+        fields, status = dict(row), self._status(db, row)
         if status != "running" and damaged_segments(db, self._folder, row["id"]):
             status = "damaged"
         fields.update(status=status, starred=bool(row["starred"]))
@@ -316,14 +354,17 @@ class TakeStore:
         del fields["pid"], fields["pid_started_at"]
         return TakeSummary(**fields)
 
-    def _status(self, row: sqlite3.Row) -> Status:
+    def _status(self, db: sqlite3.Connection, row: sqlite3.Row) -> Status:
         """A row that says `running` is believed only while the process that wrote it is at it."""
         status: Status = row["status"]
         if status != "running":
             return status
         ours = row["pid"] == os.getpid()
         alive = self._is_live(row["id"]) if ours else _still_runs(row["pid"], row["pid_started_at"])
-        return status if alive else "interrupted"
+        if alive:
+            return status
+        # What was cut short may have been only a remake.
+        return "finished" if db.execute(_IS_ALL_MADE, (row["id"],)).fetchone()[0] else "interrupted"
 
 
 def damaged_segments(db: sqlite3.Connection, folder: Path, take_id: str) -> list[int]:
@@ -339,12 +380,27 @@ def _file(folder: Path, take_id: str, position: int, number: int) -> Path:
     return folder / f"{take_id}/{position}-{number}.pcm"
 
 
+def _spaced_title(model: str) -> str:
+    preset = all_presets().get(model)
+    return f" {preset.title} " if preset else " "
+
+
+def _require_as_read(db: sqlite3.Connection, take: Take) -> None:
+    row = db.execute("SELECT * FROM takes WHERE id = ?", (take.id,)).fetchone()
+    if row is None:
+        raise no_such_take()
+    if _standing(row) != take.read_as:
+        raise Conflict(
+            "Another Voicebooth process has just taken this take up. Wait for it to end."
+        )
+
+
 def _standing(row: sqlite3.Row | dict[str, object]) -> tuple[object, ...]:
     return tuple(row[name] for name in _STANDING)
 
 
 def _as_heard(take: Take) -> dict[str, object]:
-    heard = text_as_heard(take)
+    heard = text_as_heard(take, renamed=False)
     edited_text = None if heard == take.text else heard
     return {"duration_s": take.undamaged_duration_s, "edited_text": edited_text}
 
@@ -371,18 +427,20 @@ def _still_runs(pid: int, started_at: float) -> bool:
         return False
 
 
-def _parts(db: sqlite3.Connection, take_id: str) -> list[Part]:
-    parts = [
-        Part(position, Segment(*segment), chosen=chosen)
-        for position, chosen, *segment in db.execute(
-            "SELECT position, chosen, text, pause_before_ms, pause_after_ms, voice, emotion,"
-            " language FROM segments WHERE take_id = ? ORDER BY position",
+def _parts(db: sqlite3.Connection, take_id: str) -> tuple[list[Part], list[Part]]:
+    """Those that are in the take, and those that have been taken out."""
+    parts = {
+        key: Part(-1 if place is None else place, Segment(*segment), key, chosen=chosen)
+        for key, place, chosen, *segment in db.execute(
+            "SELECT position, place, chosen, text, pause_before_ms, pause_after_ms, voice, emotion,"
+            " language FROM segments WHERE take_id = ? ORDER BY place",
             (take_id,),
         )
-    ]
+    }
     for row in db.execute("SELECT * FROM versions WHERE take_id = ? ORDER BY number", (take_id,)):
         parts[row["position"]].versions.append(_version(row))
-    return parts
+    retired = sum(part.position < 0 for part in parts.values())
+    return list(parts.values())[retired:], list(parts.values())[:retired]
 
 
 def _speakers(db: sqlite3.Connection, take_id: str) -> dict[str, Speaker]:

@@ -118,11 +118,15 @@ class Voices:
             raise name_taken(name)
         return name
 
-    async def save(self, person: Person, clip_id: str, name: str, transcript: str | None) -> Clip:
-        """Keep a copy of a clip as a named voice."""
+    async def save(
+        self, person: Person, clip_id: str, name: str, transcript: str | None, *, over: bool = False
+    ) -> Clip:
+        """Keep a copy of a clip as a named voice, and with `over`, in place of one of that name."""
 
         def copy() -> Clip:
-            checked = self.check_new(person, name)
+            old = self.store.find(person, name) if over else None
+            old = old if old and old.name and old.person == person.id else None
+            checked = str(old.name) if old else self.check_new(person, name)
             clip = self.store.get(person, clip_id)
             if clip.person != person.id and not clip.is_example:
                 # A copy would outlast the owner's choice to share it.
@@ -137,13 +141,13 @@ class Voices:
                 person=person.id,
                 created_at=time.time(),
                 name=checked,
-                shared=False,
+                shared=bool(old and old.shared),
                 recording_id=clip.recording_id if clip.person == person.id else None,
                 transcript=_checked_transcript(
                     clip.transcript if transcript is None else transcript
                 ),
             )
-            self.store.add(voice, self.store.audio(clip, longest_reference_s()))
+            self.store.add(voice, self.store.audio(clip, longest_reference_s()), over=old)
             return voice
 
         return await self._stored(person, copy)

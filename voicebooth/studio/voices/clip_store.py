@@ -133,7 +133,8 @@ class ClipStore:
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(file, path)
 
-    def add(self, clip: Clip, audio: Audio) -> None:
+    def add(self, clip: Clip, audio: Audio, *, over: Clip | None = None) -> None:
+        """The voice that it goes `over` becomes an unsaved clip, which its takes go on using."""
         row = asdict(clip) | {
             "notes": json.dumps(clip.notes),
             "name_key": clip.name and name_key(clip.name),
@@ -142,6 +143,12 @@ class ClipStore:
         try:
             write_flac(self._path(clip.id), audio)
             with self._database.writing() as db:
+                if over:
+                    db.execute(
+                        "UPDATE clips SET name = NULL, name_key = NULL, shared = 0, label = ?,"
+                        " created_at = ? WHERE id = ?",
+                        (f"{over.name}, before it was replaced", time.time(), over.id),
+                    )
                 db.execute(f"INSERT INTO clips ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
         except BaseException as error:
             is_new = self._scratch.has_note("recording", str(clip.recording_id))
@@ -284,7 +291,7 @@ def _examples() -> dict[str, Clip]:
 
 def name_taken(name: str | None) -> Conflict:
     return Conflict(
-        f"You already have a voice called {name!r}. Choose another name, or remove that one first.",
+        f"You already have a voice called {name!r}. Choose another name.",
         param="name",
     )
 

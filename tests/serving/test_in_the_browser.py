@@ -51,7 +51,7 @@ def test_a_mode_plays_the_samples_that_the_engine_made(booth, engine, model, mod
 @pytest.mark.parametrize("model", ["indextts-2"])
 def test_an_emotion_that_is_changed_in_one_line_arrives_for_that_line_alone(booth, engine, model):
     open_model(booth, model)
-    booth.choose("The speaker's clip")
+    booth.choose("Speaker")
     booth.speak("The first line.\n\nThe second line.\n\nThe third line.")
     booth.button("Edit segment 2").click()
     before = len(engine.requests)

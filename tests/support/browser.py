@@ -32,6 +32,7 @@ FEWER_PROCESSES = ["--in-process-gpu", "--enable-features=NetworkServiceInProces
 _NEW_TAKE = re.compile(r"/api/takes(/\w+/again)?$")
 _PLAYED = """() => tapped.map(({samples}) =>
     btoa(Array.from(new Uint8Array(samples.buffer), (b) => String.fromCharCode(b)).join("")))"""
+_NONE_ASKED = "![...document.querySelectorAll('vb-player')].some((player) => player.asked)"
 _idle_profiles = {}
 
 
@@ -151,10 +152,16 @@ class Booth:
     def upload(self, path):
         self.panel.locator("vb-clip:visible input[type=file]").first.set_input_files(path)
 
+    def wait_for_reply(self):
+        """Until the server has accepted a new take, the player keeps the old one."""
+        self.page.wait_for_function(_NONE_ASKED)
+
     def wait_for_sound(self):
+        self.wait_for_reply()
         self.page.wait_for_function("tapped.length > 0")
 
     def wait_until_made(self):
+        self.wait_for_reply()
         expect(self.button("Another take")).to_be_visible()
 
     def wait_until_played(self):

@@ -65,7 +65,7 @@ def test_a_draft_outlasts_a_reload_and_whatever_replaces_it(booth, app, tmp_path
 
     (tmp_path / "big.txt").write_text("a" * 2_000_000)
     booth.panel.get_by_label("Open a file").set_input_files(tmp_path / "big.txt")
-    expect(booth.panel).to_contain_text("the limit of 1 MB")
+    expect(booth.panel).to_contain_text("1 MB at most")
     expect(booth.tab("Compare").box("Text")).to_have_value("Compare this.")
     expect(booth.panel.get_by_label("Model").first).to_have_value("gepard")
     expect(booth.tab("Listening tests").box("Title")).to_have_value("My test")

@@ -27,7 +27,7 @@ def test_the_samples_played_and_downloaded_are_the_samples_sent(booth, engines):
     expect(figure(booth, "First sound")).to_have_text(re.compile(r"\d (ms|s)$"))
     expect(figure(booth, "Real-time factor")).to_have_text(re.compile(r"\d\.\d\d"))
     wav = booth.download("WAV")
-    assert wav.suggested_filename == "breeze-tts-2-the-ferry-leaves.wav"
+    assert re.fullmatch(r"breeze-tts-2-the-ferry-leaves-\w{6}\.wav", wav.suggested_filename)
     assert np.array_equal(soundfile.read(wav.path(), dtype="int16")[0], sent.samples)
     with av.open(booth.download("Opus").path()) as opus:
         assert opus.streams.audio[0].codec.canonical_name == "opus"

@@ -22,7 +22,7 @@ _MEANINGS = {
 EVENT_WORDS = "|".join(_MEANINGS.values())
 _WORDS = "|".join(f"(?P<{meaning}>{words})" for meaning, words in _MEANINGS.items())
 # An adverb may say how, as in [laughs softly].
-_WRITTEN = rf"(?i:(?:[\[(（【]|<\|?) ?(?:{_WORDS})(?: [a-z]{{2,12}}ly)? ?(?:[\])）】]|[/|]?>))"
+WRITTEN_EVENT = rf"(?i:(?:[\[(（【]|<\|?) ?(?:{_WORDS})(?: [a-z]{{2,12}}ly)? ?(?:[\])）】]|[/|]?>))"
 _HAN = regex.compile(r"\p{Han}")
 
 
@@ -30,7 +30,7 @@ _HAN = regex.compile(r"\p{Han}")
 def event_pattern() -> regex.Pattern[str]:
     """An added model may perform events that are not listed here."""
     own = (regex.escape(form) for preset in all_presets().values() for form in preset.vocal_events)
-    return regex.compile("|".join([_WRITTEN, *own]))
+    return regex.compile("|".join([WRITTEN_EVENT, *own]))
 
 
 def meaning_of(event: str) -> str:

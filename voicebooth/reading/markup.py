@@ -7,7 +7,7 @@ import regex
 
 from voicebooth.core.text import PHONEMES, PRONUNCIATION_MARKUP, WORD_WITH_PHONEMES, without_markup
 from voicebooth.facts.schema import Preset
-from voicebooth.reading.events import event_pattern
+from voicebooth.reading.events import WRITTEN_EVENT
 from voicebooth.reading.pinyin import PINYIN
 
 _DOUBLE_BRACKETS = regex.compile(r"\[{2,}|\]{2,}")
@@ -15,8 +15,13 @@ _PHONEMES = regex.compile(PHONEMES.pattern)
 
 
 @cache
-def markup(*, pinyin: bool = False) -> regex.Pattern[str]:
-    kinds = [PRONUNCIATION_MARKUP.pattern, PHONEMES.pattern, event_pattern().pattern]
+def markup(*, pinyin: bool = False, events: tuple[str, ...] = ()) -> regex.Pattern[str]:
+    kinds = [
+        PRONUNCIATION_MARKUP.pattern,
+        PHONEMES.pattern,
+        WRITTEN_EVENT,
+        *map(regex.escape, events),
+    ]
     return regex.compile("|".join(kinds + [PINYIN.pattern] * pinyin))
 
 

@@ -39,7 +39,7 @@ def read(
         return said
 
     text = without_foreign_markup(unicodedata.normalize("NFC", text), preset)
-    text = around(markup(), pronounce, text)
+    text = around(markup(events=preset.vocal_events), pronounce, text)
     if spell and foreign and foreign not in SPELT_LANGUAGES:
         text = around(markup(), lambda stretch: spell_numbers(stretch, foreign), text)
     elif spell:

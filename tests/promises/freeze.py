@@ -126,7 +126,10 @@ async def _make_takes(client, clip_id):
     await _speak(client, "gepard", "Hello.", VISITOR)
     await client.post("/v1/audio/pronunciations", json={"word": "Niamh", "say": "Neev"})
     edited = await _speak(client, "gepard", "Ann.")
-    await client.post(f"{edited}/segments/0/remake", json={"text": "Niamh."})
+    if (await client.post(f"{edited}/update", json={"text": "Niamh."})).is_error:
+        await client.post(f"{edited}/segments/0/remake", json={"text": "Niamh."})
+    await client.get(f"{edited}/stream")
+    await client.put(f"{edited}/name", json={"name": "Mended"})
     await _speak(client, "indextts-2", "Oh.", voice="Zoë’s uncle", emotion="sad")
 
 

@@ -180,7 +180,8 @@ async def test_a_designed_voice_holds_when_its_opening_is_rewritten(studio, engi
                 "emotion": "Angry",
                 "strength": 0.4,
             },
-            "# Yes.\n\n[voice piper-john] [emotion Angry 0.4] I did not. [emotion sad] [voice default] Yes.\nThe end.",
+            "# Yes.\n\n[voice piper-john] [emotion Angry 0.4] I did not. "
+            "[emotion sad] [voice default] Yes.\nThe end.",
         ),
         (
             {"position": 2, "text": "Yes. The end.", "emotion": "bitter"},

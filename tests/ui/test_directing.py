@@ -97,7 +97,7 @@ def test_scripts_are_known_in_their_usual_forms_and_prose_is_not(booth):
             "[voice default] He left."
         ),
         "MARA (V.O.)\n(beat)\nWait.\n\nTOM\nNo.": "[pause] [voice mara] Wait.\n\n[voice tom] No.",
-        "小明：你好。\n小红（生气）：走开。": '[voice 小明] 你好。\n[voice 小红] [emotion "生气"] 走开。',
+        "甲：你好。\n乙（怒）：走。": '[voice 甲] 你好。\n[voice 乙] [emotion "怒"] 走。',
         "Note: this is prose.\n\nIt goes on. See https://a.org at 10:30.": None,
         "[voice Ann] Hello: there.\n[voice Bo] Bye.": None,
     }

@@ -48,6 +48,12 @@ def shown(studio):
         ("A diffi-\r\ncult col-\nor, a pho-\nto", "A difficult color, a photo"),
         ("A self-\nmade e-\nmail of COVID-\n19", "A self-made e-mail of COVID-19"),
         ("An Anglo-\nSaxon son-in-\nlaw", "An Anglo-Saxon son-in-law"),
+        (
+            "A long-\nterm in-\nformation-rich GOVERN-\nMENT",
+            "A long-term information-rich GOVERNMENT",
+        ),
+        ("The US² put it³ so.", "The US put it so."),
+        ("<p>Hi.</p><script>go()</script><li>One</li><li>Two</li>", "Hi. |700| One |700| Two"),
         ("Both pre-\nand post-war", "Both pre- and post-war"),
         ("A won\xad\nder\ufffeful day", "A wonderful day"),
         ("It grew.¹ In 1990,² NASA³ saw it¹ twice⁴,⁵.", "It grew. In 1990, NASA saw it twice."),
@@ -73,6 +79,8 @@ async def test_what_nobody_would_read_out_is_left_out(shown, typed, sent):
         "Use items[3], a[0] and grid[1][2]; see [3] for [0, 1] and [sic].",
         "It is 5 km², x², 2ab², 10³, (a+b)², sin²x, E=mc² and 3 miles².",
         "He left (in a hurry) and (laughing matter aside) came back - at last.",
+        "So base² + height² = side², by a chi² test.",
+        "Press [edit] for Data[0], Matrix[2] and children <3 Years old.",
         "R&D; Q&A and &notes; stay.",
         "If x <3 then go, as children <3 years do (see: this).",
         "Take the <Iron Key> to the <break room> now.",
@@ -147,9 +155,22 @@ async def test_a_language_that_the_voice_lacks_is_named_and_keeps_its_numbers(sh
     assert (
         "French" in shown("It is so. " * 200 + "\n\nIl y a 25 personnes dans la salle.", model)[1]
     )
-    for english in ("The café in Los Angeles sold 25 crème brûlée.", "Cirque du Soleil costs 25."):
+    for english in (
+        "The café in Los Angeles sold 25 crème brûlée.",
+        "Cirque du Soleil costs 25.",
+    ):
         sent, warning = shown(english, model)
         assert ("twenty-five" in sent, warning) == (True, "")
+
+
+async def test_a_foreign_time_is_two_numbers_and_no_decimal_loses_its_point(shown):
+    assert "dix trente" in shown("Il est 10:30 et nous sommes dans la salle.", "piper")[0].replace(
+        ":", ""
+    )
+    for english in ("Sauté 2 onions, 10 minutes.", "Déjà vu, part 2, episode 5."):
+        assert " two" in shown(english, "piper")[0]
+    sent, warning = shown('<say-as interpret-as="digits">-1.5</say-as>')
+    assert (sent, "<say-as> digits" in warning) == ("-1.5", True)
 
 
 async def test_every_outside_case_is_right(shown, shared_data):

@@ -82,17 +82,23 @@ def test_no_header_timecode_or_brace_is_spoken(text):
 
 def test_a_cell_is_read_as_the_workbook_shows_it():
     def with_formats(book):
-        for cell, form in {"A2": "000", "B2": "0%", "B3": '"$"0.00'}.items():
+        for cell, form in {"A2": "000", "B2": "0%", "B3": '"$"0.00', "B5": '0"%"'}.items():
             book.active[cell].number_format = form
 
-    rows = [("id", "text", "seed"), (7, 0.5, 12.0), (8, 12.5), (9, date(2027, 5, 3))]
+    rows = [("id", "text", "seed"), (7, 0.5, 12.0), (8, 12.5), (9, date(2027, 5, 3)), (10, 5)]
     data = workbook(rows, change=with_formats)
-    assert lines(data) == [("007", "50%"), ("8", "$12.5"), ("9", "2027-05-03")]
+    assert lines(data) == [("007", "50%"), ("8", "$12.5"), ("9", "2027-05-03"), ("10", "5%")]
     assert list_in(data, "The list").lines[0].seed == 12
 
 
 def test_a_manifests_settings_are_a_lines_settings():
-    row = {"id": 3, "text": "Hi.", "seed": 7, "settings": {"speed": 1.25, "emo_vector": [0.5, 0]}}
+    row = {
+        "id": 3,
+        "text": "Hi.",
+        "seed": 7,
+        "tags": ["x"],
+        "settings": {"speed": 1.25, "emo_vector": [0.5, 0]},
+    }
     [line] = list_in(json.dumps(row).encode(), "The list").lines
     assert (line.id, line.seed, line.settings) == ("3", 7, {"speed": "1.25", "emo_vector": "0.5,0"})
 

@@ -196,10 +196,21 @@ async def test_a_change_to_one_line_is_written_into_the_text(studio, engines, li
     assert [request.text for request in engines[INDEX].requests[3:]] == [line["text"]]
 
 
-async def test_a_line_that_cannot_be_found_as_typed_is_written_out_with_the_rest(studio):
-    take = await make(studio, "gepard", 'Tom &amp; Jo. <break time="2s"/> Bye.')
-    take = await updated(studio, take, "Another draft.", position=0, text="Tom and Ann.")
-    assert take.text == "Tom and Ann. [pause 2000ms] Bye."
+async def test_the_pencil_rewrites_only_its_own_paragraph_and_loses_no_other_edit(studio):
+    typed = "# Notes &amp; more\n\nSee [the docs](https://a.org) today.\n\n- One\n- Two"
+    take = await make(studio, "gepard", typed)
+    with pytest.raises(Conflict, match="Press Update first"):
+        await updated(studio, take, typed.replace("today", "now"), position=1, text="Look.")
+    take = await updated(studio, take, typed.replace("Two", "Three"), position=1, text="Look.")
+    assert take.text == "# Notes &amp; more\n\nLook.\n\n- One\n- Three"
+    take = await updated(studio, take, "Another draft.", position=2, text="First")
+    assert take.text == "# Notes &amp; more\n\nLook.\n\n- First\n- Three"
+
+
+async def test_words_that_a_pause_parted_are_made_as_one_when_it_goes(studio):
+    take = await make(studio, "gepard", "I paid $5 [pause 100ms] million.")
+    take = await updated(studio, take, "I paid $5 million.")
+    assert [part.text for part in take.parts] == ["I paid $5 million."]
 
 
 async def test_an_emotion_has_a_strength_or_a_description_where_the_model_can_follow(

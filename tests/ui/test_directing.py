@@ -98,6 +98,12 @@ def test_scripts_are_known_in_their_usual_forms_and_prose_is_not(booth):
         ),
         "MARA (V.O.)\n(beat)\nWait.\n\nTOM\nNo.": "[pause] [voice mara] Wait.\n\n[voice tom] No.",
         "甲：你好。\n乙（怒）：走。": '[voice 甲] 你好。\n[voice 乙] [emotion "怒"] 走。',
+        "MARA\nI did.\n(quietly)\nTwice.\n\nTOM:\n\nOh.\nMARA: (laughs)": (
+            '[voice mara] I did.\n[voice mara] [emotion "quietly"] Twice.\n\n'
+            "[voice tom] [emotion default] Oh.\n[voice mara] (laughs)"
+        ),
+        "INTRODUCTION\nIt is about bees.\n\nMETHODS\nWe counted.": None,
+        "Step 1: Boil water.\nStep 2: Add pasta.": None,
         "Note: this is prose.\n\nIt goes on. See https://a.org at 10:30.": None,
         "[voice Ann] Hello: there.\n[voice Bo] Bye.": None,
     }

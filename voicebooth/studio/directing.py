@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from voicebooth.core.errors import InvalidInput, NotFound
+from voicebooth.core.errors import Conflict, NotFound
 from voicebooth.core.people import Person
 from voicebooth.studio.script.reading import NothingToSay
 from voicebooth.studio.studio import Studio
@@ -64,17 +64,19 @@ def _planned(studio: Studio, person: Person, take: Take, text: str) -> tuple[Upd
 
 
 def _with(line: LineEdit, studio: Studio, person: Person, take: Take, text: str) -> str:
-    """In `text` if that still has the line, and otherwise in the take's own."""
+    """In `text`, unless that has nothing in common with the take, whose own is then used."""
     if line.position >= len(take.parts):
         raise NotFound("This take has no such segment.")
     if not line.text.strip():
         raise NothingToSay("A line needs words. To remove it, delete it in the text.", param="text")
-    with suppress(InvalidInput):
+    with suppress(NothingToSay):
         planned = _planned(studio, person, take, text)[0]
         if line.position in planned.sources:
             segments = [segment for segment, _ in planned.layout.lines]
             place = planned.sources.index(line.position)
             return with_line(text, segments, place, line.applied(segments[place]))
+        if any(source is not None for source in planned.sources):
+            raise Conflict("This line has been changed in the text. Press Update first.")
     text, place = text_as_heard(take), line.position
     segments = [heard_segment(part, take) for part in take.parts]
     return with_line(text, segments, place, line.applied(segments[place]))

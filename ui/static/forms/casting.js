@@ -1,8 +1,8 @@
 // The offer to turn a pasted script into tags, with one choice of voice for each character.
 
-import { button, fill, h } from "../dom.js";
+import { button, fill, h, option } from "../dom.js";
 import { openEditor } from "../editor.js";
-import { charactersIn, withTags } from "./screenplay.js";
+import { charactersIn, NOT_A_CHARACTER, withTags } from "./screenplay.js";
 import { voiceMenu, voicesFor } from "./voice-menu.js";
 
 const MOST_NAMED = 4;
@@ -58,6 +58,7 @@ export class Casting {
     const others = voices.filter((voice) => !namesakes.includes(voice));
     const fields = names.map((name, place) => {
       const menu = voiceMenu(form.model, name, (namesakes[place] ?? others.shift())?.name ?? "");
+      menu?.append(option(NOT_A_CHARACTER, "Not a character: read it out"));
       return menu && h("label", {}, h("small", {}, name), menu);
     });
     /** @param {Record<string, string>} cast */

@@ -10,11 +10,14 @@ const TURNS = [
 ];
 // In a screenplay, the name has a line to itself.
 const NAME_ALONE = new RegExp(`^${NAME}${HOW}(?<words>)$`, "u");
+const LABEL = /^(?:NOTE|WARNING|TIP|EXAMPLE|FROM|TO|CC|SUBJECT|DATE|(?:STEP|CHAPTER|PART|FIGURE|TABLE|DAY) .*)$/;
+// A voice's name cannot hold a bracket.
+export const NOT_A_CHARACTER = "[]";
 const LEADING_HOW = new RegExp(`^${HOW} *`, "u");
 const EVENT = new RegExp(`^(?:${facts.event_words})(?: [a-z]+ly)?$`, "iu");
 const FOR_THE_CAMERA = /^(?:V\.? ?O\.?|O\.? ?[SC]\.?|CONT['’]D\.?|continued|off(?:stage|screen)?|to \p{Lu}\p{L}+)$/iu;
 
-/** @typedef {{ name: string | null, how: string[], words: string, isSure?: boolean }} Turn */
+/** @typedef {{ name: string | null, how: string[], words: string, line: string, isSure?: boolean, isAlone?: boolean }} Turn */
 
 /** @param {string} how */
 const directions = (how) =>
@@ -23,8 +26,9 @@ const directions = (how) =>
 /**
  * A line that nobody says has no name. An empty one keeps paragraphs apart.
  * @param {string} text
+ * @param {string[]} passedOver Words that only look like names.
  */
-function turnsOf(text) {
+function turnsOf(text, passedOver = []) {
   const lines = text
     .replace(/ +(?=\[S\d\d?\])/g, "\n")
     .split("\n")
@@ -39,14 +43,28 @@ function turnsOf(text) {
       !/^[^(]*\p{Ll}|^(?:INT|EXT)\b|[.:]$/u.test(line);
     const found = [...TURNS, ...(alone ? [NAME_ALONE] : [])].map((form) => form.exec(line)?.groups).find(Boolean);
     const last = turns.at(-1);
-    if (found) {
-      const isSure = line.startsWith("[") || (Boolean(found.how) && !/\p{Ll}/u.test(found.name));
-      turns.push({ name: found.name.toUpperCase(), how: directions(found.how), words: found.words, isSure });
-    } else if (line && last?.name && !(last.words && /^[([].*[)\]]$/.test(line))) {
+    const name = found?.name.toUpperCase() ?? "";
+    const isDirection = /^\(\p{Ll}[^.!?()]*\)$/u.test(line);
+    if (found && !LABEL.test(name) && !passedOver.includes(name)) {
+      const isSure = line.startsWith("[") || (found.name === name && /[(（](?:\p{Ll}|V\.|O\.|CONT)/u.test(found.how));
+      turns.push({
+        name,
+        how: directions(found.how),
+        words: found.words,
+        isSure,
+        isAlone: !TURNS.some((form) => form.test(line)),
+        line,
+      });
+    } else if (last?.name && last.words && isDirection) {
+      turns.push({ name: last.name, how: [], words: line, line });
+    } else if (last?.name && (line ? !last.words || !/^[([].*[)\]]$/.test(line) : !last.words && !last.how.length)) {
       last.words = `${last.words} ${line}`.trim();
     } else {
-      turns.push({ name: null, how: [], words: line });
+      turns.push({ name: null, how: [], words: line, line });
     }
+  }
+  for (const turn of turns.filter(({ name, how, words }) => name && !words && !how.length)) {
+    Object.assign(turn, { name: null, words: turn.line });
   }
   for (const turn of turns.filter(({ name }) => name)) {
     turn.how.push(...directions(LEADING_HOW.exec(turn.words)?.[0] ?? ""));
@@ -63,7 +81,10 @@ export function charactersIn(text) {
   const turns = turnsOf(text).filter(({ words }) => words);
   const spoken = turns.filter(({ name }) => name);
   const names = [...new Set(spoken.map(({ name }) => String(name)))];
-  const isScript = spoken.some(({ isSure }) => isSure) || (names.length > 1 && 2 * spoken.length >= turns.length);
+  // Headings in capitals look like a screenplay's names, but none comes twice.
+  const areHeadings = spoken.length === names.length && spoken.every(({ isAlone }) => isAlone);
+  const isDialogue = names.length > 1 && 2 * spoken.length >= turns.length && !areHeadings;
+  const isScript = isDialogue || spoken.some(({ isSure }) => isSure);
   return isScript ? names : [];
 }
 
@@ -77,8 +98,9 @@ export function withTags(text, cast, hasEmotions) {
   /** @type {string[]} */
   const dropped = [];
   let [voice, emotion] = ["default", "default"];
-  const lines = turnsOf(text).map(({ name, how, words }) => {
-    if (!words) return "";
+  const passedOver = Object.keys(cast).filter((name) => cast[name] === NOT_A_CHARACTER);
+  const lines = turnsOf(text, passedOver).map(({ name, how, words }) => {
+    if (!words && !how.length) return "";
     const isPause = (/** @type {string} */ each) => /^(?:a )?(?:beat|pause)$/i.test(each);
     const feelings = how.filter((each) => !EVENT.test(each) && !isPause(each) && !FOR_THE_CAMERA.test(each));
     if (!hasEmotions) dropped.push(...feelings);

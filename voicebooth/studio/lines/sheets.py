@@ -109,7 +109,8 @@ def _shown(value: object, form: str) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return _written(value)
     if "%" in form:
-        return f"{100 * value:.12g}%"
+        is_fraction = "%" in re.sub(r'"[^"]*"|\\.', "", form)
+        return f"{(100 if is_fraction else 1) * value:.12g}%"
     digits = str(value) if isinstance(value, int) else f"{value:.15g}"
     currency = re.search(r"[€£¥₹]|\$(?![^\[\]]*\])|(?<=\[\$)\$", form)
     return currency[0] + digits if currency else digits.zfill(len(form) * (set(form) == {"0"}))
@@ -138,9 +139,10 @@ def _values(text: str, what: str) -> Iterator[Any]:
 
 
 def _is_record(item: dict[str, Any], known: Callable[[str], bool]) -> bool:
-    return any(known(name) and isinstance(value, str) for name, value in item.items()) and not (
-        _lists_in(item)
-    )
+    """As against an object around the rows, which may have a `name` too."""
+    has_rows = any(isinstance(values[0], dict) for values in _lists_in(item))
+    has_column = any(known(name) and isinstance(value, str) for name, value in item.items())
+    return has_column and (not has_rows or "text" in item)
 
 
 def _lists_in(item: dict[str, Any]) -> list[list[Any]]:

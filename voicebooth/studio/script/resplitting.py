@@ -14,6 +14,7 @@ from voicebooth.studio.script.phrases import parts_a_phrase
 from voicebooth.studio.script.reading import Script, Segment
 
 _WORD_GOES_ON = regex.compile(r"[^\s\p{Han}\p{Hiragana}\p{Katakana}。！？，、；：—]{2}")
+_AFTER_A_SENTENCE_MS = NATURAL_PAUSE_MS[Break.SENTENCE]
 # Its start, its end, and the place of the earlier segment that it is.
 _Span = tuple[int, int, int]
 
@@ -120,7 +121,12 @@ class _Search:
         if at in (0, len(whole)) or "\n" in whole[at - 1 : at + 1]:
             return True
         before = self._earlier[place] if 0 <= place < len(self._earlier) - 1 else None
-        if before and before.pause_after_ms < NATURAL_PAUSE_MS[Break.SENTENCE]:
+        if (
+            before
+            and before.pause_after_ms
+            == NATURAL_PAUSE_MS[break_after(before.text)]
+            < _AFTER_A_SENTENCE_MS
+        ):
             is_same = whole[:at].rstrip().endswith(before.text[-8:]) and whole[
                 at : at + 9
             ].lstrip().startswith(self._earlier[place + 1].text[:8])

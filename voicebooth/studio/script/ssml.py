@@ -14,6 +14,7 @@ from voicebooth.core.errors import InvalidInput
 from voicebooth.core.text import PRONUNCIATION_MARKUP, WORD_WITH_PHONEMES
 from voicebooth.reading.events import event_pattern
 from voicebooth.reading.foreign import number_words
+from voicebooth.studio.script.html_tags import BLOCK, HIDDEN
 from voicebooth.studio.script.pasted import unescaped
 from voicebooth.studio.script.tags import TAG
 
@@ -26,7 +27,7 @@ SSML_TAG = re.compile(
 _CLOSING = re.compile(r"</([\w:-]++)\s*+>")
 _SETTING = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|“[^”<>]*+”|[^\s<>"'][^\s<>]*+)"""
 _ANGLE = re.compile(
-    r"<(?:!\[CDATA\[(?P<data>[^<]*?)\]\]>|(?P<aside>!--[^<]*?-->|\?xml[^<>]*+>|(?i:!doctype)[^<>]*+>)"
+    r"<(?:!\[CDATA\[(?P<data>[^<]*?)\]\]>"
     rf"|/?(?P<name>[A-Za-z][\w:-]*+)(?P<settings>(?:{_SETTING})*+\s*+/?)>)?"
 )
 _STRENGTH_MS = {"none": 0, "x-weak": 100, "weak": 250, "strong": 750, "x-strong": 1200}
@@ -53,10 +54,10 @@ def from_ssml(
         is_tag = name and (name in closed or angle["settings"].strip() or SSML_TAG.match(angle[0]))
         if is_tag and not event_pattern().fullmatch(angle[0]):
             return angle[0].replace("“", '"').replace("”", '"') if "=“" in angle[0] else angle[0]
-        return "" if angle["aside"] else angle["data"] or "&lt;" + angle[0][1:]
+        return angle["data"] or "&lt;" + angle[0][1:]
 
     parser = _Parser(lambda: language_of(_ANGLE.sub(" ", text)), has_voice)
-    parser.feed(_ANGLE.sub(only_tags, text.replace("&", "&amp;")))
+    parser.feed(_ANGLE.sub(only_tags, HIDDEN.sub("", text).replace("&", "&amp;")))
     parser.close()
     named = [*parser.unfollowed][:_MOST_NAMED] + ["others"] * (len(parser.unfollowed) > _MOST_NAMED)
     warning = f"This SSML is not followed, and only its words are spoken: {', '.join(named)}."
@@ -126,7 +127,11 @@ class _Parser(HTMLParser):
                 while not self.pieces[-1].strip():
                     self.pieces.pop()
                 self.pieces[-1] = last.rstrip() + ("。" if regex.search(r"\p{Han}", last) else ".")
-        if gap := {"p": "\n\n", "s": " ", "br": "\n"}.get(tag, ""):
+        if (
+            gap := "\n\n"
+            if BLOCK.fullmatch(tag)
+            else {"s": " ", "td": " ", "br": "\n"}.get(tag, "")
+        ):
             self.pieces.append(gap)
         return bool(gap)
 
@@ -152,7 +157,7 @@ class _Parser(HTMLParser):
             self.pieces[element.start :] = [written.replace(words, said, 1)]
 
     def _said_as(self, words: str, kind: str, order: str) -> str | None:
-        if kind in _SPELT:
+        if kind in _SPELT and (kind == "telephone" or not re.search(r"^-\d|\d\.\d", words)):
             # With commas, so that "A" is no article and "5 M" no amount.
             marks = r"[^\s,]" if kind in _SPELT[:4] else r"[\w+]"
             return ", ".join(regex.findall(rf"(?![-.()])(?={marks})\X", words.upper()))

@@ -79,16 +79,31 @@ def text_as_heard(take: Take, *, renamed: bool = True) -> str:
 
 
 def with_line(text: str, segments: Sequence[Segment], place: int, line: Segment) -> str:
-    """`segments` are the text's. It keeps its layout wherever the line can be found in it."""
-    wanted = [*segments[:place], line, *segments[place + 1 :]]
-    plain, old = _written_out(wanted), segments[place]
+    """`segments` are the text's. As little else of it is rewritten as will find the line."""
+    wanted, old = [*segments[:place], line, *segments[place + 1 :]], segments[place]
+    voices = {segment.voice for segment in wanted}
+
+    def plain(typed: str) -> str:
+        return prepared(typed, has_voice=voices.__contains__)[0]
+
+    said = _letters(segments[:place]) + _letters_in(plain(_written_out([line])))
+    said += _letters(segments[place + 1 :])
     as_typed = re.compile(r"[\s*_`~]*+".join(map(re.escape, "".join(old.text.split()))))
     earlier = sum(len(as_typed.findall(segment.text)) for segment in segments[:place])
-    for found in list(as_typed.finditer(text))[earlier : earlier + 3]:
-        edited = _retagged(text[: found.start()], old, line, text[found.end() :])
-        if _as_said(edited) == _as_said(plain):
-            return edited
-    return plain
+
+    def versions() -> Iterator[str]:
+        """A link, an entity or SSML may stand between the line's words."""
+        yield text
+        paragraphs = ((typed, plain(typed)) for typed in text.split("\n\n"))
+        yield "\n\n".join(words if as_typed.search(words) else typed for typed, words in paragraphs)
+        yield plain(text)
+
+    for version in versions():
+        for found in list(as_typed.finditer(version))[earlier : earlier + 3]:
+            edited = _retagged(version[: found.start()], old, line, version[found.end() :])
+            if _letters_in(plain(edited)) == said:
+                return edited
+    return _written_out(wanted)
 
 
 def _retagged(before: str, old: Segment, line: Segment, after: str) -> str:
@@ -109,11 +124,19 @@ def _retagged(before: str, old: Segment, line: Segment, after: str) -> str:
     return before + line.text + after
 
 
-def _as_said(text: str) -> list[tuple[str, str | None, str | None]]:
+def _letters_in(text: str) -> list[tuple[str, str | None, str | None]]:
+    found = spoken_paragraphs(passages(text))
+    return _letters(
+        [Segment(as_spoken(each.text), 0, 0, each.voice, each.emotion) for each in found]
+    )
+
+
+def _letters(segments: Sequence[Segment]) -> list[tuple[str, str | None, str | None]]:
+    """Each with the voice and the emotion that it is said in."""
     return [
-        (letter, paragraph.voice, paragraph.emotion)
-        for paragraph in spoken_paragraphs(passages(prepared(text)[0]))
-        for letter in "".join(as_spoken(paragraph.text).split())
+        (letter, segment.voice, segment.emotion)
+        for segment in segments
+        for letter in "".join(segment.text.split())
     ]
 
 

@@ -70,4 +70,8 @@ def plan_update(take: Take, text: str, cast: Cast, script: Script) -> Update:
 def _sound(segment: Segment, speakers: dict[str, Speaker]) -> tuple[str | None, ...]:
     """A voice goes by its clip, whatever it is called."""
     speaker = speakers.get(segment.voice or "")
-    return segment.text, speaker.voice if speaker else segment.voice, segment.emotion
+    return (
+        segment.text,
+        speaker.voice if speaker else segment.voice,
+        (segment.emotion or "").casefold(),
+    )

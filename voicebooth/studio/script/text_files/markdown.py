@@ -6,10 +6,10 @@ from typing import Any
 
 from markdown_it.token import Token
 
+from voicebooth.studio.script.html_tags import closed_elements
 from voicebooth.studio.script.marks import without_pairs
 from voicebooth.studio.script.omissions import Omissions, Omitted
 from voicebooth.studio.script.text_files.front_matter import after_front_matter
-from voicebooth.studio.script.text_files.html_tags import closed_elements
 from voicebooth.studio.script.text_files.markdown_parser import ProseParser
 
 _OMITTED = {

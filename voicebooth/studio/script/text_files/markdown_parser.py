@@ -10,10 +10,10 @@ from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
+from voicebooth.studio.script import html_tags
 from voicebooth.studio.script.marks import ADDRESS, FOOTNOTE_MARK, TABLE_RULE, VERBATIM, cells
 from voicebooth.studio.script.ssml import SSML_TAG
 from voicebooth.studio.script.tags import TAG
-from voicebooth.studio.script.text_files import html_tags
 
 # markdown-it drops the rest of a file at a depth of 20.
 _DEEPEST = 16

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 
+from voicebooth.studio.script.html_tags import BLOCK
 from voicebooth.studio.script.omissions import Omissions, Omitted
-from voicebooth.studio.script.text_files.html_tags import BLOCK
 from voicebooth.studio.script.text_files.saved import office_file
 
 _LARGEST_WORD_XML_MB = 20
-_UNSEEN = ("title", "script", "style", "template", "noscript", "svg", "select", "rt", "rp")
+_UNSEEN = ("title", "script", "style", "template", "noscript", "svg", "select", "rt", "rp", "del")
 _NOT_SHOWN = re.compile(r"display: ?none")
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 

@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from voicebooth.core.errors import InvalidInput
+from voicebooth.studio.script import html_tags
 from voicebooth.studio.script.omissions import Omissions, Omitted
 from voicebooth.studio.script.pasted import unescaped
-from voicebooth.studio.script.text_files import html_tags
 
 if TYPE_CHECKING:
     from pysubs2 import SSAEvent

@@ -105,10 +105,6 @@ def _rejoined(hyphen: regex.Match[str]) -> str:
     before, after = hyphen["before"], hyphen["after"]
     if _SUSPENDED.match(after):
         return hyphen[0]
-    is_broken = after[0].islower() or (len(before) > 3 and (before + after[:3]).isupper())
+    is_broken = len(before) > 3 and after[0].isupper() if before.isupper() else after[0].islower()
     is_compound = _BEGINS_A_COMPOUND.fullmatch(before) or _ENDS_A_COMPOUND.match(after)
-    return (
-        ""
-        if is_broken and not is_compound and not (before.isupper() and after[0].islower())
-        else "-"
-    )
+    return "" if is_broken and not is_compound else "-"

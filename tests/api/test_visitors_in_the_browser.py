@@ -72,6 +72,7 @@ def try_every_route(ask, theirs):
     """A route that names one of their things, or is the owner's, must refuse. None may tell."""
     body = {"starred": {"starred": True}, "export": {"format": "wav"}, "chosen": {"version": 0}}
     body |= {"stretch": {"start_s": 0}, "{name}": {"action": "unload"}}
+    body |= {"name": {"name": "Mine"}, "preview": {"text": "Mine."}, "update": {"text": "Mine."}}
     blanks = {"position": 0, "name": "gepard", "model": "gepard", "test_id": "x", "number": 0}
     blanks |= {"token": "x", "link": "x", "clip": 0, "evaluation_id": "x"}
     for method, route in every_route():

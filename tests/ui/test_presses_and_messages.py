@@ -151,7 +151,9 @@ def test_corrections_in_other_tabs_reach_the_form_the_preview_and_the_offer(boot
     expect(booth.player).to_contain_text("Update makes 1 line")
 
 
-def test_a_cut_in_the_network_leaves_the_row_true_and_the_playback_in_its_place(booth, engines):
+def test_a_cut_in_the_network_leaves_the_row_true_and_the_playback_in_its_place(
+    booth, app, engines
+):
     gepard = engines["gepard"]
     booth.tab("Gepard").speak(f"{story(200)}\n\nThe end.")
     booth.wait_until_made()
@@ -166,7 +168,10 @@ def test_a_cut_in_the_network_leaves_the_row_true_and_the_playback_in_its_place(
     booth.speak(f"{story(150)}\n\nThe end is long in coming, and never comes at all.")
     booth.wait_for_sound()
     wait_until(lambda: gepard.in_flight == 1 and len(gepard.next_faults) == 0)
-    booth.reload()
+    # The shared app waits only 3 s for a page to come back, which a reload may exceed.
+    with app.http.stream("GET", f"/api/takes/{app.http.get('/api/takes').json()[0]['id']}/stream"):
+        booth.reload()
+        expect(booth.player).to_contain_text("Making segment")
     booth.button("Play").click()
     booth.player.get_by_role("slider", name="Position").press("ArrowRight")
     place = booth.page.evaluate(POSITION)

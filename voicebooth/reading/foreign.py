@@ -32,8 +32,8 @@ def foreign_language(text: str, spoken: tuple[str, ...], usual: str | None = Non
     has_signs = 2 * len(_LITTLE_WORD.findall(text)) + len(_ACCENTED_WORD.findall(text)) > 2
     if not (usual or has_signs):
         return None
-    language = best_fit(text, _LANGUAGES)
-    language = language if language == "en" or (language and has_signs) else usual
+    language = best_fit(text, _LANGUAGES, spoken)
+    language = language if language in spoken or (language and has_signs) else usual
     return None if language in spoken else language
 
 

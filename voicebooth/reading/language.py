@@ -120,15 +120,22 @@ def is_written_in(text: str, language: str, choices: tuple[str, ...]) -> bool:
     return any(each.language.iso_code_639_1.name.lower() == language for each in near)
 
 
-def best_fit(text: str, choices: tuple[str, ...]) -> str | None:
-    """The one of the `choices` that the text's Latin words are in, if that is clear."""
+def best_fit(text: str, choices: tuple[str, ...], likely: tuple[str, ...]) -> str | None:
+    """The one of the `choices` that the text's Latin words are in, if that is clear.
+
+    To be clear, one that is not among the `likely` must leave all of those far behind.
+    """
     words = _LATIN_WORD.findall(_NAME.sub("", without_markup(text)))
-    if _letters(text).script != "latin" or len(words) < _FEWEST_LATIN_WORDS:
+    if _letters(text).script != "latin" or len(words) < _FEWEST_LATIN_WORDS + ("es" in likely):
         return None
     ranked = _detector(choices, light=True).compute_language_confidence_values(" ".join(words))
     sureness = {each.language.iso_code_639_1.name.lower(): each.value for each in ranked}
     best = next(iter(sureness))
-    is_clear = best == "en" or sureness["en"] < _UNLIKELY
+    # Spanish has close kin, and English none.
+    is_clear = best in likely or all(
+        sureness.get(code, 0) < (_UNLIKELY if code == "en" else 1 - _STRONG_SURENESS)
+        for code in likely
+    )
     return best if is_clear and sureness[best] > _SURE else None
 
 

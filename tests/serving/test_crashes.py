@@ -41,6 +41,12 @@ def machine(warm_vllm, tmp_path, monkeypatch):
     return VllmMachine(EngineSettings(engine_state_dir=tmp_path), str(vllm))
 
 
+async def warm_up_until_it_fails(engine):
+    """Whether two requests reach a stage in the same step is a matter of timing."""
+    for _ in range(12):
+        await engine.warm_up()
+
+
 @pytest.mark.parametrize(
     ("model", "stage", "mend", "cause"),
     [
@@ -56,7 +62,7 @@ async def test_without_its_mend_an_engine_dies_in_the_warm_up_and_the_owner_is_t
     async with machine.run(entry, L4, 12, EngineLog()) as engine:
         await engine.listening()
         with pytest.raises(StartFailed, match=rf"\(4 requests at once\).*{cause}") as failure:
-            await engine.warm_up()
+            await warm_up_until_it_fails(engine)
     assert cause not in failure.value.reason
 
 

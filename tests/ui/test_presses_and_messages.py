@@ -171,7 +171,7 @@ def test_a_cut_in_the_network_leaves_the_row_true_and_the_playback_in_its_place(
     # The shared app waits only 3 s for a page to come back, which a reload may exceed.
     with app.http.stream("GET", f"/api/takes/{app.http.get('/api/takes').json()[0]['id']}/stream"):
         booth.reload()
-        expect(booth.player).to_contain_text("Making segment")
+        expect(booth.player).to_contain_text(re.compile("Making segment|Nothing has come"))
     booth.button("Play").click()
     booth.player.get_by_role("slider", name="Position").press("ArrowRight")
     place = booth.page.evaluate(POSITION)

@@ -30,7 +30,7 @@ SLOW_REPLIES = """{
 class Walker:
     def __init__(self, booth, seed):
         self.booth, self.page, self.draw = booth, booth.page, random.Random(seed)
-        self.typed = {}
+        self.typed, self.has_compared = {}, False
         self.page.add_init_script(SLOW_REPLIES)
         self.reload()
         self.page.add_locator_handler(self.page.get_by_role("alertdialog"), self.answer)
@@ -61,6 +61,7 @@ class Walker:
         if places := [place for place, name in enumerate(names) if not AVOIDED.search(name)]:
             place = self.draw.choice(places)
             print("  ", names[place])
+            self.has_compared |= names[place] == "Compare"
             with self.once():
                 self.press(buttons.nth(place))
 
@@ -69,8 +70,11 @@ class Walker:
         """No press may ask for the same change twice."""
         asked = []
 
+        # These change nothing, or may be asked for by a comparison that is still running.
+        free = ("/stop", "/preview", "/segments", "/handlers") + ("/takes",) * self.has_compared
+
         def note(request):
-            if request.method != "GET" and not request.url.endswith(("/stop", "/preview")):
+            if request.method != "GET" and not request.url.endswith(free):
                 asked.append((request.url, request.post_data))
 
         self.page.on("request", note)

@@ -50,7 +50,11 @@ async def test_without_the_extra_it_says_how_to_get_it(monkeypatch):
 
 @needs_whisper
 @pytest.mark.parametrize("speaker", SPEAKERS)
-async def test_real_speakers_are_transcribed_and_not_called_misread(whisper, shared_data, speaker):
+async def test_real_speakers_are_transcribed_and_not_called_misread(
+    whisper, shared_data, speaker, monkeypatch
+):
+    # Another test in this process may have imported it.
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
     heard = await whisper.transcribe(load(shared_data / "speech" / f"{speaker}.flac"))
     assert word_error_rate(SPEAKERS[speaker], heard) < 0.1
     assert check_reading(SPEAKERS[speaker], heard) == []

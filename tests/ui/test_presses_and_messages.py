@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.app import App
@@ -13,6 +14,16 @@ from tests.support.uploads import upload_path
 from tests.support.waiting import wait_until
 
 POSITION = "document.querySelector('#vb-gepard vb-player').playback.position"
+
+
+@pytest.fixture(autouse=True)
+def _leave_the_shared_library_as_it_was(app):
+    before = voices(app)
+    yield
+    for name, voice in voices(app).items():
+        if name not in before:
+            app.http.delete(f"/api/voices/{voice['id']}")
+    app.http.delete("/v1/audio/pronunciations", params={"word": "Aoife"})
 
 
 def held_back(booth, pattern):
@@ -54,25 +65,25 @@ def test_a_clip_is_cut_once_saved_as_it_was_at_the_press_and_replaced(booth, app
     expect(menu.get_by_role("option", name="fifty-four")).to_have_count(2)
 
     booth.button("Save as a voice").click()
-    booth.box("Name for this voice").fill("Quince")
+    booth.box("Name for this voice").fill("Rowan")
     held = held_back(booth, "**/api/voices")
     booth.button("Save").click()
     menu.select_option("piper-john")
     release(booth, held)
-    wait_until(lambda: booth.page.wait_for_timeout(20) or "Quince" in voices(app))
-    assert round(voices(app)["Quince"]["start_s"]) == 20
+    wait_until(lambda: booth.page.wait_for_timeout(20) or "Rowan" in voices(app))
+    assert round(voices(app)["Rowan"]["start_s"]) == 20
     expect(menu).to_have_value("piper-john")
 
-    menu.select_option(label="Quince")
+    menu.select_option(label="Rowan")
     booth.button("Choose another stretch").click()
     booth.panel.get_by_label("From (s)").fill("30")
     booth.button("Cut").click()
     booth.button("Save as a voice").click()
-    booth.box("Name for this voice").fill("Quince")
+    booth.box("Name for this voice").fill("Rowan")
     booth.button("Save").click()
-    booth.button("Replace “Quince”").click()
-    expect(booth.panel).to_contain_text("Saved. “Quince”")
-    assert round(voices(app)["Quince"]["start_s"]) in (30, 31)
+    booth.button("Replace “Rowan”").click()
+    expect(booth.panel).to_contain_text("Saved. “Rowan”")
+    assert round(voices(app)["Rowan"]["start_s"]) in (30, 31)
 
 
 def test_a_refused_speak_says_so_and_leaves_the_take_that_is_there(booth, engines):
@@ -118,15 +129,17 @@ def test_an_early_click_keeps_its_tab_and_an_engines_error_goes_when_it_is_back(
 
 
 def test_corrections_in_other_tabs_reach_the_form_the_preview_and_the_offer(booth, app, engines):
-    app.http.post("/api/voices", json={"clip": "piper-lj", "name": "Medlar", "transcript": "Old."})
+    app.http.post(
+        "/api/voices", json={"clip": "piper-lj", "name": "Hawthorn", "transcript": "Old."}
+    )
     booth.tab("Breeze").choose("Clone")
-    booth.panel.locator("vb-clip select").select_option(label="Medlar")
-    booth.speak("[voice Medlar] Ask Aoife.")
+    booth.panel.locator("vb-clip select").select_option(label="Hawthorn")
+    booth.speak("[voice Hawthorn] Ask Aoife.")
     booth.wait_until_made()
     booth.tab("Library").reload()
-    booth.button("Rename or edit Medlar").click()
-    booth.box("Transcript of Medlar").fill("New.")
-    booth.box("Name of Medlar").fill("Sloe")
+    booth.button("Rename or edit Hawthorn").click()
+    booth.box("Transcript of Hawthorn").fill("New.")
+    booth.box("Name of Hawthorn").fill("Sloe")
     booth.reload()
     booth.button("Save").click()
     expect(booth.button("Delete Sloe")).to_be_visible()
@@ -145,7 +158,9 @@ def test_corrections_in_other_tabs_reach_the_form_the_preview_and_the_offer(boot
     booth.box("Word").fill("Aoife")
     booth.button("Save").click()
     expect(booth.panel).to_contain_text("That replaces “Aiofe”")
-    assert [e["word"] for e in app.http.get("/v1/audio/pronunciations").json()["data"]] == ["Aoife"]
+    assert [
+        e["word"] for e in app.http.get("/v1/audio/pronunciations?search=Eefa").json()["data"]
+    ] == ["Aoife"]
     booth.tab("Breeze")
     expect(preview).to_contain_text("Eefa")
     expect(booth.player).to_contain_text("Update makes 1 line")

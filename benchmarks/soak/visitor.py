@@ -46,7 +46,7 @@ class Visitor:
 
     async def speak_with_piper(self):
         """Its noise cannot be repeated, so only the length of its sound is known."""
-        text = story(self.random.randint(30, 300))
+        text = story(self.random.randint(80, 300))
         body = {"model": "piper", "input": text, "voice": "alloy", "response_format": "pcm"}
         pcm = (await self.call("POST", "/v1/audio/speech", json=body)).content
         if not 5 < len(text) / (len(pcm) / 2 / 24000) < 40:

@@ -124,21 +124,20 @@ class Cast:
         return self._probes[segment.voice, segment.emotion].detects_language
 
     def sent_length(self, segment: Segment) -> int:
-        probe = self._probes[segment.voice, segment.emotion]
-        request = probe.model_copy(update={"text": segment.text})
-        return spoken_length(self._reading(segment, request).text)
+        return spoken_length(self._trial_reading(segment).text)
 
     def pronunciations_in(self, segment: Segment) -> tuple[Pronunciation, ...]:
         """The entries that its reading would use."""
         if not self._listed.apply(unicodedata.normalize("NFC", without_markup(segment.text)))[1]:
             return ()
-        probe = self._probes[segment.voice, segment.emotion]
-        return self._reading(
-            segment, probe.model_copy(update={"text": segment.text})
-        ).pronunciations
+        return self._trial_reading(segment).pronunciations
 
     def pronounced(self, text: str) -> str:
         return self._listed.apply(text)[0]
+
+    def _trial_reading(self, segment: Segment) -> Reading:
+        probe = self._probes[segment.voice, segment.emotion]
+        return self._reading(segment, probe.model_copy(update={"text": segment.text}))
 
     def _speaker(self, tag: str | None) -> Speaker | None:
         if clip := self._used.get(self._in_voice(tag).get("ref_audio", "")):

@@ -48,16 +48,21 @@ def export_captions(take: Take, caption_format: str) -> str:
     return captions(cues_of(take), caption_format)
 
 
+def voice_name(take: Take, part: Part) -> str:
+    speaker = take.speaker_of(part)
+    return speaker.name if speaker else speaker_title(take)
+
+
 def cues_of(take: Take) -> list[Cue]:
     """A dialogue's cues name their speakers."""
-
-    def name(part: Part) -> str:
-        speaker = take.speaker_of(part)
-        return speaker.name if speaker else speaker_title(take)
-
-    is_dialogue = len({*map(name, take.parts)}) > 1
+    is_dialogue = len({voice_name(take, part) for part in take.parts}) > 1
     return [
-        Cue(start / take.rate_hz, end / take.rate_hz, part.text, name(part) * is_dialogue)
+        Cue(
+            start / take.rate_hz,
+            end / take.rate_hz,
+            part.text,
+            voice_name(take, part) * is_dialogue,
+        )
         for part, start, end in take.spans()
         if part.is_made
     ]

@@ -13,7 +13,7 @@ from voicebooth.studio.audio.encode import write_audio
 from voicebooth.studio.lines.tables import write_csv
 from voicebooth.studio.script.preparing import as_heard
 from voicebooth.studio.storage.files import partial_beside
-from voicebooth.studio.takes.export import require_undamaged, slug, speaker_title, tags_of
+from voicebooth.studio.takes.export import require_undamaged, slug, tags_of, voice_name
 from voicebooth.studio.takes.take import Part, Take
 from voicebooth.studio.takes.take_store import TakeFiles
 from voicebooth.studio.takes.timeline import Entered, Timeline
@@ -58,8 +58,7 @@ def _written(take: Take, files: TakeFiles, folder: Path) -> Iterator[str]:
     tracks: dict[str | None, str] = {}
     rows: list[tuple[str | float, ...]] = []
     for part, start, end in spans:
-        speaker = take.speaker_of(part)
-        voice = speaker.name if speaker else speaker_title(take)
+        voice = voice_name(take, part)
         track = f"tracks/{len(tracks) + 1}-{slug(voice)}.wav"
         track = tracks.setdefault(_voice_of(take, part), track)
         number = str(part.position + 1).zfill(max(2, len(str(len(spans)))))

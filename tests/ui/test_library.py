@@ -169,3 +169,14 @@ def test_a_phone_memo_becomes_a_voice_and_a_captioned_mp3(browser, engines, shar
 
         booth.button("Check the reading").click()
         expect(booth.player).to_contain_text("Whisper heard other words", timeout=200_000)
+
+
+def test_a_voice_is_saved_without_a_transcript_that_was_emptied(booth):
+    booth.tab("Breeze").choose("Clone")
+    booth.upload(upload_path("telephone.wav"))
+    booth.box("Transcript").fill("")
+    with booth.page.expect_request(
+        lambda sent: sent.method == "POST" and sent.url.endswith("/api/voices")
+    ) as asked:
+        save_as(booth, "Save as a voice", "Wordless")
+    assert asked.value.post_data_json.get("transcript") == ""

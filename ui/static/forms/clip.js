@@ -242,7 +242,7 @@ class ClipPicker extends FormWidget {
       await transcribing;
       // Another tab's model may need a transcript, so a voice gets one where it can.
       if (!this.field.transcript && needingTranscripts.length && (await me()).transcribes) await post(`api/clips/${id}/transcript`).catch(() => {});
-      return { clip: id, transcript: words || undefined };
+      return { clip: id, transcript: this.clip?.id === id ? this.words : words || undefined };
     };
     askToSaveVoice(this.drawer, id, prepare, (voice, saved) => {
       this.unsaved = this.unsaved.filter((clip) => clip.id !== id);

@@ -14,7 +14,8 @@ def row_of(name):
     default = "see below" if field.default_factory else field.default
     if default in (None, "", []):
         default = "none"
-    return f"| `VOICEBOOTH_{name.upper()}` | {str(default).lower()} | {field.description} |"
+    shown = default if isinstance(default, str) else str(default).lower()
+    return f"| `VOICEBOOTH_{name.upper()}` | {shown} | {field.description} |"
 
 
 def test_the_table_has_every_setting_with_its_default_and_no_other():

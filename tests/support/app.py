@@ -24,6 +24,7 @@ def environment(data_dir, **variables):
         "data_dir": data_dir,
         "engine_state_dir": Path(data_dir).parent / "engine-state",
         "whisper_model": "off",
+        "showcase": "false",
         "PYTHONPATH": ROOT,
     } | variables
     return kept | {

@@ -3,15 +3,26 @@
 import os
 from ipaddress import ip_address, ip_network
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    AnyUrl,
+    Field,
+    HttpUrl,
+    SecretStr,
+    UrlConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from voicebooth.core.engine_settings import EngineSettings, Listed
 from voicebooth.core.errors import InvalidInput, explain_invalid
 from voicebooth.core.limits import Limits
+
+_Contact = Annotated[AnyUrl, UrlConstraints(allowed_schemes=["https", "http", "mailto"])]
 
 
 def is_loopback(host: str) -> bool:
@@ -33,6 +44,21 @@ class Settings(BaseSettings, EngineSettings, Limits):
     port: int = Field(7860, ge=0, le=65535, description="The port to listen on.")
     public: bool = Field(False, description="Serve visitors. Any host but loopback implies it.")
     closed: bool = Field(False, description="In public, admit only the owner and listeners.")
+    title: str = Field("Voicebooth", max_length=80, description="The page's title.")
+    intro: str = Field(
+        "Hear, clone, direct and compare open speech models.",
+        max_length=400,
+        description="The text under the title, and in a link's preview.",
+    )
+    terms_url: HttpUrl | None = Field(None, description="Your terms, linked from the footer.")
+    report_url: _Contact | None = Field(
+        None, description="A web or `mailto:` address for reporting misuse, linked from the footer."
+    )
+    showcase: bool = Field(True, description="In public, make the examples while nobody speaks.")
+    watermark: Literal["clones", "all", "off"] = Field(
+        "clones", description="What is marked: visitors' cloned speech, `all` or `off`."
+    )
+    visitor_uploads: bool = Field(True, description="Visitors may upload and record voices.")
     api_key: SecretStr | None = Field(None, description="The owner's key. Made if not set.")
     trusted_proxies: Listed = Field(
         default_factory=_usual_proxies,

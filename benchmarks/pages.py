@@ -40,11 +40,11 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def click_to_sound_s(page):
+def click_to_sound_s(page, name="Speak"):
     """The pointer arrives with the click, so a page gains nothing from seeing it come."""
     if not page.evaluate("'probe' in window"):
         page.evaluate(_PROBE.read_text(encoding="utf-8"))
-    box = button(page, "Speak").bounding_box()
+    box = button(page, name).bounding_box()
     page.evaluate("probe.arm()")
     page.wait_for_timeout(_SETTLE_MS)
     # Not the locator's click, whose checks and waits run in the page while it is being timed.

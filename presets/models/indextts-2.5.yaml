@@ -18,6 +18,7 @@ reference: {shortest_s: 1, longest_s: 15}
 pronunciation_markup: true
 # The server's normaliser ignores `lang`, and takes A4 for pinyin. It still maps the punctuation.
 reading: {spell: true, pinyin: true, simplified: true}
+shares_examples_of: indextts-2
 examples:
   - title: En español, on 2.5
     text: ¡Qué alegría verte! Pasa, que la cena está casi lista.

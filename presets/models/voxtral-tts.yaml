@@ -38,6 +38,7 @@ voices:
   - {name: hi_female, label: Female, language: hi}
   - {name: hi_male, label: Male, language: hi}
   - {name: ar_male, label: Male, language: ar}
+samples_voices: true
 examples:
   - title: Welcome aboard
     text: Good evening, and welcome aboard. We will be following the coast for most of tonight's journey.

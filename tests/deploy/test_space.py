@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from tests.deploy.rehearsal import ROOT, instructions
+from voicebooth.facts import all_presets
 
 pytestmark = pytest.mark.shipping
 
@@ -70,6 +71,8 @@ def test_the_tracked_files_go_up_as_a_docker_space(hub, tmp_path):
     }
     _, front_matter, readme = files["README.md"].decode().split("---\n", 2)
     assert ("EXPOSE", str(yaml.safe_load(front_matter)["app_port"])) in instructions()
+    hub_ids = sorted(preset.hub_id for preset in all_presets().values())
+    assert sorted(yaml.safe_load(front_matter)["models"]) == hub_ids
     assert readme.strip() == (ROOT / "README.md").read_text().strip()
     assert files["Dockerfile"] == (ROOT / "Dockerfile").read_bytes()
     assert files["presets/voices/piper-lj.flac"].startswith(b"fLaC")

@@ -18,6 +18,9 @@ export function openTab(label) {
   [...buttons].find((tab) => tab.textContent?.trim() === label)?.click();
 }
 
+// The page is in English, and Gradio would mark it with the browser's language.
+Object.defineProperty(navigator, "language", { value: "en" });
+
 // Only the browser knows under what prefix a proxy has put the page.
 const root = new URL(".", location.href).href.slice(0, -1);
 const config = Reflect.get(window, "gradio_config");

@@ -26,7 +26,7 @@ _FIRST_EMOTION = "excited"
 
 
 def build(studio: Studio) -> Form:
-    with model_tab("IndexTTS", [_OLDER, _NEWER], studio.pool) as form:
+    with model_tab("IndexTTS", [_OLDER, _NEWER], studio.pool, "vb-named-emotions") as form:
         newer = [name for name, model in form.engines.items() if model == _NEWER]
         form.clip("ref_audio", "Voice to clone")
         _emotion(form)
@@ -39,7 +39,6 @@ def build(studio: Studio) -> Form:
 
 def _emotion(form: Form) -> None:
     kind: Any = request_type(_OLDER)
-    element("vb-named-emotions", form=form.name)
     form.mode("source", "Emotion from", _SOURCES)
     with form.only(source=["clip"]):
         form.clip("emo_audio", "Clip with the emotion")

@@ -1,5 +1,7 @@
 """The web application, without its page."""
 
+import asyncio
+
 from fastapi import FastAPI
 
 from voicebooth.api.access import Gate, LoopbackOnly
@@ -38,6 +40,7 @@ def create_app(studio: Studio) -> FastAPI:
     app = FastAPI(title="Voicebooth", docs_url=None, redoc_url=None, openapi_url=None)
     app.state.studio = studio
     app.state.gate = Gate(studio.settings)
+    app.state.spoken = asyncio.Lock(), {}
     app.state.links = Links()
     app.state.ordering = Ordering(studio)
     app.state.metrics = metrics.Metrics(studio)

@@ -8,6 +8,7 @@ from voicebooth.api.access import Gate
 from voicebooth.api.links import Links
 from voicebooth.core.errors import Forbidden
 from voicebooth.core.people import Person
+from voicebooth.studio.showcase import holder_of
 from voicebooth.studio.studio import Studio
 
 
@@ -32,7 +33,13 @@ async def require_owner(request: Request) -> Person:
     return person
 
 
+async def _holder(request: Request, take_id: str) -> Person:
+    return holder_of(request.app.state.studio, take_id, await _person(request))
+
+
 TheStudio = Annotated[Studio, from_state("studio")]
 TheLinks = Annotated[Links, from_state("links")]
 Asker = Annotated[Person, Depends(_person)]
+# For a route that only reads a take, which may be the showcase's.
+Holder = Annotated[Person, Depends(_holder)]
 Owner = Annotated[Person, Depends(require_owner)]

@@ -5,7 +5,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
-from voicebooth.core.people import Person
+from voicebooth.core.people import SHOWCASE, Person
 from voicebooth.facts import get_preset, language_name
 from voicebooth.reading.pronunciations import Pronunciation
 from voicebooth.studio.catalogue import ListedVoice
@@ -78,6 +78,7 @@ class TakeFacts(BaseModel):
     warnings: list[str]
     title: str
     chunked: bool
+    showcase: bool
     created_at: float
     status: Status
     error: str | None
@@ -95,7 +96,10 @@ class TakeFacts(BaseModel):
 
     @classmethod
     def of(cls, take: Take) -> Self:
-        return _filled(cls, take, **take_heading(take), text=text_as_heard(take))
+        heading = take_heading(take)
+        # Nobody waited for it, and its time may be that of a load.
+        heading["first_audio_ms"] = None if heading["showcase"] else take.first_audio_ms
+        return _filled(cls, take, **heading, text=text_as_heard(take))
 
 
 class TakeView(TakeFacts):
@@ -160,6 +164,7 @@ def take_heading(take: Take) -> dict[str, Any]:
     plain = ("id", "engine", "model", "licence", "rate_hz", "seed", "warnings")
     return {name: getattr(take, name) for name in plain} | {
         "title": speaker_title(take),
+        "showcase": take.person == SHOWCASE.id,
         # Whether chunks end in the middle of words, where a wait would be heard as a gap.
         "chunked": preset.streams and preset.samples_per_token is not None,
     }

@@ -19,6 +19,7 @@ from voicebooth.api.middleware.logs import start_logging
 from voicebooth.core.errors import VoiceboothError
 from voicebooth.core.settings import Settings
 from voicebooth.studio.expiry import expire
+from voicebooth.studio.showcase.upkeep import Upkeep
 from voicebooth.studio.studio import Studio, open_studio
 
 _log = logging.getLogger(__name__)
@@ -123,6 +124,8 @@ async def _chores(
     _greet(studio.settings, listener.getsockname()[1], app.state.gate.owner_key)
     async with asyncio.TaskGroup() as group:
         group.create_task(studio.pool.warm_up())
+        if studio.settings.is_public and studio.settings.showcase:
+            group.create_task(Upkeep(studio).run())
         while True:
             try:
                 await expire(studio)

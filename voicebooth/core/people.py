@@ -33,3 +33,4 @@ class Person:
 
 
 OWNER = Person(_OWNER_ID)
+SHOWCASE = Person("showcase")

@@ -71,6 +71,11 @@ def emotions() -> Emotions:
 
 
 @cache
+def compared_sentences() -> list[str]:
+    return list(_read(_FOLDER / "comparison.yaml"))
+
+
+@cache
 def example_voices() -> dict[str, ExampleVoice]:
     voices = [ExampleVoice(**facts) for facts in _read(_FOLDER / "voices" / "voices.yaml")]
     return {voice.id: voice for voice in voices}

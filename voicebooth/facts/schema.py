@@ -124,6 +124,10 @@ class Preset(_Data):
     pronunciation_markup: bool = False
     reading: FrontEnd = FrontEnd()
     examples: tuple[Example, ...]
+    # A model in the same tab, whose examples this one says too.
+    shares_examples_of: str | None = None
+    # Whether the showcase has each voice say its language's sample.
+    samples_voices: bool = False
     launch: Launch | None = None
     # It stands for any server that the owner names, so its voices and languages are not known.
     outside: bool = False

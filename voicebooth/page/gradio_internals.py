@@ -34,6 +34,8 @@ _OPEN_FOLDERS = ("/assets/", "/static/", "/svelte/")
 
 TEMPLATE = Path(gr.__file__).parent / "templates" / "frontend" / "index.html"
 _AFTER_CONFIG = b"<script data-gradio-mode>"
+_CHARSET = b'<meta charset="utf-8" />'
+_PREVIEW = re.compile(rb'<meta\s+(?:property="og|name="twitter):[^>]*>')
 _REPLACEMENTS = {
     # Modules run in the order in which they stand, so ours runs before Gradio's.
     _AFTER_CONFIG: b'<script type="module" src="assets-vb/gradio.js"></script>' + _AFTER_CONFIG,
@@ -65,9 +67,10 @@ def is_open(path: str) -> bool:
     return path in _OPEN or path.startswith(_OPEN_FOLDERS)
 
 
-def mended(html: bytes) -> bytes:
-    """Gradio's page with our script in it, and with no address that leaves a proxy's prefix."""
-    for old, new in _REPLACEMENTS.items():
+def mended(html: bytes, preview: bytes) -> bytes:
+    """Gradio's page with our script and `preview`, and no address that leaves a proxy's prefix."""
+    html = _PREVIEW.sub(b"", html)
+    for old, new in (_REPLACEMENTS | {_CHARSET: _CHARSET + preview}).items():
         if (count := html.count(old)) != 1:
             raise UnknownGradio(f"its page holds `{old.decode()}` {count} times, and not once")
         html = html.replace(old, new)
@@ -76,7 +79,7 @@ def mended(html: bytes) -> bytes:
 
 def adapt(page: gr.Blocks) -> None:
     """Call this once the page is mounted, since mounting writes its config anew."""
-    mended(TEMPLATE.read_bytes())
+    mended(TEMPLATE.read_bytes(), b"")
     if page.config.get("protocol") != _PROTOCOL:
         raise UnknownGradio(f"its page does not speak {_PROTOCOL}")
     if "connect_heartbeat" not in page.config:

@@ -14,23 +14,25 @@ from voicebooth.runtime.pool import EnginePool
 
 
 @contextmanager
-def model_tab(label: str, models: Sequence[str], pool: EnginePool) -> Iterator[Form]:
-    """The block fills the panel of settings beside the text."""
+def model_tab(
+    label: str, models: Sequence[str], pool: EnginePool, under_text: str | None = None
+) -> Iterator[Form]:
+    """The block fills the panel of settings. `under_text` is the tag of one of our elements."""
     engines = {n: model for model in models for n in pool.names() if pool.preset(n).id == model}
     # The name goes into ids, classes and the address of an endpoint.
     form = Form(re.sub(r"\W+", "_", label.lower()), engines)
     presets = [get_preset(model) for model in models]
     form.extras["tab"] = label
     form.extras["examples"] = [
-        example.model_dump() | {"model": preset.id if len(presets) > 1 and index else None}
-        for index, preset in enumerate(presets)
+        example.model_dump() | {"model": preset.id, "engines": _saying(preset.id, engines)}
+        for preset in presets
         for example in preset.examples
     ]
     with gr.Tab(label, id=form.name, elem_id=f"vb-{form.name}", elem_classes="vb-model-tab"):
         element("vb-engine-state", form=form.name)
         with gr.Row(elem_classes="vb-columns"):
             with gr.Column(scale=3, min_width=320):
-                speak, stop = _script(form, presets[0].examples[0].text)
+                speak, stop = _script(form, presets[0].examples[0].text, under_text)
             with gr.Column(scale=2, min_width=290, elem_classes="vb-panel"):
                 _model_choice(form, pool)
                 yield form
@@ -49,11 +51,18 @@ def seed_box(form: Form) -> None:
     form.control("seed", box)
 
 
-def _script(form: Form, text: str) -> tuple[gr.Button, gr.Button]:
+def _saying(model: str, engines: dict[str, str]) -> list[str]:
+    """The engines that say the model's examples."""
+    return [n for n, its in engines.items() if model in (its, get_preset(its).shares_examples_of)]
+
+
+def _script(form: Form, text: str, under_text: str | None) -> tuple[gr.Button, gr.Button]:
     element("vb-examples", form=form.name)
-    box = gr.Textbox(text, label="Text", lines=5, max_lines=14, elem_classes="vb-text")
+    box = gr.Textbox(text, label="Text", lines=4, max_lines=14, elem_classes="vb-text")
     form.control("text", box)
     element("vb-text-tools", form=form.name)
+    if under_text:
+        element(under_text, form=form.name)
     with gr.Row(elem_classes="vb-actions"):
         speak = gr.Button("Speak", variant="primary", scale=3, min_width=0, elem_classes="vb-speak")
         stop = gr.Button("Stop", scale=1, min_width=0)

@@ -1,6 +1,7 @@
 """The page: its tabs, and the scripts and styles that it loads."""
 
 import json
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 
 from voicebooth.api.speech.body import NAMED_SETTINGS
+from voicebooth.core.settings import Settings
 from voicebooth.core.text import LETTERS_PER_S
 from voicebooth.facts import OUTSIDE, emotions, example_voices
 from voicebooth.models import Kind, request_type, request_types
@@ -25,12 +27,15 @@ from voicebooth.page.theme import theme
 from voicebooth.reading.events import EVENT_WORDS
 from voicebooth.studio.studio import Studio
 
+_PUBLISHED = {"closed", "title", "intro", "terms_url", "report_url"}
+
 
 def mount_page(app: FastAPI, studio: Studio) -> None:
-    with gr.Blocks(title="Voicebooth", analytics_enabled=False) as page:
+    with gr.Blocks(title=studio.settings.title, analytics_enabled=False) as page:
         element("vb-header")
         tabs = gr.Tabs(elem_id="vb-tabs")
         forms = build_tabs(tabs, studio)
+        element("vb-footer")
         # Before the endpoints are added, so that no handler's name is in their way.
         claim_handlers(page)
         for form in forms:
@@ -55,7 +60,7 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         enable_monitoring=False,
         mcp_server=False,
         pwa=False,
-        app_kwargs={"middleware": [Middleware(PageOnly)]},
+        app_kwargs={"middleware": [Middleware(PageOnly, _preview_tags(studio.settings))]},
     )
     adapt(page)
 
@@ -65,6 +70,17 @@ def _opening_tab(forms: list[Form], studio: Studio) -> str:
     return next(form.name for form in forms if any(map(studio.pool.has_engine, form.engines)))
 
 
+def _preview_tags(settings: Settings) -> bytes:
+    """What a chat or a search engine shows for a link. Neither runs our scripts."""
+    title, intro = escape(settings.title), escape(settings.intro)
+    return (
+        f'<title>{title}</title><meta name="description" content="{intro}">'
+        f'<meta property="og:title" content="{title}">'
+        f'<meta property="og:description" content="{intro}">'
+        '<meta property="og:type" content="website"><meta name="twitter:card" content="summary">'
+    ).encode()
+
+
 def _facts_tag(forms: list[Form], studio: Studio) -> str:
     facts: dict[str, Any] = {
         "forms": [form.description() for form in forms],
@@ -72,7 +88,8 @@ def _facts_tag(forms: list[Form], studio: Studio) -> str:
         "example_transcripts": {name: voice.transcript for name, voice in example_voices().items()},
         "emotions": list(emotions().presets),
         "event_words": EVENT_WORDS,
-        "closed": studio.settings.closed,
+        **studio.settings.model_dump(mode="json", include=_PUBLISHED),
+        "public": studio.settings.is_public,
         "letters_per_s": LETTERS_PER_S,
         "models": {
             model: _facts_of(request_type(model), studio) for model in (*request_types(), OUTSIDE)

@@ -5,7 +5,8 @@ import time
 from contextlib import suppress
 
 from voicebooth.core.errors import Forbidden, NotFound, StorageFull
-from voicebooth.core.people import KEYLESS, OWNER, Person
+from voicebooth.core.people import KEYLESS, OWNER, SHOWCASE, Person
+from voicebooth.studio import showcase
 from voicebooth.studio.studio import Studio
 
 # A keyless visitor cannot come back for anything, except through a link that lasts this long.
@@ -32,9 +33,13 @@ async def forget(studio: Studio, person: Person) -> None:
 async def expire(studio: Studio) -> None:
     """Delete what is past its time. A take that is being made is left for the next round."""
     now = time.time()
-    old = "person != :owner AND (created_at < :old OR person GLOB :keyless AND created_at < :left)"
+    old = (
+        "person NOT IN (:owner, :showcase)"
+        " AND (created_at < :old OR person GLOB :keyless AND created_at < :left)"
+    )
     values = {
         "owner": OWNER.id,
+        "showcase": SHOWCASE.id,
         "old": now - 3600 * studio.settings.visitor_expiry_h,
         "keyless": f"{KEYLESS}*",
         "left": now - KEYLESS_KEPT_S,
@@ -42,6 +47,7 @@ async def expire(studio: Studio) -> None:
     await asyncio.to_thread(studio.takes.catch_up)
     await asyncio.to_thread(studio.scratch.sweep, studio.database)
     await asyncio.to_thread(_delete, studio, old, values)
+    await asyncio.to_thread(showcase.prune, studio)
     await asyncio.to_thread(studio.database.reserve.top_up)
     await asyncio.to_thread(studio.voices.store.sweep)
     disk = studio.allowance.disk

@@ -46,8 +46,8 @@ async def test_asking_how_a_model_is_loads_nothing(world):
 async def test_a_first_request_is_told_each_step_and_the_time_so_far(world):
     waits = (await world.speak(GEPARD)).waits
     assert "Downloading Gepard: 1 min 5 s so far" in waits
-    assert "Loading Gepard: 30 s so far" in waits
-    assert "Warming up Gepard: 5 s so far" in waits
+    assert "Loading Gepard: 30 s so far, and a first load takes minutes" in waits
+    assert "Warming up Gepard: 1 min 35 s so far, and a first load takes minutes" in waits
     assert (await world.speak(GEPARD)).waits == []
 
 

@@ -1,6 +1,7 @@
 // One clip of a comparison: its name, spectrogram, timings and checks, or none of them.
 
 import { button, h } from "../dom.js";
+import { folded } from "../folded.js";
 
 const STEP_S = 2;
 
@@ -49,5 +50,5 @@ export function card(clip, { number, longestS, blind, picked, deck, play, pick }
       blind && button("Pick", pick, { "aria-label": `Pick ${label}` }),
       picked && h("span", { class: "vb-picked" }, "Your pick")),
     strip(clip, { label, share: blind ? 1 : clip.sound.duration / longestS, blind, deck, play }),
-    !blind && [figures(clip), checks(clip)]);
+    !blind && [folded(figures(clip)), checks(clip)]);
 }

@@ -11,6 +11,7 @@ import { typedFor } from "./outside.js";
 import { Results } from "./results.js";
 import { Run } from "./run.js";
 import { distinctNames } from "./settings.js";
+import { Spoken } from "./spoken.js";
 import { System } from "./system.js";
 
 const EXAMPLE = "The ferry leaves at a quarter past six. Shall we walk down to the harbour, or wait here for the rain to stop?";
@@ -72,6 +73,7 @@ class Compare extends Widget {
       const [choices, voices, takes, person] = await Promise.all([api("api/compare/choices"), listVoices(), api(`api/takes?limit=${TAKES_OFFERED}`), me()]);
       this.choices = { ...choices, voices, takes: takes.filter(({ status }) => status === "finished") };
       if (!this.results) this.layOut(person);
+      this.spoken.offer(choices.spoken);
       for (const system of this.systems) system.list();
       if (toRestore) this.restore(toRestore);
       this.draw();
@@ -82,11 +84,13 @@ class Compare extends Widget {
 
   layOut({ owner }) {
     this.results = new Results({ onpick: () => (this.blind.checked = false), makeTest: owner && ((comparison) => this.makeTest(comparison)) });
+    this.spoken = new Spoken(this.results, this.blind);
     const isOffered = ({ source }) => !source || this.choices.models.some(({ name }) => name === source);
     for (const kept of draft("compare")?.systems.filter(isOffered) ?? []) this.add().restore(kept);
     while (this.systems.length < this.choices.fewest_systems) this.add();
     this.notice.say("");
     fill(this,
+      this.spoken.element,
       h("div", { class: "vb-setup" },
         h("section", {},
           h("div", { class: "vb-row vb-caption" }, h("label", { class: "vb-label", for: this.box.id }, "Text"), this.count),
@@ -208,6 +212,8 @@ class Compare extends Widget {
     this.notice.say(failed.length ? `No clip from ${failed.join(" or ")}: see why under Systems. Compare again to retry.` : "", clips.length ? "warning" : "error");
     // Saved takes alone may all have another text than the one in the box.
     const said = entries.some(({ otherText }) => !otherText) ? text : clips[0]?.take.text;
+    this.spoken.leave();
+    this.append(this.results.element);
     this.results.show(clips.length ? { text: said, clips } : null, this.blind.checked);
     if (!clips.length || !this.offsetParent) return;
     this.results.play(0);

@@ -1,9 +1,10 @@
-// "Copy as curl" and "Copy as Python", for the form as it stands.
+// "Share", "Copy as curl" and "Copy as Python", for the form as it stands.
 
 import { me, url } from "../api.js";
 import { currentKey } from "../identity.js";
 import { button, fill, h, notice } from "../dom.js";
 import { FormWidget } from "./form.js";
+import { linkTo } from "./share.js";
 import { asCurl, asPython } from "./snippets.js";
 
 class CopyAs extends FormWidget {
@@ -13,6 +14,7 @@ class CopyAs extends FormWidget {
     this.code = h("div");
     fill(this,
       h("div", { class: "vb-row" },
+        button("Share", () => this.share(), link),
         button("Copy as curl", () => this.copy(asCurl), link),
         button("Copy as Python", () => this.copy(asPython), link),
         h("a", { ...link, href: url("docs"), target: "_blank" }, "API reference")),
@@ -30,11 +32,23 @@ class CopyAs extends FormWidget {
       const key = (await me()).public ? currentKey() : null;
       const snippet = write(order, url("v1"), key);
       const caution = key ? " It holds your key, which opens your library, so keep it private." : "";
-      this.copied = JSON.stringify(this.form.values);
-      fill(this.code);
-      const done = (await this.toClipboard(snippet)) ? "Copied." : "Copy it from the box below.";
-      this.notice.say(done + caution, key ? "warning" : "");
+      await this.offer(snippet, "Copied.", caution);
     });
+  }
+
+  share() {
+    return this.notice.during("", async () => {
+      const { link, isPrivate } = await linkTo(this.form, this.repeating(this.form.order()));
+      const caution = isPrivate ? " Your recording stays with you, so the link has an example voice in its place." : "";
+      await this.offer(link, "Copied a link with this text, these settings and the seed.", caution);
+    });
+  }
+
+  async offer(text, copied, caution) {
+    this.copied = JSON.stringify(this.form.values);
+    fill(this.code);
+    const done = (await this.toClipboard(text)) ? copied : "Copy it from the box below.";
+    this.notice.say(done + caution, caution ? "warning" : "");
   }
 
   /** An order with no seed gets that of the take just heard, if the form still asks for that take. */

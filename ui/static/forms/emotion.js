@@ -1,6 +1,7 @@
 // IndexTTS's named emotions, and a live picture of the vector that the sliders really send.
 
 import { button, fill, h } from "../dom.js";
+import { folded } from "../folded.js";
 import { FormWidget, forms } from "./form.js";
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -38,7 +39,7 @@ class NamedEmotions extends FormWidget {
   build() {
     const { emotions } = this.form;
     const chips = Object.keys(emotions.presets).map((name) => button(name, () => this.choose(name), { class: "vb-chip" }));
-    fill(this, h("span", { class: "vb-label" }, "Emotion"), h("div", { class: "vb-row", role: "group", "aria-label": "Named emotions" }, chips));
+    fill(this, h("div", { class: "vb-row vb-scrolling", role: "group", "aria-label": "Named emotions" }, h("span", { class: "vb-muted" }, "Emotion"), chips));
     this.form.watch(() => {
       const vector = this.form.values.source === "vector" && String(slidersOf(this.form));
       for (const chip of chips) chip.setAttribute("aria-pressed", String(vectorOf(emotions, chip.textContent)) === vector);
@@ -56,7 +57,7 @@ class Emotion extends FormWidget {
   build() {
     this.axes = Object.keys(this.form.emotions.axes);
     this.picture = h("figure", { class: "vb-vector" });
-    fill(this, this.picture);
+    fill(this, folded(this.picture));
     this.form.watch(() => this.draw());
   }
 

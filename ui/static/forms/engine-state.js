@@ -1,9 +1,11 @@
-// A model tab's heading: what the model is, its licence, and how its engine is.
+// A model tab's heading: what the model is, its licence, and how its engine is. Why that cannot
+// speak now is said in the player.
 
 import { api } from "../api.js";
 import { button, fill, h, withCode } from "../dom.js";
 import { isUntouched, openTab } from "../gradio.js";
 import { FormWidget, forms } from "./form.js";
+import { hearExample, piecesOf } from "./showcase.js";
 
 const POLL_MS = 4000;
 const LABELS = {
@@ -41,9 +43,13 @@ class EngineState extends FormWidget {
       const ready = (await this.lookElsewhere()).find(isReady);
       if (ready) goTo(ready);
     }, { hidden: true });
+    this.stored = button("Hear an example made earlier", (event) => hearExample(this.form, event, this.engine, this.example.name), { hidden: true, "data-icon": "play" });
+    this.callout = h("div", { class: "vb-callout vb-engine-news" });
+    this.form.addEventListener("take", ({ detail }) => detail.error && this.shown());
     this.form.watch(() => {
       if (this.engine === this.form.engineName) return;
       this.engine = this.form.engineName;
+      this.stored.hidden = true;
       this.draw(null);
       if (this.visible) this.shown();
     });
@@ -56,7 +62,9 @@ class EngineState extends FormWidget {
 
   async shown() {
     const engine = this.engine;
-    const status = await statusOf(engine).catch((error) => ({ state: "failed", message: error.message }));
+    // A limit on asking says nothing of the engine.
+    const status = await statusOf(engine).catch((error) =>
+      (error.status === 429 ? this.form.status ?? { state: "unknown" } : { state: "failed", message: error.message }));
     if (engine !== this.engine) return;
     const changed = JSON.stringify(status) !== JSON.stringify(this.form.status);
     if (changed) {
@@ -64,7 +72,10 @@ class EngineState extends FormWidget {
       this.form.announce();
     }
     if (!CANNOT_SPEAK.includes(status.state)) return;
-    const [first] = await this.lookElsewhere();
+    const [[first], pieces] = await Promise.all([this.lookElsewhere(), piecesOf(engine).catch(() => [])]);
+    if (engine !== this.engine) return;
+    this.example = pieces.find(({ use, take }) => use === "example" && take);
+    this.stored.hidden = !this.example;
     // The page opens on a tab that can speak, but never moves under somebody's hands.
     if (first && changed && isUntouched()) goTo(first);
   }
@@ -85,10 +96,11 @@ class EngineState extends FormWidget {
         h("h2", {}, title),
         h("span", { class: "vb-state", "data-state": status?.state, title: status?.message }, status?.label ?? LABELS[status?.state] ?? "Checking"),
         h("a", { href: licence.url, target: "_blank", rel: "noopener" }, `Licence: ${licence.name}`)),
-      h("p", { class: "vb-about" }, about, " ", h("span", {}, licence.note)),
-      (stuck || status?.state === "starting") && h("div", { class: "vb-callout" },
-        h("p", {}, withCode(status.message)),
-        stuck && this.elsewhere));
+      h("p", { class: "vb-about" }, about, " ", h("span", {}, licence.note)));
+    if (!stuck && status?.state !== "starting") return this.callout.remove();
+    fill(this.callout, h("p", {}, withCode(status.message)), stuck && [this.stored, this.elsewhere]);
+    this.callout.dataset.state = status.state;
+    if (!this.callout.isConnected) this.form.player.refusal.after(this.callout);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { button, fill, h } from "../dom.js";
 import { FormWidget } from "./form.js";
+import { hear } from "./showcase.js";
 
 class PresetVoices extends FormWidget {
   build() {
@@ -14,8 +15,13 @@ class PresetVoices extends FormWidget {
     fill(this,
       h("fieldset", {}, h("legend", { class: "vb-label" }, "Voice"), rows),
       h("p", { class: "vb-sample" }, this.sample,
-        button("Hear this sample", () => this.form.speak({ text: this.sample.textContent }))));
+        button("Hear this sample", (event) => this.hearSample(event))));
     this.form.watch(() => this.draw());
+  }
+
+  hearSample(event) {
+    const { engineName: engine, values } = this.form;
+    return hear(this.form, event, { engine, use: "sample", name: values.voice }, ({ text }) => ({ text }));
   }
 
   option(voice, language) {

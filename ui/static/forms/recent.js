@@ -19,6 +19,7 @@ const KEPT_CHARS = 2000;
  * @typedef {object} Made
  * @property {string} name
  * @property {string} title
+ * @property {boolean} showcase
  * @property {string} text
  * @property {string[]} voices
  * @property {number | null} heard_seed
@@ -97,8 +98,8 @@ class Recent extends FormWidget {
   }
 
   /** @param {Listed & Made} take */
-  add({ id, created_at, status, duration_s, name, title, text, voices, heard_seed, settings }) {
-    if (!duration_s) return;
+  add({ id, created_at, status, duration_s, name, title, text, voices, heard_seed, settings, showcase }) {
+    if (!duration_s || showcase) return;
     const traits = {
       name,
       title,

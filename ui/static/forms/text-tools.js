@@ -17,7 +17,7 @@ class TextTools extends FormWidget {
     this.earlier = h("div", { class: "vb-row vb-nowrap" });
     this.preview = h("ol", { class: "vb-segments", "aria-label": "Preview of the segments" });
     fill(this,
-      h("div", { class: "vb-row vb-tools" }, inserts,
+      h("div", { class: "vb-row vb-tools vb-scrolling" }, inserts,
         h("div", { class: "vb-row" },
           fileButton("Open a file", { accept: ".txt,.md,.markdown,.srt,.vtt,.ass,.ssa,.sbv,.docx,.html,.htm,.ssml,text/*" }, (file) => this.open(file)),
           button("Preview the split", () => this.togglePreview()))),

@@ -4,6 +4,7 @@ import { stateOf, tell, tellEnded, watch } from "../changes.js";
 import { Widget, clock, fill, h, iconButton, notice } from "../dom.js";
 import { draft, keepDraft } from "../drafts.js";
 import { facts } from "../facts.js";
+import { folded } from "../folded.js";
 import { takeFloor, whenStopped } from "../floor.js";
 import { form } from "../forms/form.js";
 import { dropOutdated } from "../notices.js";
@@ -49,11 +50,13 @@ export class Player extends Widget {
     this.figures = h("dl", { class: "vb-figures" });
     this.notice = notice();
     this.warnings = notice();
+    this.origin = notice();
     this.refusal = notice(() => [this.home?.values, this.home?.holdUps, this.home?.status?.state]);
+    this.refusal.classList.add("vb-refusal");
     fill(this,
       this.refusal, this.updates.element,
       h("div", { class: "vb-transport" }, this.toggle, this.waveform.canvas, this.time, this.replay),
-      this.notice, this.warnings, this.figures, this.actions.row, this.actions.drawer, this.actions.notice, this.segments.element);
+      this.origin, this.notice, this.warnings, folded(this.figures), this.actions.row, this.actions.drawer, this.actions.notice, this.segments.element);
     this.draw();
     whenStopped(() => this.stop());
     watch("takes", (change) => this.catchUp(change));
@@ -308,7 +311,7 @@ export class Player extends Widget {
     this.finish();
     this.actions.show(take);
     const isKept = take.can_undo || take.segments.some(({ seeds }) => seeds.length);
-    this.segments.show(isKept ? take.segments : [], take.status !== "running");
+    this.segments.show(isKept ? take.segments : [], take.status !== "running" && !take.showcase);
     this.notice.say("");
     // A take that made no sound is not kept, and what went wrong is about the form or its engine.
     (take.error && !isKept ? this.refusal : this.notice).say(...endingOf(take));
@@ -339,6 +342,7 @@ export class Player extends Widget {
     const position = playback?.position ?? 0;
     const playing = Boolean(playback?.playing);
     this.dataset.state = !track ? "empty" : playing ? "playing" : "paused";
+    this.toggleAttribute("data-waiting", Boolean(this.waiting) && this.isBusy);
     this.toggle.disabled = this.replay.disabled = !track?.length;
     this.toggle.dataset.icon = playing ? "pause" : "play";
     this.toggle.ariaLabel = this.toggle.title = playing ? "Pause" : "Play";
@@ -367,6 +371,7 @@ export class Player extends Widget {
 
   drawFigures() {
     const { take, playback, clickedAt } = this;
+    this.origin.say(take?.showcase ? `Made earlier by ${take.title}. Press Speak for a new take.` : "");
     this.shownFirstSound = playback?.firstSoundAt;
     const figures = figuresOf(take, clickedAt && playback?.firstSoundAt ? playback.firstSoundAt - clickedAt : null);
     fill(this.figures, figures.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));

@@ -32,11 +32,13 @@ export class TakeActions {
     const undo = take?.can_undo && button("Undo the update", () => this.notice.during("Undoing", () => this.player.updates.undo()));
     // A take whose first segment failed has nothing to hear, but may have later ones to keep.
     if (!take?.duration_s) return fill(this.row, (undo || take?.segments.some(({ seeds }) => seeds.length)) && resume, undo);
+    const save = button("Download", () => this.toggleFormats(), { "data-icon": "download" });
+    if (take.showcase) return fill(this.row, save);
     const designed = facts.models[take.model].design_fields.some((name) => name in take.settings) && !("ref_audio" in take.settings);
     fill(this.row,
       resume, undo,
       button("Another take", () => this.player.again(take), { "data-icon": "again" }),
-      button("Download", () => this.toggleFormats(), { "data-icon": "download" }),
+      save,
       designed && button("Save this voice", () => this.askToSaveVoice(take)),
       button("Name it", () => askForTakeName(this.drawer, take, (name) => this.notice.say(name && `Named “${name}”.`))),
       button("Check the reading", () => this.proofread()));

@@ -33,6 +33,7 @@ export class Updates {
   /** The take, if it is at rest and has something to keep. */
   get take() {
     const { take } = this.player;
+    if (take?.showcase) return null;
     return take?.segments?.some((/** @type {{ made: boolean }} */ { made }) => made) && !this.player.isBusy && take;
   }
 

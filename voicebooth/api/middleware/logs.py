@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from voicebooth.api.errors import error_response
 from voicebooth.core.errors import VoiceboothError
+from voicebooth.core.people import SHOWCASE
 from voicebooth.studio.takes.job import Job
 
 _log = logging.getLogger(__name__)
@@ -92,7 +93,7 @@ def log_take(job: Job) -> None:
             "take=%s model=%s by=%s status=%s error=%s characters=%d audio_s=%.1f",
             take.id,
             take.engine,
-            "owner" if job.person.is_owner else "visitor",
+            job.person.id if job.person.is_owner or job.person == SHOWCASE else "visitor",
             take.status,
             job.error.code if job.error else "-",
             len(take.text),

@@ -12,7 +12,7 @@ from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
-from voicebooth.api.dependencies import Asker, TheLinks, TheStudio
+from voicebooth.api.dependencies import Asker, Holder, TheLinks, TheStudio
 from voicebooth.api.leaving import WHILE_CONNECTED
 from voicebooth.core.errors import writing_to_disk
 from voicebooth.core.people import Person
@@ -81,13 +81,14 @@ async def export(
     take_id: str,
     format: Annotated[Format, Body(embed=True)],
     person: Asker,
+    holder: Holder,
     studio: TheStudio,
     links: TheLinks,
 ) -> dict[str, str]:
-    require_undamaged(await studio.take_to_hear(person, take_id))
+    require_undamaged(await studio.take_to_hear(holder, take_id))
 
     async def respond() -> Response:
-        return await take_as_file(studio, person, studio.take(person, take_id), format)
+        return await take_as_file(studio, person, studio.take(holder, take_id), format)
 
     return {"url": links.issue(respond)}
 

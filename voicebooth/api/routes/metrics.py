@@ -9,6 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from voicebooth.api.dependencies import Owner
+from voicebooth.core.people import SHOWCASE
 from voicebooth.studio.studio import Studio
 from voicebooth.studio.takes.job import Job
 
@@ -46,7 +47,8 @@ class Metrics(Collector):
             self._failures.labels(name, "engine_failed")
 
     def watch(self, job: Job) -> None:
-        is_new = not job.is_planned
+        # Nobody waits for the showcase's takes.
+        is_new = not job.is_planned and job.person != SHOWCASE
         job.task.add_done_callback(lambda _: self._record(job, is_new))
 
     def collect(self) -> Iterator[Metric]:

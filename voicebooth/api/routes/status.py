@@ -10,6 +10,7 @@ from fastapi import APIRouter
 from voicebooth.api.dependencies import Asker, TheStudio
 from voicebooth.core.errors import StorageFull, VoiceboothError
 from voicebooth.runtime.base import EngineStatus
+from voicebooth.studio import showcase
 from voicebooth.studio.expiry import forget
 from voicebooth.studio.storage.database import Database
 
@@ -72,3 +73,12 @@ async def forget_me(person: Asker, studio: TheStudio) -> None:
 @router.get("/api/status/{name}", include_in_schema=False)
 async def engine_status(name: str, person: Asker, studio: TheStudio) -> EngineStatus:
     return await studio.pool.status(name, person)
+
+
+@router.get("/api/showcase/{name}", include_in_schema=False)
+def pieces(name: str, person: Asker, studio: TheStudio) -> list[dict[str, object]]:
+    """What the model's examples and samples ask for, each with its stored `take` if it has one."""
+    return [
+        {"use": piece.use, "name": piece.name, "take": take_id, **piece.order.model_dump()}
+        for piece, take_id in showcase.stored(studio, studio.pool.resolve(name, person))
+    ]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Response
 
-from voicebooth.api.dependencies import Asker, TheStudio
+from voicebooth.api.dependencies import Asker, Holder, TheStudio
 from voicebooth.api.leaving import WHILE_CONNECTED
 from voicebooth.api.routes.player_stream import live_events, progress_events, stored_events
 from voicebooth.api.streaming import EVENT_STREAM, LiveResponse
@@ -35,12 +35,12 @@ async def again(take_id: str, person: Asker, studio: TheStudio) -> Response:
 
 
 @router.get("/{take_id}")
-async def show(take_id: str, person: Asker, studio: TheStudio) -> TakeView:
+async def show(take_id: str, person: Holder, studio: TheStudio) -> TakeView:
     return TakeView.of(await studio.take_to_hear(person, take_id))
 
 
 @router.get("/{take_id}/stream")
-async def follow(take_id: str, person: Asker, studio: TheStudio, start: Sample = 0) -> Response:
+async def follow(take_id: str, person: Holder, studio: TheStudio, start: Sample = 0) -> Response:
     if job := studio.job(person, take_id):
         return LiveResponse(live_events(job, start), EVENT_STREAM)
     take = await studio.take_to_hear(person, take_id)
@@ -50,7 +50,7 @@ async def follow(take_id: str, person: Asker, studio: TheStudio, start: Sample =
 @router.get("/{take_id}/samples")
 def samples(
     take_id: str,
-    person: Asker,
+    person: Holder,
     studio: TheStudio,
     start: Sample,
     count: Annotated[int, Query(gt=0, le=_MOST_SAMPLES)],

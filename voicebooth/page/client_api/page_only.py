@@ -1,6 +1,8 @@
 """Keeping Gradio's own server to what is the same for everyone: the page and its description."""
 
 import secrets
+from collections.abc import Callable
+from functools import partial
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -17,27 +19,31 @@ CLIENT_COOKIE = "voicebooth-client"
 class PageOnly:
     """A list of what is open, so that a route which a later Gradio adds is closed."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, preview: bytes) -> None:
         self._app = app
+        self._adapters: dict[str, Callable[[Send], Send]] = {
+            PAGE_PATH: partial(_mending, preview),
+            CONFIG_PATH: _with_cookie,
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope["path"].rstrip("/")
         if scope["method"] in ("GET", "HEAD") and is_open(path):
             # Without the query, in which `deep_link` would name a file to read.
             plain = {**scope, "query_string": b""}
-            adapt = {PAGE_PATH: _mending, CONFIG_PATH: _with_cookie}.get(path)
+            adapt = self._adapters.get(path)
             await self._app(plain, receive, adapt(send) if adapt else send)
         else:
             missing = NotFound(f"There is no {scope['method']} route here. /docs lists them.")
             await error_response(missing)(scope, receive, send)
 
 
-def _mending(send: Send) -> Send:
+def _mending(preview: bytes, send: Send) -> Send:
     async def send_page(message: Message) -> None:
         if message["type"] == "http.response.start":
             del MutableHeaders(scope=message)["Content-Length"]
         elif page := message.get("body"):
-            message["body"] = mended(page)
+            message["body"] = mended(page, preview)
         await send(message)
 
     return send_page

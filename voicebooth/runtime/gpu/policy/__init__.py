@@ -1,10 +1,11 @@
 """Who may displace which model, and what they are told when they may not."""
 
+import math
 from collections.abc import Collection
 
 from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.errors import Busy, EngineUnavailable, VoiceboothError
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import OWNER, SHOWCASE, Person
 from voicebooth.runtime.gpu.policy.placement import Plan, Room, place
 from voicebooth.runtime.gpu.policy.slot import Claim, RecentPeople, Slot
 from voicebooth.runtime.playback import now
@@ -12,7 +13,7 @@ from voicebooth.runtime.playback import now
 # A model that has to make room first serves for this many times what it took to load.
 _TURN_IN_LOADS = 3
 _CROWD = 2
-_RETRY_AFTER_S = 60
+_RETRY_AFTER_S = 60.0
 
 
 class NoRoom(EngineUnavailable):
@@ -33,14 +34,17 @@ class Policy:
     def rights_of(self, claim: Claim) -> Person | None:
         """Whose rights it has. Others' use must not keep a take that is under way out for ever."""
         is_overdue = now() - claim.since >= self._settings.visitor_swap_after_s
-        return OWNER if claim.under_way and is_overdue else claim.person
+        may_insist = claim.under_way and claim.person != SHOWCASE
+        return OWNER if may_insist and is_overdue else claim.person
 
     def must_make_room(self, victim: Slot, wanted_since: float) -> bool:
         """Whether a model that is still in use has had its turn."""
-        return (
-            victim.phase == "ready"
-            and now() - max(wanted_since, victim.phase_since) >= self._settings.swap_after_s
-            and now() - victim.phase_since >= _TURN_IN_LOADS * victim.load_s
+        return victim.phase == "ready" and (
+            victim.is_spare
+            or (
+                now() - max(wanted_since, victim.phase_since) >= self._settings.swap_after_s
+                and now() - victim.phase_since >= _TURN_IN_LOADS * victim.load_s
+            )
         )
 
     def refusal(self, slot: Slot, person: Person | None) -> VoiceboothError:
@@ -68,10 +72,14 @@ class Policy:
                 advice="Unpin a model in the Engines tab.",
             )
         # No wait frees what the owner has pinned.
-        later = ", or come back in a few minutes" if self.plan(slot, OWNER) else ""
+        later, wait_s = "", _RETRY_AFTER_S
+        if plan := self.plan(slot, OWNER):
+            used_at = [at for one in plan.victims for at in self._others_at(one, person).values()]
+            wait_s = max(used_at, default=now()) + self._settings.visitor_swap_after_s - now()
+            later = f", or come back in about {max(1, math.ceil(wait_s / 60))} min"
         return Busy(
             f"The GPU is busy, so {title} cannot load just now. {self._alternative(later)}",
-            retry_after_s=_RETRY_AFTER_S,
+            retry_after_s=max(1, wait_s),
         )
 
     def _rooms_for(self, slot: Slot) -> list[Room]:
@@ -82,14 +90,17 @@ class Policy:
         if slot.leaving and not slot.pinned and not (slot.unloading and slot.in_use):
             return True
         if slot.pinned or person is None:
-            return False
-        if person.is_owner:
-            return True
+            return slot.is_spare
+        return person.is_owner or not self._others_at(slot, person)
+
+    def _others_at(self, slot: Slot, person: Person) -> dict[str, float]:
+        """Those whose use keeps this visitor from displacing the model, and when each used it."""
         span_s = self._settings.visitor_swap_after_s
         users = slot.users_within(span_s)
         # In a crowd, even a model's only user may not spend everybody's time on another load.
-        in_a_crowd = len(self.askers.within(span_s) - {person.counted_as}) >= _CROWD
-        return not (users if in_a_crowd else users - {person.counted_as})
+        if len(self.askers.within(span_s).keys() - {person.counted_as}) < _CROWD:
+            users.pop(person.counted_as, None)
+        return users
 
     def _alternative(self, later: str) -> str:
         if ready := [slot.entry.title for slot in self._slots if slot.is_open]:

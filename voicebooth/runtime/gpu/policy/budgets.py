@@ -1,4 +1,4 @@
-"""What each model was measured to use, kept from one run to the next."""
+"""What each model was measured to use and to take to load, kept from one run to the next."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -20,10 +20,24 @@ class Budgets:
     def measured_gib(self, entry: Entry) -> float | None:
         return self._measured.get(_key(entry))
 
+    def load_s(self, entry: Entry) -> float:
+        """Zero if it has never been loaded here."""
+        return self._measured.get(_load_key(entry), 0)
+
     def record(self, entry: Entry, used_gib: float) -> None:
-        self._measured[_key(entry)] = round(used_gib, 2)
+        self._keep(_key(entry), round(used_gib, 2))
+
+    def record_load(self, entry: Entry, load_s: float) -> None:
+        self._keep(_load_key(entry), max(load_s, 0.01))
+
+    def _keep(self, key: str, value: float) -> None:
+        self._measured[key] = value
         with suppress(OSError):
             write_private(self._path, self._measured)
+
+
+def _load_key(entry: Entry) -> str:
+    return f"seconds to load {entry.model} from {entry.weights}"
 
 
 def _key(entry: Entry) -> str:

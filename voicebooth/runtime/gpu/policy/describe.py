@@ -1,5 +1,7 @@
 """Puts a model's state into words and reports."""
 
+import math
+
 from voicebooth.runtime.base import EngineStatus
 from voicebooth.runtime.gpu.cards import Card
 from voicebooth.runtime.gpu.policy.slot import Slot
@@ -8,15 +10,27 @@ from voicebooth.runtime.reports import CardReport, Counters, ModelReport
 
 
 def progress(slot: Slot, waited_s: float) -> str:
-    """What a request for this model is waiting for."""
-    title, so_far = slot.entry.title, _clock(now() - slot.phase_since)
-    if slot.phase in ("downloading", "loading", "warming up"):
-        return f"{slot.phase.capitalize()} {title}: {so_far} so far"
-    if slot.retry_at > now():
-        return f"Restarting {title} after a crash: {_clock(waited_s)} so far"
-    if slot.unloading:
-        return f"Waiting for {title} to finish its takes and load again: {_clock(waited_s)} so far"
-    return f"Waiting for the GPU to be free for {title}: {_clock(waited_s)} so far"
+    """What a request for this model is waiting for, and how long its last load took."""
+    title, phase = slot.entry.title, slot.phase.capitalize()
+    if slot.phase in ("loading", "warming up"):
+        spent_s = now() - slot.launched_at
+        if spent_s < slot.load_s:
+            return f"{phase} {title}: {roughly(slot.load_s - spent_s)} to go"
+        why = "which is longer than last time" if slot.load_s else "and a first load takes minutes"
+        return f"{phase} {title}: {_clock(spent_s)} so far, {why}"
+    what = f"Waiting for the GPU to be free for {title}"
+    if slot.phase == "downloading":
+        what, waited_s = f"{phase} {title}", now() - slot.phase_since
+    elif slot.retry_at > now():
+        what = f"Restarting {title} after a crash"
+    elif slot.unloading:
+        what = f"Waiting for {title} to finish its takes and load again"
+    then = f", then {roughly(slot.load_s)} to load" if slot.load_s else ""
+    return f"{what}: {_clock(waited_s)} so far{then}"
+
+
+def roughly(span_s: float) -> str:
+    return f"about {_clock(5 * math.ceil(span_s / 5))}".removesuffix(" 0 s")
 
 
 def counters(slot: Slot) -> Counters:

@@ -119,6 +119,7 @@ class Lifecycle:
             ) from None
         await self._measure(slot, engine, card)
         slot.load_s = now() - began
+        self._budgets.record_load(slot.entry, slot.load_s)
         slot.last_used = now()
         slot.enter("ready")
         slot.grant_waiting()

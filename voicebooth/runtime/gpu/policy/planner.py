@@ -5,7 +5,8 @@ import math
 from collections.abc import Collection
 
 from voicebooth.core.engine_settings import EngineSettings
-from voicebooth.core.people import OWNER
+from voicebooth.core.errors import Busy
+from voicebooth.core.people import OWNER, SHOWCASE
 from voicebooth.runtime.gpu.machine import Machine
 from voicebooth.runtime.gpu.policy import Policy
 from voicebooth.runtime.gpu.policy.budgets import Budgets
@@ -78,6 +79,8 @@ class Planner:
         return [(slot.phase, slot.phase_since) for slot in self._slots if slot.card_id]
 
     def _step(self, *, may_act: bool) -> None:
+        if any(slot.is_awaited for slot in self._slots):
+            self._end_showcase()
         moving = any(slot.phase in _MOVING for slot in self._slots)
         if may_act or moving:
             plans = self._plans()
@@ -89,6 +92,15 @@ class Planner:
             slot.grant_waiting()
             if not slot.in_use and self._should_leave(slot):
                 slot.halt()
+
+    def _end_showcase(self) -> None:
+        """It gives way to anyone, even in the middle of a load."""
+        for slot in self._slots:
+            for claim in [claim for claim in slot.waiting if claim.person == SHOWCASE]:
+                slot.refuse(claim, Busy("Somebody is waiting for the GPU. Try again later."))
+            is_starting = slot.phase in ("downloading", "loading", "warming up")
+            if slot.is_spare and is_starting and slot.task and not slot.task.cancelling():
+                slot.task.cancel()
 
     def _plans(self) -> list[tuple[Slot, Plan]]:
         """Refuse what cannot be had, start downloads, and plan the rest, longest wait first."""
@@ -110,6 +122,7 @@ class Planner:
                 return plan
         # What keeps out only a visitor passes with time.
         will_pass = bool(self.policy.plan(slot, OWNER))
+        slot.pinned &= will_pass
         for claim in list(slot.waiting):
             if not (claim.under_way and will_pass):
                 slot.refuse(claim, self.policy.refusal(slot, claim.person))

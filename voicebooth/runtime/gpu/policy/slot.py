@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from voicebooth.core.errors import VoiceboothError
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import OWNER, SHOWCASE, Person
 from voicebooth.runtime.catalog import Entry
 from voicebooth.runtime.gpu.log import EngineLog
 from voicebooth.runtime.gpu.machine import Address, Running
@@ -29,13 +29,15 @@ class RecentPeople:
         self._seen: dict[str, float] = {}
 
     def note(self, person: Person) -> None:
+        if person == SHOWCASE:
+            return
         self._seen.pop(person.counted_as, None)
         self._seen[person.counted_as] = now()
         if len(self._seen) > _REMEMBERED_PEOPLE:
             del self._seen[next(iter(self._seen))]
 
-    def within(self, span_s: float) -> set[str]:
-        return {person_id for person_id, seen in self._seen.items() if now() - seen < span_s}
+    def within(self, span_s: float) -> dict[str, float]:
+        return {person_id: seen for person_id, seen in self._seen.items() if now() - seen < span_s}
 
 
 @dataclass(eq=False)
@@ -68,6 +70,8 @@ class Slot:
     phase_since: float = field(default_factory=now)
     downloaded: bool = False
     pinned: bool = False
+    # The showcase had it loaded, and nobody else has used it since.
+    for_showcase: bool = False
     # After running out of memory: the card to itself, and the makers' memory settings.
     alone: bool = False
     card_id: str | None = None
@@ -110,6 +114,15 @@ class Slot:
     @property
     def is_open(self) -> bool:
         return self.phase == "ready" and not (self.making_room or self.leaving)
+
+    @property
+    def is_awaited(self) -> bool:
+        """By anyone but the showcase."""
+        return any(claim.person != SHOWCASE for claim in self.waiting)
+
+    @property
+    def is_spare(self) -> bool:
+        return self.for_showcase and not (self.pinned or self.is_awaited)
 
     @property
     def in_use(self) -> bool:
@@ -173,12 +186,14 @@ class Slot:
         elif claim in self.waiting:
             self.waiting.remove(claim)
 
-    def users_within(self, span_s: float) -> set[str]:
-        present = (claim.person for claim in (*self.granted, *self.waiting))
-        return self.users.within(span_s) | {person.counted_as for person in present if person}
+    def users_within(self, span_s: float) -> dict[str, float]:
+        """When each was last here."""
+        present = {claim.person for claim in (*self.granted, *self.waiting)} - {SHOWCASE}
+        return self.users.within(span_s) | {who.counted_as: now() for who in present if who}
 
     def _note_use(self, claim: Claim) -> None:
         self.last_used = now()
+        self.for_showcase &= claim.person == SHOWCASE
         if claim.person:
             self.users.note(claim.person)
         if claim.take_id:

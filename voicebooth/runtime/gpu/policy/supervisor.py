@@ -6,7 +6,7 @@ from contextlib import aclosing, contextmanager
 
 from voicebooth.core.engine_settings import EngineSettings
 from voicebooth.core.errors import Conflict, EngineUnavailable, NotFound
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import OWNER, SHOWCASE, Person
 from voicebooth.runtime.base import EngineStatus, Waiting
 from voicebooth.runtime.catalog import Entry
 from voicebooth.runtime.gpu.machine import Address, Machine
@@ -41,9 +41,8 @@ class Supervisor:
                 )
             return
         queue = FairQueue(entry.title, entry.parallel)
-        self._slots[entry.name] = Slot(
-            entry, queue, self._budgets.measured_gib(entry), pinned=pinned
-        )
+        measured_gib, load_s = self._budgets.measured_gib(entry), self._budgets.load_s(entry)
+        self._slots[entry.name] = Slot(entry, queue, measured_gib, load_s=load_s, pinned=pinned)
 
     async def borrow(
         self,
@@ -170,6 +169,8 @@ class Supervisor:
         if not person.is_owner and failed_lately(slot):
             raise failure_for(slot, person)
         self._planner.policy.askers.note(person)
+        if slot.phase in ("unloaded", "stopping"):
+            slot.for_showcase = person == SHOWCASE
         claim = Claim(person, take_id=take_id, under_way=under_way)
         slot.waiting.append(claim)
         if slot.admits(claim):
@@ -216,7 +217,10 @@ class Supervisor:
         if slot.card_id:
             return EngineStatus("idle", "It loads again when you speak.", label="Unloading")
         if policy.plan(slot, person):
-            return EngineStatus("idle", "Not loaded. It loads when you speak, which takes a while.")
+            takes = describe.roughly(slot.load_s) if slot.load_s else "a while"
+            return EngineStatus(
+                "idle", f"Not loaded. It loads when you speak, which takes {takes}."
+            )
         refusal = policy.refusal(slot, person)
         if isinstance(refusal, NoRoom):
             return EngineStatus.of("busy", refusal, "No room")

@@ -1,6 +1,7 @@
 """The sentences of a test: our own sets, or a list that was pasted or uploaded."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from voicebooth.core.errors import InvalidInput, explain_invalid
 from voicebooth.listening.limits import MAX_SENTENCE_CHARS
 from voicebooth.studio.lines.line import Line, LineList
 from voicebooth.studio.lines.reading import parse_list
+from voicebooth.studio.script.tags import Emotion, passages
 
 SETS = ("everyday", "hard", "expressive", "chinese")
 
@@ -19,6 +21,16 @@ class Item(Line):
 
     id: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
     text: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_SENTENCE_CHARS)]
+
+    @property
+    def emotion(self) -> str | None:
+        """The one that the whole line asks for, in its list's column or in a tag."""
+        listed = str(self.settings.get("emotion") or "")
+        tags: list[str | None] = [None]
+        with suppress(InvalidInput):
+            tags = [part.emotion for part in passages(self.text) if part.text.strip()] or tags
+        asked = {(Emotion.of(tag).words if tag else listed).strip().lower() for tag in tags}
+        return (asked.pop() or None) if len(asked) == 1 else None
 
 
 def sentence_set(name: str) -> list[Item]:

@@ -146,7 +146,7 @@ export class EvaluationView {
   /** @param {Evaluation} evaluation */
   async showReport({ folder }) {
     const drawn = this.drawn;
-    const { html, sheet, most_lines: mostLines } = await api(`${this.path}/report`);
+    const { html, sheet, history, most_lines: mostLines } = await api(`${this.path}/report`);
     if (drawn !== this.drawn) return;
     const others = [
       saveReportButton(async () => html, `scores-${this.id}`),
@@ -154,7 +154,7 @@ export class EvaluationView {
       !folder && button("Make what is missing", this.action("", "run?reuse=true")),
     ];
     fill(this.next, this.handover(sheet, mostLines, others));
-    fill(this.report, reportView(html));
+    fill(this.report, reportView(html), history && reportView(history));
   }
 
   /**

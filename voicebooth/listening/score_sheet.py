@@ -6,7 +6,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 Score = Literal["wer", "likeness", "quality"]
-Measure = Literal[Score, "faults", "first_audio_ms", "real_time_factor"]
+# These describe a delivery, and none is better or worse.
+Trait = Literal["pitch", "pitch_range", "pace", "brightness"]
+Measure = Literal[Score, Trait, "faults", "first_audio_ms", "real_time_factor"]
 
 FEWEST_LINES, ADVISED_LINES = 4, 20
 NOT_COMPARABLE = (
@@ -17,12 +19,22 @@ NOT_COMPARABLE = (
 
 @dataclass(frozen=True)
 class Scale:
-    """A difference under `least_step` is one that a change of gain or format can make."""
+    """A difference under `least_step` is one that a change of gain or format can make.
+
+    A replacement may lose `margin`. `ways` are a trait's words for less and for more.
+    """
 
     title: str
-    higher_is_better: bool
+    higher_is_better: bool | None
     form: str
     least_step: float = 0
+    margin: float = 0
+    unit: str = ""
+    ways: tuple[str, str] = ("", "")
+
+    @property
+    def hint(self) -> str:
+        return self.unit or f"{'higher' if self.higher_is_better else 'lower'} is better"
 
     def text(self, value: float | None, half_width: float | None = None, sign: str = "") -> str:
         if value is None:
@@ -32,13 +44,20 @@ class Scale:
 
 
 SCORES: tuple[Score, ...] = ("wer", "likeness", "quality")
+TRAITS: tuple[Trait, ...] = ("pitch", "pitch_range", "pace", "brightness")
 SCALES: dict[Measure, Scale] = {
-    "wer": Scale("Word errors", False, ".1%", 0.001),
-    "likeness": Scale("Likeness", True, ".3f", 0.005),
-    "quality": Scale("Quality", True, ".2f", 0.05),
+    "wer": Scale("Word errors", False, ".1%", 0.001, margin=0.02),
+    "likeness": Scale("Likeness", True, ".3f", 0.005, margin=0.02),
+    "quality": Scale("Quality", True, ".2f", 0.05, margin=0.15),
     "faults": Scale("Lines with a fault", False, ".1%"),
     "first_audio_ms": Scale("First audio, ms", False, ".0f"),
     "real_time_factor": Scale("Real-time factor", False, ".3f"),
+    "pitch": Scale("Pitch", None, ".1f", 0.2, unit="semitones", ways=("lower", "higher")),
+    "pitch_range": Scale(
+        "Pitch range", None, ".1f", 0.2, unit="semitones", ways=("flatter", "livelier")
+    ),
+    "pace": Scale("Pace", None, ".1f", 0.2, unit="letters a second", ways=("slower", "faster")),
+    "brightness": Scale("Brightness", None, ".1f", 0.2, unit="dB", ways=("darker", "brighter")),
 }
 
 
@@ -63,7 +82,7 @@ class ScoredPair(BaseModel):
 
     a: str
     b: str
-    score: Score
+    score: Score | Trait
     difference: float
     half_width: float | None
     p_holm: float | None
@@ -81,7 +100,8 @@ class ScoreSheet(BaseModel):
 
     @property
     def measures(self) -> list[Measure]:
-        return [name for name in SCALES if any(system.scores[name].n for system in self.systems)]
+        measured = {name for each in self.systems for name, mean in each.scores.items() if mean.n}
+        return [name for name in SCALES if name in measured]
 
     @property
     def credit(self) -> str:

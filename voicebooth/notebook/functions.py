@@ -114,6 +114,7 @@ def evaluate(
     plan: File | Mapping[str, Any],
     folder: File,
     *,
+    baseline: str | None = None,
     skip: Collection[str] = (),
     reuse: bool = False,
     consent: bool = False,
@@ -126,7 +127,16 @@ def evaluate(
     lineup = load_as(Lineup, Path(str(plan))) if is_file else parse_as(Lineup, _plain(plan), Path())
     scorers = Scorers.of(chosen, [skip] if isinstance(skip, str) else skip)
     told = progress or _quiet, _waits(progress)
-    run = evaluate_into(chosen, lineup, Path(folder), scorers, *told, consent=consent, reuse=reuse)
+    run = evaluate_into(
+        chosen,
+        lineup,
+        Path(folder),
+        scorers,
+        *told,
+        consent=consent,
+        reuse=reuse,
+        baseline=baseline,
+    )
     return EvaluationResult(Path(folder).absolute(), wait_for(run).summary)
 
 

@@ -40,10 +40,11 @@ class EvaluationResult:
     summary: Summary
 
     def rows(self) -> "pd.DataFrame":
-        """One for each system and line."""
+        """One for each system and line, and for each `reading` of a control check."""
         import pandas as pd
 
-        clips = Evaluation.read(self.folder).clips
+        result = Evaluation.read(self.folder)
+        clips = result.clips + result.readings
         return pd.DataFrame([clip.model_dump(exclude={"values"}) | clip.values for clip in clips])
 
     def _repr_html_(self) -> str:

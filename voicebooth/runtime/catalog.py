@@ -94,6 +94,14 @@ class Entry:
                     files.update(ascii((name, stat.st_size, stat.st_mtime_ns)).encode())
         return f"{folder} {files.hexdigest()}"
 
+    @property
+    def provenance(self) -> str:
+        """The identity, in words for a report."""
+        if self.url:
+            return f"the server at {self.identity}"
+        digest = self.identity.removeprefix(self.weights).strip()
+        return f"{self.weights} (fingerprint {digest[:8]})" if digest else self.weights
+
 
 def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
     entries = {model: _stock(preset) for model, preset in all_presets().items()}

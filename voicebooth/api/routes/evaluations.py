@@ -19,6 +19,7 @@ from voicebooth.listening.plans.plan_input import parse_form_as
 from voicebooth.listening.score_sheet import ScoreSheet
 from voicebooth.listening.scores.clips import check_systems
 from voicebooth.listening.scores.handover import Choice, plan_from
+from voicebooth.listening.scores.history import history_of
 from voicebooth.listening.scores.result import REPORT, Evaluation
 from voicebooth.listening.scores.scorer import Scorers
 from voicebooth.listening.scores.store import StoredEvaluation
@@ -35,6 +36,7 @@ router = APIRouter(
 
 class EvaluationReport(ReportPage):
     sheet: ScoreSheet
+    history: str | None
     most_lines: int = MAX_ITEMS
 
 
@@ -83,11 +85,18 @@ def show(evaluation_id: str, making: Making) -> dict[str, object]:
 
 
 @router.get("/{evaluation_id}/report")
-def report(stored: Stored) -> EvaluationReport:
-    sheet = Evaluation.read(stored.folder).summary
+def report(stored: Stored, making: Making) -> EvaluationReport:
+    from voicebooth.listening.scores.report import history_html
+
+    result = Evaluation.read(stored.folder)
     if not (path := stored.folder / REPORT).exists():
         raise NotFound("This evaluation's report has been deleted. Run the evaluation again.")
-    return EvaluationReport(html=path.read_text(encoding="utf-8"), sheet=sheet)
+    runs = history_of(result, (each.folder for each in making.evaluations.all()))
+    return EvaluationReport(
+        html=path.read_text(encoding="utf-8"),
+        sheet=result.summary,
+        history=history_html(runs) if len(runs) > 1 else None,
+    )
 
 
 @router.post("/{evaluation_id}/run")

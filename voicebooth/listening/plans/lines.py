@@ -2,6 +2,7 @@
 
 import zlib
 
+from voicebooth.listening.plans.control import AGAIN, Reading
 from voicebooth.listening.plans.plan import System
 from voicebooth.studio.lines.line import REFERENCE, Line
 from voicebooth.studio.synthesis.base import ModelFacts
@@ -34,6 +35,17 @@ def line_for(
         seed = _drawn(seed, attempt)
     filled = {"model": facts.name, "seed": seed, "settings": line.settings | system.settings}
     return line.model_copy(update=filled), warnings
+
+
+def reading_for(
+    facts: ModelFacts, system: System, reading: Reading, plan_seed: int
+) -> tuple[Line, list[str]]:
+    """An emotion gets the plain reading's seed, so that nothing else differs."""
+    line, warnings = line_for(facts, system, reading.line, plan_seed)
+    seed = line.seed
+    if reading.name == AGAIN and seed is not None:
+        seed = _drawn(seed, reading.id)
+    return line.model_copy(update={"id": reading.id, "text": reading.text, "seed": seed}), warnings
 
 
 def _drawn(*sources: object) -> int:

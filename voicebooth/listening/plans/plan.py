@@ -23,6 +23,7 @@ from voicebooth.listening.limits import (
     MAX_TRIALS,
 )
 from voicebooth.listening.methods import HIDDEN_REFERENCE, Method, counted, role_of
+from voicebooth.listening.plans.control import AGAIN, Directions, Reading
 from voicebooth.listening.plans.items import Item
 from voicebooth.listening.score_sheet import ScoreSheet
 from voicebooth.models.request import MAX_SEED
@@ -138,6 +139,8 @@ class Lineup(BaseModel, frozen=True, extra="forbid"):
     language: Literal["en", "zh"] | None = None
     # What in the list is not used.
     notes: list[str] = []
+    # The emotions that an evaluation's control check tries.
+    control: Directions = []
 
     @property
     def files(self) -> set[str]:
@@ -167,6 +170,24 @@ class Lineup(BaseModel, frozen=True, extra="forbid"):
         if self.reference and self.reference.listed:
             for item in (item for item in self.sentences if not self.reference.listed_for(item)):
                 raise ValueError(f"the list gives sentence {item.id} no recording as a reference")
+        return self
+
+    @property
+    def readings(self) -> list[Reading]:
+        names = [AGAIN, *self.control] if self.control else []
+        return [Reading(item, name) for item in self.sentences for name in names]
+
+    @model_validator(mode="after")
+    def _control_has_plain_lines(self) -> Self:
+        for item in self.sentences if self.control else ():
+            if item.emotion or "[emotion" in item.text.lower():
+                raise ValueError(
+                    f"sentence {item.id} has an emotion of its own, so `control` has no plain "
+                    "reading of it. Remove one or the other"
+                )
+        ids = [item.id for item in self.sentences] + [reading.id for reading in self.readings]
+        if twice := _repeated(map(item_key, ids)):
+            raise ValueError(f"the id “{twice}” is needed for `control`. Give the line another")
         return self
 
 

@@ -18,6 +18,7 @@ from voicebooth.listening.limits import (
     MAX_PLAN_VALUES,
     MAX_TEXT_FILE_MB,
 )
+from voicebooth.listening.plans.control import JOIN
 from voicebooth.listening.plans.folders import Folder
 from voicebooth.listening.plans.items import (
     SETS,
@@ -139,7 +140,8 @@ def _parse(kind: type[Kind], written: object, locate: Locator) -> Kind:
         asked = fields.get("method"), fields.get("question")
         fields.setdefault("reference", Reference.from_list(fields["sentences"], *asked))
     elif from_folders := _items_in_folders(fields.get("systems")):
-        fields["sentences"] = from_folders
+        plain = [item for item in from_folders if JOIN not in item.id]
+        fields["sentences"] = plain if fields.get("control") else from_folders
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

@@ -11,9 +11,11 @@ import regex
 
 from voicebooth.core.errors import InvalidInput, NotFound, TooLarge
 from voicebooth.listening.methods import counted
+from voicebooth.listening.plans.control import AGAIN, Reading
 from voicebooth.listening.plans.folders import Folder
-from voicebooth.listening.plans.lines import line_for
+from voicebooth.listening.plans.lines import line_for, reading_for
 from voicebooth.listening.plans.plan import Lineup, System
+from voicebooth.listening.scores.result import Source
 from voicebooth.studio.batch import Options, batch_into
 from voicebooth.studio.batch.manifest import Row
 from voicebooth.studio.lines.line import Line, item_key
@@ -29,6 +31,7 @@ class Clips:
     """`read` gives a line's file, and blocks. `rows` are the manifest's, where a model spoke."""
 
     folder: str
+    source: Source
     read: Callable[[str], bytes]
     rows: dict[str, Row] = field(default_factory=dict)
 
@@ -70,16 +73,24 @@ async def _try_settings(orders: Orders, system: System, plan: Lineup) -> None:
     for item in plan.sentences[:: max(1, len(plan.sentences) // 3)]:
         try:
             order, _ = await orders.order(line_for(facts, system, item, 0)[0])
-            return await orders.synthesizer.check(order)
+            await orders.synthesizer.check(order)
         except (InvalidInput, TooLarge) as error:
             refusals.append(error)
+            continue
+        for name in plan.control:
+            order, _ = await orders.order(reading_for(facts, system, Reading(item, name), 0)[0])
+            await orders.synthesizer.check(order)
+        return
     raise refusals[0]
 
 
 def _listed(system: System, plan: Lineup) -> Clips:
     listing = Folder(Path(str(system.folder)))
     listing.require_any([item.id for item in plan.sentences])
-    return Clips(str(system.folder), listing.read)
+    for name in (AGAIN, *plan.control) if plan.control else ():
+        listing.require_any([Reading(item, name).id for item in plan.sentences])
+    source = Source(system=system.name, weights=str(system.folder))
+    return Clips(str(system.folder), source, listing.read)
 
 
 async def _spoken(
@@ -87,13 +98,18 @@ async def _spoken(
 ) -> Clips:
     facts, place = await orders.model(system.model), f"clips/{_folder_name(system.name)}"
 
+    readings = {reading.id: reading for reading in plan.readings}
+    lines = [*plan.sentences, *(Line(id=key, text=each.text) for key, each in readings.items())]
+
     async def fill(item: Line) -> tuple[Line, list[str]]:
+        if item.id in readings:
+            return reading_for(facts, system, readings[item.id], plan.seed or 0)
         return line_for(facts, system, item, plan.seed or 0)
 
     def tell(stage: str, done: int, total: int) -> None:
         on_progress(f"{stage}, {system.name}", done, total)
 
-    outcome = await batch_into(folder / place, orders, fill, plan.sentences, _AS_IT_COMES, tell)
+    outcome = await batch_into(folder / place, orders, fill, lines, _AS_IT_COMES, tell)
     rows = {row.id: row for row in outcome.rows}
     # The file of an id that has been respelt would match the same line in a listening test.
     current = {item_key(row.file): row.file for row in outcome.rows if row.file}
@@ -107,7 +123,9 @@ async def _spoken(
             raise InvalidInput(error)
         return orders.files.read(str(folder / place / str(rows[item_id].file)))
 
-    return Clips(place, read, rows)
+    assert facts.origin
+    source = Source(system=system.name, settings=system.settings, **dict(facts.origin))
+    return Clips(place, source, read, rows)
 
 
 def _folder_name(name: str) -> str:

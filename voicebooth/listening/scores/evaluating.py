@@ -2,21 +2,20 @@
 
 import asyncio
 import hashlib
-import io
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 from voicebooth.core.errors import Conflict, InvalidInput, TooLarge
 from voicebooth.core.settings import Settings
 from voicebooth.core.tasks import side_by_side
-from voicebooth.listening.methods import counted
+from voicebooth.listening.plans.control import Reading
 from voicebooth.listening.plans.items import Item
 from voicebooth.listening.plans.plan import Lineup, System
-from voicebooth.listening.score_sheet import ADVISED_LINES, Measure, ScoreSheet
+from voicebooth.listening.score_sheet import Measure
 from voicebooth.listening.scores.clips import Clips, check_systems, gather_clips
+from voicebooth.listening.scores.history import HISTORY
 from voicebooth.listening.scores.references import References
 from voicebooth.listening.scores.result import (
     FIGURE,
@@ -25,12 +24,11 @@ from voicebooth.listening.scores.result import (
     ROWS,
     Evaluation,
     ScoredClip,
-    Summary,
+    system_called,
 )
 from voicebooth.listening.scores.scorer import ANSWERS, Scorer, Scorers, open_scorer
 from voicebooth.listening.scores.store import Evaluations
 from voicebooth.listening.scores.worker import Question
-from voicebooth.studio.audio.decode import decode_recording
 from voicebooth.studio.batch.manifest import MANIFEST, Manifest
 from voicebooth.studio.checks.words import word_error_rate
 from voicebooth.studio.script.preparing import as_heard
@@ -43,7 +41,6 @@ from voicebooth.studio.synthesis.orders import Orders
 _RESULTS = (RESULT, REPORT, FIGURE, ROWS)
 # Says that the clips are those of a finished evaluation, while its result is away.
 _FINISHED = ".finished"
-_FAILURES_SHOWN = 3
 _LINES_OF_CONTEXT = 40
 
 
@@ -57,10 +54,13 @@ async def evaluate_into(
     *,
     consent: bool,
     reuse: bool,
+    baseline: str | None = None,
 ) -> Evaluation:
     """Afterwards this machine's page lists it."""
     async with open_synthesizer(settings, on_wait, consent=consent) as synthesizer:
-        result = await evaluate(synthesizer, plan, folder.absolute(), scorers, on_progress, reuse)
+        result = await evaluate(
+            synthesizer, plan, folder.absolute(), scorers, on_progress, reuse, baseline
+        )
     with open_library(settings) as database:
         Evaluations(database).note(plan.title, folder)
     return result
@@ -73,8 +73,14 @@ async def evaluate(
     scorers: Scorers,
     on_progress: OnProgress,
     reuse: bool = False,
+    baseline: str | None = None,
 ) -> Evaluation:
-    """Once it has finished, attached and outside servers are asked again, unless to `reuse`."""
+    """Once it has finished, attached and outside servers are asked again, unless to `reuse`.
+
+    With no `baseline`, it is the first system.
+    """
+    names = [system.name for system in plan.systems]
+    baseline = names[0] if baseline is None else system_called(baseline, names)
     async with Orders(synthesizer) as orders:
         references = References(orders, plan)
         await references.open()
@@ -90,12 +96,21 @@ async def evaluate(
                 context = " ".join(item.text for item in plan.sentences[:_LINES_OF_CONTEXT])
                 scoring = _Scoring(scorer, scorers, references, clips, as_heard(context))
                 scored = await scoring.run(plan, on_progress)
-            return await asyncio.to_thread(_conclude, plan, folder, scorers, clips, scored)
+            return await asyncio.to_thread(
+                _conclude, plan, folder, scorers, clips, scored, baseline
+            )
+
+
+def _conclude(*given: Any) -> Evaluation:
+    # The statistics take a second to import, which a server's start is spared.
+    from voicebooth.listening.scores.concluding import conclude
+
+    return conclude(*given)
 
 
 def _refuse_others_files(folder: Path) -> None:
     if not any((folder / name).exists() for name in (ANSWERS, RESULT)):
-        for name in (name for name in _RESULTS if (folder / name).exists()):
+        for name in (name for name in (*_RESULTS, HISTORY) if (folder / name).exists()):
             raise Conflict(f"{folder / name} would be written over. Choose another folder.")
 
 
@@ -133,27 +148,32 @@ class _Scoring:
     context: str
 
     async def run(self, plan: Lineup, on_progress: OnProgress) -> list[ScoredClip]:
-        scored: dict[tuple[str, str], ScoredClip] = {}
-        wanted = [*product(plan.sentences, plan.systems)]
+        tries = [(item, None) for item in plan.sentences] + [
+            (r.line, r.name) for r in plan.readings
+        ]
+        wanted = [*product(tries, plan.systems)]
+        scored: dict[int, ScoredClip] = {}
 
-        async def score(task: tuple[Item, System]) -> None:
-            item, system = task
+        async def score(place: int) -> None:
+            (item, reading), system = wanted[place]
             try:
-                clip = await self._score(item, system)
+                clip = await self._score(item, reading, system)
             except (InvalidInput, TooLarge) as error:
                 clip = ScoredClip(system=system.name, item=item.id, error=error.message)
-            scored[item.id, system.name] = clip
+            scored[place] = clip.model_copy(update={"reading": reading})
             on_progress("Scoring", len(scored), len(wanted))
 
-        await side_by_side(self.scorer.places + 1, score, wanted)
-        return [scored[item.id, system.name] for item, system in wanted]
+        await side_by_side(self.scorer.places + 1, score, range(len(wanted)))
+        return [scored[place] for place in range(len(wanted))]
 
-    async def _score(self, item: Item, system: System) -> ScoredClip:
+    async def _score(self, item: Item, reading: str | None, system: System) -> ScoredClip:
         clips, words = self.clips[system.name], as_heard(item.text)
-        data, row = await asyncio.to_thread(clips.read, item.id), clips.rows.get(item.id)
+        clip_id = Reading(item, reading).id if reading else item.id
+        data, row = await asyncio.to_thread(clips.read, clip_id), clips.rows.get(clip_id)
         wants_likeness = "likeness" in self.scorers.wanted
         reference = await self.references.of(system, item) if wants_likeness else None
         questions = _questions(self.scorers, words, reference, self.context)
+        questions += [Question("delivery", text=words)] * bool(self.scorers.traits)
         found = await self.scorer.ask(
             data, questions + [Question("checks", text=words)] * (not row)
         )
@@ -168,6 +188,7 @@ class _Scoring:
             "faults": float(bool(facts["findings"])),
             "first_audio_ms": facts.get("first_audio_ms"),
             "real_time_factor": facts.get("real_time_factor"),
+            **{trait: found["delivery"].get(trait) for trait in self.scorers.traits},
         }
         return ScoredClip(
             system=system.name,
@@ -179,76 +200,3 @@ class _Scoring:
             findings=[finding["message"] for finding in facts["findings"]],
             values={name: round(value, 5) for name, value in values.items() if value is not None},
         )
-
-
-def _conclude(
-    plan: Lineup, folder: Path, scorers: Scorers, clips: dict[str, Clips], scored: list[ScoredClip]
-) -> Evaluation:
-    from voicebooth.listening.scores.comparing import sheet_of, verdict_on
-    from voicebooth.listening.scores.report import figure_svg, report_html, rows_csv
-
-    sheet = sheet_of(scored, [system.name for system in plan.systems], scorers.names)
-    notes = [*plan.notes, *_on_failures(scored), *_on_gaps(sheet, scorers)]
-    notes += _on_twins(scored, clips)
-    notes += [f"“{name}”: {note}" for name, own in clips.items() for note in own.notes]
-    if reused := sum(row.reused for own in clips.values() for row in own.rows.values()):
-        notes.append(f"It reused {counted(reused, 'clip')} from an earlier run.")
-    told = {"title": plan.title, "verdict": verdict_on(sheet), "notes": notes, "reused": reused}
-    result = Evaluation(
-        summary=Summary(**dict(sheet) | told),
-        plan=plan,
-        folders={name: own.folder for name, own in clips.items()},
-        clips=scored,
-    )
-    figure, rows = figure_svg(result.summary), rows_csv(result)
-    page = report_html(result, lambda system, item: clips[system].read(item), figure, rows)
-    for name, data in ((FIGURE, figure), (ROWS, rows), (REPORT, page)):
-        write_whole(folder / name, data)
-    write_whole(folder / RESULT, result.model_dump_json().encode())
-    return result
-
-
-def _on_failures(scored: list[ScoredClip]) -> Iterator[str]:
-    failures: dict[str, dict[str, list[str]]] = {}
-    for clip in scored:
-        if clip.error:
-            failures.setdefault(clip.system, {}).setdefault(clip.error, []).append(clip.item)
-    for name, errors in failures.items():
-        for error, items in list(errors.items())[:_FAILURES_SHOWN]:
-            yield f"“{name}” failed on {counted(len(items), 'line')}, first on {items[0]}. {error}"
-    if failures:
-        yield (
-            "A line that a system failed on is left out for every system, unless that system has "
-            f"no clip at all. {ROWS} has each failure."
-        )
-
-
-def _on_gaps(sheet: ScoreSheet, scorers: Scorers) -> Iterator[str]:
-    reasons = {
-        "wer": "Word errors were not scored"
-        + ": the lines have no text." * ("wer" in scorers.wanted),
-        "likeness": "Likeness was not scored"
-        + ": no line has a reference." * ("likeness" in scorers.wanted),
-        "quality": "Quality was not scored",
-    }
-    if scorers.whisper.lower() == "off":
-        reasons["wer"] += ", since Whisper is switched off"
-    if sheet.lines:
-        yield from (f"{r.rstrip('.')}." for s, r in reasons.items() if s not in sheet.scorers)
-    if 0 < sheet.lines < ADVISED_LINES:
-        yield f"This rests on {counted(sheet.lines, 'line')}. At least {ADVISED_LINES} are advised."
-
-
-def _on_twins(scored: list[ScoredClip], clips: dict[str, Clips]) -> Iterator[str]:
-    """By their samples, since a file's tags name its model. Only equal lengths are decoded."""
-    lengths = Counter((clip.item, clip.duration_s) for clip in scored)
-    alike: dict[tuple[str, bytes], list[str]] = {}
-    for clip in scored:
-        if clip.duration_s and lengths[clip.item, clip.duration_s] > 1:
-            file = io.BytesIO(clips[clip.system].read(clip.item))
-            audio = decode_recording(file, longest_s=2 * clip.duration_s + 1, rate_hz=None)
-            digest = hashlib.sha256(audio.pcm16()).digest()
-            alike.setdefault((clip.item, digest), []).append(clip.system)
-    twins = Counter(pair for names in alike.values() for pair in combinations(names, 2))
-    for (a, b), count in twins.most_common(_FAILURES_SHOWN):
-        yield f"“{a}” and “{b}” have the very same clip for {counted(count, 'line')}."

@@ -1,23 +1,28 @@
 """What an evaluation found, as it is kept in its folder."""
 
+from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from voicebooth.core.errors import InvalidInput, NotFound
 from voicebooth.listening.plans.plan import Lineup
-from voicebooth.listening.score_sheet import Measure, ScoredPair, ScoreSheet
+from voicebooth.listening.score_sheet import Mean, Measure, Score, ScoredPair, ScoreSheet, Trait
 from voicebooth.studio.lines.tables import folded
 
 RESULT, REPORT, FIGURE, ROWS = "evaluation.json", "report.html", "figure.svg", "scores.csv"
 
 
 class ScoredClip(BaseModel):
-    """One system's try at one line. With an `error`, it has no scores."""
+    """One system's try at one line. With an `error`, it has no scores.
+
+    `reading` names one that a control check added.
+    """
 
     system: str
     item: str
+    reading: str | None = None
     error: str | None = None
     sha256: str | None = None
     seed: int | None = None
@@ -27,6 +32,60 @@ class ScoredClip(BaseModel):
     values: dict[Measure, float] = {}
 
 
+class Source(BaseModel):
+    """What spoke for a system. For a folder of clips, `weights` is the folder."""
+
+    system: str
+    model: str | None = None
+    checkpoint: str | None = None
+    weights: str
+    settings: dict[str, JsonValue] = {}
+
+    @property
+    def described(self) -> str:
+        if not self.model:
+            return f"clips from {self.weights}"
+        checkpoint = [f"checkpoint {self.checkpoint}"] * bool(self.checkpoint)
+        settings = [f"{name} {value}" for name, value in self.settings.items()]
+        return ", ".join([self.model, *checkpoint, f"weights from {self.weights}", *settings])
+
+
+class Shift(Mean):
+    """A reading less the plain one. Another seed moves one line by `by_seed`, on average."""
+
+    by_seed: float | None = None
+    moves: bool = False
+
+
+class Response(BaseModel):
+    """What one emotion, or another seed, does to one system's lines."""
+
+    system: str
+    reading: str
+    shifts: dict[Trait, Shift]
+    costs: dict[Score, Mean]
+    outcome: Literal["responds", "no_response", "too_few"]
+    # Only where the baseline responds.
+    against_baseline: Literal["kept", "weaker", "stopped", "unclear"] | None = None
+
+
+class Slice(BaseModel):
+    """The `lines` that have this `value` in the column `by`, and each system's scores on them."""
+
+    by: str
+    value: str
+    lines: int
+    systems: dict[str, dict[Score, Mean]]
+
+
+class Decision(BaseModel):
+    """Whether a system can replace the baseline. None: that is not known yet."""
+
+    system: str
+    can_replace: bool | None
+    sentence: str
+
+
 class Summary(ScoreSheet):
     """`reused` counts the clips that a model spoke in an earlier run."""
 
@@ -34,6 +93,12 @@ class Summary(ScoreSheet):
     verdict: list[str]
     notes: list[str]
     reused: int = 0
+    made_at: datetime | None = None
+    sources: list[Source] = Field([])
+    baseline: str | None = None
+    decisions: list[Decision] = Field([])
+    control: list[Response] = Field([])
+    slices: list[Slice] = Field([])
 
     def proper_name(self, name: str) -> str:
         return system_called(name, [system.name for system in self.systems])
@@ -51,6 +116,7 @@ class Evaluation(BaseModel):
     plan: Lineup
     folders: dict[str, str]
     clips: list[ScoredClip]
+    readings: list[ScoredClip] = []
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -16,7 +16,7 @@ from pydantic import BaseModel, JsonValue
 from voicebooth.core.errors import EngineFailed, InvalidInput
 from voicebooth.core.people import OWNER
 from voicebooth.core.settings import Settings
-from voicebooth.listening.score_sheet import SCORES, Score
+from voicebooth.listening.score_sheet import SCORES, TRAITS, Score, Trait
 from voicebooth.listening.scores import worker
 from voicebooth.listening.scores.worker import Question
 from voicebooth.studio.checks.transcribe import MODEL_BOUNDS
@@ -29,7 +29,7 @@ ANSWERS = "scores.jsonl"
 # Raise it when a change would give another answer for the same clip and model.
 _METHOD = 2
 _CORES_PER_PROCESS, _MOST_PROCESSES = 4, 4
-_PACKAGES = ("torch", "transformers", "resemblyzer", "distillmos")
+_PACKAGES = ("torch", "transformers", "resemblyzer", "distillmos", "librosa")
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,19 @@ class Scorers:
     wanted: tuple[Score, ...]
     whisper: str
     likeness: str
+    traits: tuple[Trait, ...] = TRAITS
 
     @classmethod
     def of(cls, settings: Settings, skip: Collection[str] = ()) -> Self:
         skipped = {name.strip().lower() for each in skip for name in each.split(",")}
-        for name in skipped - {*SCORES}:
-            raise InvalidInput(f"There is no score `{name}`. Skip any of {', '.join(SCORES)}.")
+        for name in skipped - {*(known := (*SCORES, *TRAITS, "delivery"))}:
+            raise InvalidInput(f"There is no score `{name}`. Skip any of {', '.join(known)}.")
         if absence := cls.absence():
             raise absence
         skipped |= {"wer"} if settings.whisper_model.lower() == "off" else set()
         wanted = tuple(score for score in SCORES if score not in skipped)
-        return cls(wanted, settings.whisper_model, settings.likeness_model or "")
+        traits = tuple(trait for trait in TRAITS if skipped.isdisjoint((trait, "delivery")))
+        return cls(wanted, settings.whisper_model, settings.likeness_model or "", traits)
 
     @staticmethod
     def absence() -> InvalidInput | None:
@@ -124,7 +126,7 @@ class Scorer:
 
     def _identities(self) -> dict[str, str]:
         chosen = {"wer": self._scorers.whisper, "likeness": self._scorers.likeness}
-        return {
+        return {"delivery": version("librosa")} | {
             "heard" if score == "wer" else score: _identity(name) if chosen.get(score) else name
             for score, name in self._scorers.names.items()
         }

@@ -13,6 +13,7 @@ import regex
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import EngineUnavailable, InvalidInput, VoiceboothError
 from voicebooth.listening.limits import MAX_CLIP_S
+from voicebooth.listening.scores.delivery import delivery_of
 from voicebooth.listening.scores.models import (
     RATE_HZ,
     DistillMos,
@@ -31,7 +32,7 @@ from voicebooth.studio.checks.whisper_worker import load_whisper, prepare_for_mo
 if TYPE_CHECKING:
     from lingua import LanguageDetector
 
-Kind = Literal["heard", "likeness", "quality", "checks"]
+Kind = Literal["heard", "likeness", "quality", "delivery", "checks"]
 
 # Every clip is scored at this level, so that a louder one gains nothing.
 _SPEECH_DBFS = -28
@@ -86,6 +87,8 @@ def _answer(audio: Audio, level: Audio | None, question: Question) -> Any:
         case "heard":
             windows, language = windows_of(level) if level else (), question.language
             return joined_transcripts([model.transcribe(w.pcm16(), language) for w in windows])
+        case "delivery":
+            return delivery_of(level, question.text) if level else {}
         case "quality":
             return float(_mean(model, level)) if level else 1.0
         case "likeness":
@@ -97,6 +100,7 @@ def _answer(audio: Audio, level: Audio | None, question: Question) -> Any:
 def _model(kind: Kind, name: str) -> Any:
     loaders: dict[Kind, Callable[[], object]] = {
         "checks": object,
+        "delivery": object,
         "heard": lambda: load_whisper(name),
         "likeness": lambda: HubSpeakerModel(name) if name else Resemblyzer(),
         "quality": DistillMos,

@@ -12,6 +12,8 @@ from voicebooth.studio.lines.tables import Source, Table, find_table
 
 # A row, by what each cell is for: `id`, `text`, `transcript`, `truth`, `model` or a setting.
 Row = dict[str, str]
+# Before the name of any other column.
+OTHER = "column "
 
 # Of two columns for one thing, the one that is named first here is used.
 _NAMES = {
@@ -63,10 +65,17 @@ def headed_rows(table: Table) -> tuple[Iterator[Row], list[str]]:
             if table.columns.count(free[0]) > 1:
                 raise InvalidInput(f"The list has two `{free[0]}` columns. Rename one of them.")
             places[use] = table.columns.index(free[0])
-    unused = [name for at, name in enumerate(table.columns) if name and at not in places.values()]
-    notes = [f"The list's column `{name[:60]}` is not used." for name in unused]
+    notes = []
+    for at, name in enumerate(table.columns):
+        if name and at not in places.values():
+            places[OTHER + name + f" {at + 1}" * (OTHER + name in places)] = at
+            notes.append(not_used(name))
     notes += [f"The list's line “{line[:60]}” is taken for a title." for line in _above(table)]
     return ({use: cells[at] for use, at in places.items()} for _, cells in table.rows()), notes
+
+
+def not_used(column: str) -> str:
+    return f"The list's column `{column[:60]}` is not used."
 
 
 def _without_padding(table: Table) -> Table:

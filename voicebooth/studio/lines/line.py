@@ -16,7 +16,8 @@ REFERENCE = "ref_audio"
 class Line(BaseModel, frozen=True, extra="forbid"):
     """`recordings` has a file for each setting that takes one. `truth` is a true recording of it.
 
-    `transcript` is what the reference says. A line with a `fault` cannot be spoken.
+    `transcript` is what the reference says. A line with a `fault` cannot be spoken. `columns` are
+    its other cells, by which an evaluation sorts its scores.
     """
 
     id: str
@@ -28,6 +29,7 @@ class Line(BaseModel, frozen=True, extra="forbid"):
     transcript: str = ""
     truth: str | None = None
     fault: str | None = None
+    columns: dict[str, str] = {}
 
     @property
     def reference(self) -> str | None:
@@ -35,8 +37,8 @@ class Line(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it has nothing but an id and a text."""
-        return self.model_dump().keys() == {"id", "text"}
+        """Whether it has nothing to speak by but a text."""
+        return self.model_dump().keys() - {"columns"} == {"id", "text"}
 
     @model_serializer(mode="wrap")
     def _only_what_is_given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:

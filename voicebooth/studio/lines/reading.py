@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from voicebooth.core.errors import InvalidInput, TooLarge
 from voicebooth.models.request import MAX_SEED, SpeechRequest
 from voicebooth.studio.lines.archive import Archive, is_hidden, posix
-from voicebooth.studio.lines.headed import Row, headed_rows, header_in, known_columns
+from voicebooth.studio.lines.headed import OTHER, Row, headed_rows, header_in, known_columns
 from voicebooth.studio.lines.line import REFERENCE, Line, LineList, is_audio_name, item_key
 from voicebooth.studio.lines.tables import MB, Source, as_source, read_file, read_source
 from voicebooth.studio.lines.unheaded import unheaded_rows
@@ -91,6 +91,8 @@ def _ids(given: list[str]) -> list[str]:
 
 def _line(line_id: str, row: Row, locate: Locator) -> Line:
     cells = {use: cell for use, cell in row.items() if cell and use != "id"}
+    others = [use for use in cells if use.startswith(OTHER)]
+    columns = {use.removeprefix(OTHER): cells.pop(use) for use in others}
     text, seed, truth = (cells.pop(use, "") for use in ("text", "seed", "truth"))
     # A spreadsheet may group a seed's digits, but 7.000 could as well be seven.
     if re.fullmatch(r"\d{1,3}(?![.,]000$)(?:[.,'\s]\d{3})+", seed):
@@ -115,6 +117,7 @@ def _line(line_id: str, row: Row, locate: Locator) -> Line:
         recordings={field: _located(cells.pop(field), locate) for field in recorded},
         settings={name: _with_a_point(value) for name, value in cells.items()},
         fault=fault,
+        columns=columns,
     )
 
 

@@ -34,6 +34,14 @@ async def retry_while_busy(attempt: Callable[[], Awaitable[T]], on_wait: OnWait)
             await asyncio.sleep(busy.retry_after_s or 1)
 
 
+class Origin(BaseModel):
+    """What speaks under a name, as a report gives it."""
+
+    model: str
+    checkpoint: str | None
+    weights: str
+
+
 class ModelFacts(BaseModel):
     """`places` is how many requests its engine serves at once.
 
@@ -48,6 +56,7 @@ class ModelFacts(BaseModel):
     draws_seed: bool
     is_remote: bool = True
     is_outside: bool = False
+    origin: Origin | None = None
 
 
 class Recording(BaseModel):

@@ -26,6 +26,7 @@ from voicebooth.studio.synthesis.base import (
     ModelFacts,
     OnProgress,
     OnWait,
+    Origin,
     Recording,
     Sound,
     Spoken,
@@ -65,7 +66,15 @@ class LocalSynthesizer:
     _identities: dict[str, object] = field(default_factory=dict, init=False)
 
     async def model(self, name: str) -> ModelFacts:
-        return model_facts(self.studio, self.studio.pool.resolve(name, self.person))
+        entry = self.studio.pool.entry(self.studio.pool.resolve(name, self.person))
+        is_stock = entry.name == entry.model or entry.preset.outside
+        # A visitor learns no path and no address.
+        weights = "the server's owner"
+        if self.person.is_owner:
+            weights = await asyncio.to_thread(lambda: entry.provenance)
+        checkpoint = None if is_stock else entry.name
+        origin = Origin(model=entry.preset.title, checkpoint=checkpoint, weights=weights)
+        return model_facts(self.studio, entry.name).model_copy(update={"origin": origin})
 
     async def stamp(self, order: Order) -> str:
         self.studio.check_length(order.text, self.person)

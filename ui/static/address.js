@@ -1,6 +1,12 @@
 // What stands after the # in the page's address: the open tab, and for a moment a sign-in key.
 
-const parts = () => new URLSearchParams(location.hash.slice(1));
+// People paste a key in as it is. So a + is no space here, and only the tab can follow a key.
+const KEY = /([#&]key=)(.*?)(?=&tab=|$)/;
+
+function parts() {
+  const escaped = location.hash.replace(KEY, (_, name, key) => name + key.replaceAll("&", "%26"));
+  return new URLSearchParams(escaped.slice(1).replaceAll("+", "%2B"));
+}
 
 /** @param {string} name */
 export const fromAddress = (name) => parts().get(name);
@@ -13,5 +19,6 @@ export function putInAddress(name, value) {
   const all = parts();
   if (value === null) all.delete(name);
   else all.set(name, value);
-  history.replaceState(null, "", location.pathname + location.search + (all.size ? `#${all}` : ""));
+  const fragment = all.size ? `#${all}`.replaceAll("+", "%20") : "";
+  history.replaceState(history.state, "", location.pathname + location.search + fragment);
 }

@@ -16,7 +16,7 @@ export class ApiError extends Error {
 
 /** Resolves with the response, or throws an ApiError. Give `json` or a raw `body`. */
 export async function request(path, { json, key = currentKey(), ...options } = {}) {
-  const headers = { "X-Voicebooth-Key": key, ...options.headers };
+  const headers = { "X-Voicebooth-Key": encodeURIComponent(key), ...options.headers };
   if (json !== undefined) {
     headers["Content-Type"] = "application/json";
     options = { method: "POST", body: JSON.stringify(json), ...options };
@@ -30,7 +30,11 @@ export async function request(path, { json, key = currentKey(), ...options } = {
   }
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  if (error?.code === "not_signed_in" && key === ownerKey) return leaving(ownerKeyFailed);
+  if (error?.code === "not_signed_in" && key === ownerKey) {
+    const left = leaving(ownerKeyFailed);
+    // A recording has to fail, so that whoever stays for it can download it.
+    if (!(options.body instanceof Blob)) return left;
+  }
   const message = error?.message ?? `The server answered ${response.status}.`;
   // A test's form takes settings by the API's names.
   throw new ApiError(path.startsWith("api/listening") ? message : inPageWords(message), response.status, error?.param);
@@ -81,7 +85,7 @@ export function me() {
 
 export async function signIn(key) {
   const asKey = () => api("api/me", { key }).catch((error) => (error.status === 401 ? {} : Promise.reject(error)));
-  if (!/^[ -~]+$/.test(key) || !(await asKey()).owner) throw new ApiError("That is not the owner's key.", 401);
+  if (!(await asKey()).owner) throw new ApiError("That is not the owner's key.", 401);
   becomeOwner(key);
 }
 

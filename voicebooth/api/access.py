@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from ipaddress import IPv6Address, IPv6Network
+from urllib.parse import unquote
 
 import regex
 from starlette.requests import HTTPConnection
@@ -34,7 +35,9 @@ class Gate:
         if not self._settings.is_public:
             return Person(OWNER.id, address)
         key = _presented_key(connection)
-        if secrets.compare_digest(key.encode(), self.owner_key.encode()):
+        # The page escapes its key, since a header cannot hold every character.
+        spellings = (key.encode(), unquote(key).encode())
+        if any(secrets.compare_digest(each, self.owner_key.encode()) for each in spellings):
             return Person(OWNER.id, address)
         if self._settings.closed:
             raise NotSignedIn(

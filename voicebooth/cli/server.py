@@ -9,6 +9,7 @@ import signal
 import socket
 import sqlite3
 import sys
+from urllib.parse import quote
 
 import psutil
 import uvicorn
@@ -145,4 +146,4 @@ def _greet(settings: Settings, port: int, owner_key: str) -> None:
     if owner_key and not settings.api_key:
         if space := os.environ.get("SPACE_HOST"):
             address = f"https://{space.partition(',')[0]}"
-        print(f"Sign in as the owner: {address}/#key={owner_key}", flush=True)
+        print(f"Sign in as the owner: {address}/#key={quote(owner_key, safe='')}", flush=True)

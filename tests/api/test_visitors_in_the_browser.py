@@ -232,7 +232,7 @@ def test_a_visitor_starts_on_a_shared_voice_and_keeps_a_recording_that_was_refus
     public.owner.patch(f"/api/voices/{voice}", json={"shared": True})
     with Booth(browser, f"{public.url}/#tab=indextts") as booth:
         chosen = booth.panel.locator("vb-clip option:checked").first
-        expect(chosen).to_have_text("Real speaker")
+        expect(chosen).to_have_text("Real speaker (shared)")
         booth.upload(VOICE_FILE)
         booth.button("Speak").click()
         expect(booth.player).to_contain_text("Answer the question under “Voice to clone” first.")

@@ -1,4 +1,4 @@
-// The Library tab: stored takes and saved voices.
+// The Library tab: stored takes, saved voices and unsaved clips.
 
 import { api, me } from "./api.js";
 import { tell, watch } from "./changes.js";
@@ -10,8 +10,9 @@ import { needingTranscripts } from "./facts.js";
 import { stopEverything } from "./floor.js";
 import { restoreTake } from "./forms/form.js";
 import { redraw } from "./lists.js";
-import { clipAudio, listVoices, listenButton, voicesChanged, watchVoices } from "./voices.js";
+import { clipAudio, listVoices, listenButton, titleOf, voicesChanged, watchVoices } from "./voices.js";
 import "./player/player.js";
+import { unsavedClips } from "./unsaved-clips.js";
 
 const PAGE = 30;
 const MOST_AT_ONCE = 200;
@@ -37,12 +38,13 @@ class Library extends Widget {
     this.takes = h("ul", { class: "vb-list", "aria-label": "Takes" }, this.playerRow);
     this.more = button("Show older takes", () => this.loadTakes(PAGE), { hidden: true });
     this.voices = h("ul", { class: "vb-list", "aria-label": "Voices" });
+    this.unsaved = unsavedClips();
     fill(this,
       h("div", { class: "vb-row vb-nowrap" }, this.search, h("label", { class: "vb-chip" }, this.starred, "Starred"), button("Stop", stopEverything)),
       this.notice,
       h("div", { class: "vb-split" },
         h("section", {}, h("h2", {}, "Takes"), this.takes, this.more),
-        h("section", {}, h("h2", {}, "Voices"), this.voices)));
+        h("section", {}, h("h2", {}, "Voices"), this.voices, this.unsaved.element)));
     const refresh = () => this.visible && !document.hidden && this.load();
     watchVoices(refresh);
     watch("takes", refresh);
@@ -56,7 +58,7 @@ class Library extends Widget {
   }
 
   load() {
-    return Promise.all([this.loadTakes(), this.loadVoices()]);
+    return Promise.all([this.loadTakes(), this.loadVoices(), this.fetched(() => this.unsaved.load(this.search.value))]);
   }
 
   attempt(work) {
@@ -158,7 +160,7 @@ class Library extends Widget {
         h("input", { class: "vb-input", name: "name", required: true, value: voice.name, "aria-label": `Name of ${voice.name}` }),
         h("textarea", { class: "vb-input", name: "transcript", rows: 3, "aria-label": `Transcript of ${voice.name}` }, voice.transcript)],
     });
-    const shown = [h("p", { dir: "auto" }, voice.name), h("small", { dir: "auto" }, voice.transcript || NO_TRANSCRIPT)];
+    const shown = [h("p", { dir: "auto" }, voice.mine ? voice.name : titleOf(voice)), h("small", { dir: "auto" }, voice.transcript || NO_TRANSCRIPT)];
     const about = h("div", {}, shown);
     if (isBeingEdited(subject)) edit();
     const share = h("input", { type: "checkbox", checked: voice.shared, onchange: async () => (await change({ shared: share.checked })) || (share.checked = voice.shared) });

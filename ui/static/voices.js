@@ -21,6 +21,8 @@ export function noteNames(clips) {
 }
 
 export const listVoices = () => api("api/voices").then(noteNames);
+export const listUnsaved = () => api("api/clips");
+export const titleOf = ({ name, shared }) => (shared ? `${name} (shared)` : name);
 export const watchVoices = (listener) => watch("voices", listener);
 export const voicesChanged = () => tell("voices");
 

@@ -7,7 +7,7 @@ from typing import Protocol
 from weakref import WeakKeyDictionary
 
 from voicebooth.core.audio import SAMPLE_BYTES
-from voicebooth.core.errors import Busy, DatabaseDamaged, StorageFull, TooLarge
+from voicebooth.core.errors import Busy, DatabaseDamaged, Forbidden, StorageFull, TooLarge
 from voicebooth.core.limits import MEGABYTE
 from voicebooth.core.people import Person
 from voicebooth.core.settings import Settings
@@ -72,6 +72,17 @@ class Allowance:
                 retry_after_s=_TAKE_RETRY_S,
             )
         self._check_disk(person)
+
+    def admit_recording(self, person: Person) -> None:
+        """Routes ask this before they read one."""
+        if not self.takes_recordings_from(person):
+            raise Forbidden(
+                "This Voicebooth takes no recordings from visitors. Use an example voice, or one "
+                "that the owner shares."
+            )
+
+    def takes_recordings_from(self, person: Person) -> bool:
+        return person.is_owner or self._settings.visitor_uploads
 
     def admit_audio(self, take: Growing, size: int) -> None:
         """Stop a take that has passed its visitor's limit. Its text only hints at its length."""
@@ -152,8 +163,11 @@ class Allowance:
         theirs, neighbours, everyone = _shares(person, {*self._jobs.values(), *self._unkept})
         most_mb = settings.visitor_disk_mb
         if disk.of_visitor(person) + sum(map(size, theirs)) >= most_mb * MEGABYTE:
+            advice = "Delete some first, in the Library."
+            if person.is_keyless:
+                advice = "Those made without a key soon expire, so try again in a few minutes."
             raise Busy(
-                f"A visitor can keep {most_mb:g} MB of takes and recordings. Delete some first.",
+                f"A visitor can keep {most_mb:g} MB of takes and recordings. {advice}",
                 retry_after_s=_STORAGE_RETRY_S,
             )
         if not shared:

@@ -22,7 +22,8 @@ class ListedVoice:
 
     @classmethod
     def saved(cls, clip: Clip) -> "ListedVoice":
-        return cls(str(clip.name), clip.id, str(clip.name))
+        name = str(clip.name)
+        return cls(name, clip.id, f"{name} (shared)" if clip.shared else name)
 
 
 @dataclass(frozen=True)

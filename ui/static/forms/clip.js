@@ -7,7 +7,7 @@ import { draft, keepDraft } from "../drafts.js";
 import { openEditor } from "../editor.js";
 import { needingTranscripts } from "../facts.js";
 import { dropOutdated } from "../notices.js";
-import { askToSaveVoice, clipAudio, listVoices, listenButton, nameOf, noteNames, watchVoices } from "../voices.js";
+import { askToSaveVoice, clipAudio, listUnsaved, listVoices, listenButton, nameOf, noteNames, titleOf, watchVoices } from "../voices.js";
 import { FormWidget } from "./form.js";
 import { recordButton } from "./recorder.js";
 
@@ -29,15 +29,16 @@ class ClipPicker extends FormWidget {
     this.record = recordButton((file) => this.upload(file, { isOnlyCopy: true }), fail, (busy) => this.holdUp("recording", busy && "Finish the recording first."));
     [this.about, this.unsent] = [0, 1].map(() => h("div", { class: "vb-clip-facts" }));
     [this.drawer, this.question] = [0, 1].map(() => h("div"));
+    const sources = h("div", { class: "vb-row" });
+    me().then(({ uploads = true }) => uploads && fill(sources, fileButton("Upload", { "aria-label": `Upload: ${label}` }, (file) => this.upload(file)), this.record));
     fill(this,
       h("span", { class: "vb-label" }, label),
       h("div", { class: "vb-row vb-nowrap" }, this.listen, this.select),
-      h("div", { class: "vb-row" }, fileButton("Upload", { "aria-label": `Upload: ${label}` }, (file) => this.upload(file)), this.record),
-      this.question, this.about, this.drawer, this.notice, this.unsent);
+      sources, this.question, this.about, this.drawer, this.notice, this.unsent);
     this.addEventListener("dragover", (event) => event.preventDefault());
     this.addEventListener("drop", (event) => {
       event.preventDefault();
-      if (event.dataTransfer.files[0]) this.upload(event.dataTransfer.files[0]);
+      if (sources.children.length && event.dataTransfer.files[0]) this.upload(event.dataTransfer.files[0]);
     });
     this.form.addEventListener("restore", () => this.follow());
     this.form.addEventListener("edit", () => this.noteWords());
@@ -73,7 +74,17 @@ class ClipPicker extends FormWidget {
     const shared = this.voices.find((voice) => voice.shared && (voice.transcript || !field.transcript));
     const isUnchosen = form.values[field.name] === field.start && ![field.name, field.transcript].some((name) => form.touched.has(name));
     if (shared && isUnchosen) form.set({ [field.name]: shared.id, ...(field.transcript && { [field.transcript]: shared.transcript }) });
-    await this.follow();
+    await Promise.all([this.follow(), this.dropDeleted()]);
+  }
+
+  async dropDeleted() {
+    const listed = this.unsaved;
+    const kept = listed.length ? await listUnsaved().catch(() => listed) : [];
+    const gone = listed.filter(({ id }) => id !== this.clip?.id && !kept.some((clip) => clip.id === id));
+    if (!gone.length) return;
+    this.unsaved = this.unsaved.filter((clip) => !gone.includes(clip));
+    this.keep();
+    this.draw();
   }
 
   left() {
@@ -206,7 +217,7 @@ class ClipPicker extends FormWidget {
     const { clip } = this;
     if (clip && !clip.name && !this.unsaved.some(({ id }) => id === clip.id)) this.list(clip);
     const isTwin = (one) => this.unsaved.some((other) => other !== one && other.label === one.label);
-    const title = (one) => one.name ?? (isTwin(one) ? `${one.label}, ${seconds(one.duration_s)} from ${seconds(one.start_s)}` : one.label);
+    const title = (one) => titleOf(one) ?? (isTwin(one) ? `${one.label}, ${seconds(one.duration_s)} from ${seconds(one.start_s)}` : one.label);
     fill(this.select, [...this.unsaved, ...this.voices].map((one) => h("option", { value: one.id }, title(one))));
     this.select.value = clip?.id ?? "";
     this.listen.disabled = !clip;

@@ -1,7 +1,7 @@
 // The voices that a [voice] tag can name for a model.
 
 import { h, option } from "../dom.js";
-import { listVoices } from "../voices.js";
+import { listVoices, titleOf } from "../voices.js";
 
 /**
  * @typedef {{ name: string, label: string }} Voice
@@ -13,9 +13,9 @@ import { listVoices } from "../voices.js";
  * @returns {Promise<Voice[]>}
  */
 export async function voicesFor({ clones, voices }) {
-  /** @type {Array<{ id: string, name: string, example: boolean }>} */
+  /** @type {Array<{ id: string, name: string, example: boolean, shared: boolean }>} */
   const saved = clones ? await listVoices().catch(() => []) : [];
-  return [...saved.map(({ id, name, example }) => ({ name: example ? id : name, label: name })), ...voices];
+  return [...saved.map((voice) => ({ name: voice.example ? voice.id : voice.name, label: titleOf(voice) })), ...voices];
 }
 
 /**

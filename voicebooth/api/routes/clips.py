@@ -1,5 +1,6 @@
 """The routes for reference clips and saved voices."""
 
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -49,12 +50,18 @@ async def upload(
     model: str | None = None,
     consent: bool = False,
 ) -> ClipView:
+    studio.allowance.admit_recording(person)
     require_consent(person, consent)
     longest_s = _used_by(studio, person, model)
     limit_mb = studio.settings.upload_mb_for(person)
     async with uploaded_file(request, limit_mb) as file, while_connected(request):
         clip = await studio.add_recording(person, file, label=label, longest_s=longest_s)
     return ClipView.of(clip, person)
+
+
+@router.get("/clips")
+def unsaved(person: Asker, studio: TheStudio) -> list[ClipView]:
+    return [ClipView.of(clip, person) for clip in studio.voices.store.unsaved(person)]
 
 
 @router.get("/clips/{clip_id}")
@@ -107,8 +114,9 @@ def uses(clip_id: str, person: Asker, studio: TheStudio) -> dict[str, int]:
 
 
 @router.delete("/voices/{clip_id}", status_code=204)
-def remove(clip_id: str, person: Asker, studio: TheStudio) -> None:
-    studio.voices.remove(person, clip_id)
+async def remove(clip_id: str, person: Asker, studio: TheStudio) -> None:
+    await asyncio.to_thread(studio.voices.remove, person, clip_id)
+    studio.allowance.settle(person)
 
 
 def _used_by(studio: Studio, person: Person, model: str | None) -> float:

@@ -63,6 +63,7 @@ async def add_recording(
     consent: bool = False,
 ) -> Recording:
     """The clip is stored as any upload is, so that it outlasts a restart."""
+    studio.allowance.admit_recording(person)
     require_consent(person, consent)
     synthesizer = LocalSynthesizer(studio, person=person, keep=True)
     limit_mb = studio.settings.upload_mb_for(person)

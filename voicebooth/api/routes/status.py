@@ -58,6 +58,7 @@ async def me(person: Asker, studio: TheStudio) -> dict[str, object]:
         "public": settings.is_public,
         "transcribes": transcriber.available,
         "how_to_transcribe": transcriber.absence.told_to(person).message,
+        "uploads": studio.allowance.takes_recordings_from(person),
         "max_upload_mb": settings.upload_mb_for(person),
         "closed": settings.closed,
         "expiry_h": settings.visitor_expiry_h,

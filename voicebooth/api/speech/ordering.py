@@ -72,6 +72,7 @@ class Ordering:
             if field != "ref_audio" and _may_be_a_name(settings[field]):
                 # A saved voice. No other field can name one as the source of an emotion.
                 continue
+            self._studio.allowance.admit_recording(person)
             encoded = _base64_in(settings[field], field)
             require_consent(person, body.consent)
             use = _Use(kind, field, pop_transcript(settings, kind, field))

@@ -45,6 +45,7 @@ class Models(BaseModel):
 class Voice(BaseModel):
     name: str
     models: list[str] = Field(description="The models that can speak with it.")
+    shared: bool = Field(description="Whether it is one that the owner shares with visitors.")
 
 
 class Voices(BaseModel):
@@ -107,7 +108,10 @@ def list_voices(
     for speaker in listed:
         for name in [voice.name for voice in speaker.voices] or [DEFAULT_VOICE]:
             speakers.setdefault(name, []).append(speaker.name)
-    data = [Voice(name=voice, models=models) for voice, models in speakers.items()]
+    # A visitor's own voice hides a shared one of the same name.
+    own = {clip.name for clip in saved if not clip.shared}
+    shared = {clip.name for clip in saved} - own
+    data = [Voice(name=name, models=by, shared=name in shared) for name, by in speakers.items()]
     return Voices(voices=list(speakers), data=data)
 
 

@@ -60,6 +60,7 @@ class VoiceDeleted(BaseModel):
 @router.post("", openapi_extra={"requestBody": _BODY})
 async def save_voice(request: Request, person: Asker, studio: TheStudio) -> VoiceSaved:
     """Save a recording as your own voice, for every model that clones. A visitor needs a key."""
+    studio.allowance.admit_recording(person)
     if person.is_keyless:
         raise Forbidden(
             "A request without a key cannot save a voice, because the next one would not be known "

@@ -56,7 +56,11 @@ class Calls:
         """The name by which one call may use it."""
         self._studio.allowance.visits.check()
         name = f"upload-{secrets.token_hex(16)}"
-        self._uploads.put(caller.holder, name, file)
+        if self._studio.allowance.takes_recordings_from(caller.person):
+            self._uploads.put(caller.holder, name, file)
+        else:
+            # It is the call that is refused, since Gradio's client would hide an upload's reason.
+            file.close()
         return name
 
     async def speak(self, caller: Caller, given: dict[str, Any]) -> Message:
@@ -92,6 +96,7 @@ class Calls:
     async def _inline(self, caller: Caller, field: str, given: object) -> object:
         if not isinstance(given, dict):
             return given
+        self._studio.allowance.admit_recording(caller.person)
         if not (file := self._uploads.take(caller.holder, str(given.get("path")))):
             raise InvalidInput(
                 f"`{field}` takes a file on your own machine, given with `handle_file`. "

@@ -61,6 +61,7 @@ class Voices:
         keep: bool = True,
     ) -> Clip:
         """Prepare a clip of at most `longest_s`. `transcript` is of the whole recording."""
+        self._allowance.admit_recording(person)
         limits = max_recording_s, longest_s or longest_reference_s()
         with self._allowance.storing(person):
             async with self._workers.turn(person) as run:
@@ -165,9 +166,9 @@ class Voices:
         if shared is not None and not person.is_owner:
             raise Forbidden("Only the owner can share a voice with visitors.")
         words = None if transcript is None else _checked_transcript(transcript)
+        if not clip.name and (shared or name is not None):
+            raise InvalidInput("This clip is not a voice yet. Save it as one.", param="name")
         if name is not None:
-            if not clip.name:
-                raise InvalidInput("This clip is not a voice yet. Save it as one.", param="name")
             self.store.rename(clip, _checked_name(name))
         if words is not None:
             self.store.set_transcript(clip, words)

@@ -27,6 +27,7 @@ from voicebooth.studio.voices.reference import fit_reference
 # How long an upload is kept for choosing another stretch, and a clip that nothing refers to.
 UNSAVED_KEPT_S = 24 * 3600
 _CLIPS_IN_MEMORY = 16
+_UNSAVED_LISTED = 100
 _UNNEEDED = "name IS NULL AND id NOT IN (SELECT clip_id FROM take_clips)"
 
 
@@ -83,7 +84,7 @@ class ClipStore:
                 {"key": key, "me": person.id, "owner": OWNER.id},
             ).fetchone()
         if row:
-            return _clip(row)
+            return _shown_to(person, row)
         return next((c for c in _examples().values() if name_key(c.label) == key), None)
 
     def get(self, person: Person, id_or_name: str) -> Clip:
@@ -98,7 +99,17 @@ class ClipStore:
                 " AND (person = ? OR (person = ? AND shared)) ORDER BY name_key",
                 (person.id, OWNER.id),
             ).fetchall()
-        return [*map(_clip, rows), *_examples().values()]
+        return [*(_shown_to(person, row) for row in rows), *_examples().values()]
+
+    def unsaved(self, person: Person) -> list[Clip]:
+        """The newest of the person's clips that are not voices."""
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT * FROM clips WHERE person = ? AND name IS NULL"
+                " ORDER BY created_at DESC LIMIT ?",
+                (person.id, _UNSAVED_LISTED),
+            ).fetchall()
+        return [*map(_clip, rows)]
 
     def audio(self, clip: Clip, longest_s: float) -> Audio:
         """Exactly what a model that uses `longest_s` seconds is sent."""
@@ -294,6 +305,12 @@ def name_taken(name: str | None) -> Conflict:
         f"You already have a voice called {name!r}. Choose another name.",
         param="name",
     )
+
+
+def _shown_to(person: Person, row: sqlite3.Row) -> Clip:
+    """A label is the name of somebody's file, which sharing the voice does not share."""
+    clip = _clip(row)
+    return clip if clip.person == person.id else replace(clip, label="Shared by the owner")
 
 
 def _clip(row: sqlite3.Row) -> Clip:

@@ -2,6 +2,7 @@
 
 import { api, me, post } from "./api.js";
 import { Widget, button, fill, h, notice, withCode } from "./dom.js";
+import "./usage.js";
 
 const REFRESH_MS = 1500;
 const COLOURS = 6;

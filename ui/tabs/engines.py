@@ -8,3 +8,4 @@ from voicebooth.extend import element
 def build() -> None:
     with gr.Tab("Engines", id="engines"):
         element("vb-engines")
+        element("vb-usage")

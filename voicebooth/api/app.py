@@ -44,7 +44,7 @@ def create_app(studio: Studio) -> FastAPI:
     app.state.links = Links()
     app.state.ordering = Ordering(studio)
     app.state.metrics = metrics.Metrics(studio)
-    studio.watchers += [app.state.metrics.watch, log_take]
+    studio.watchers += [app.state.metrics.watch, studio.usage.watch, log_take]
     handle_errors(app)
     speech_api = (speech, pronunciations, voices, open_webui)
     for_programs = (metrics, remote)
@@ -61,7 +61,7 @@ def _add_layers(app: FastAPI, settings: Settings) -> None:
     app.add_middleware(BodyLimits, app.state.gate, settings)
     if settings.is_public:
         app.add_middleware(MarkVisits, app.state.gate, app.state.studio.allowance.visits)
-        app.add_middleware(Throttle, app.state.gate, settings)
+        app.add_middleware(Throttle, app.state.gate, settings, app.state.studio.usage)
         app.add_middleware(BehindProxy, settings)
     else:
         app.add_middleware(LoopbackOnly)

@@ -43,9 +43,10 @@ async def update(
 
     take, plan, cast = await asyncio.to_thread(checked)
     studio.database.require_saved()
-    studio.allowance.admit_take(person)
-    if plan.to_make:
-        studio.pool.check_room(take.engine, person)
+    with studio.usage.counting_refusals(person, take.engine):
+        studio.allowance.admit_take(person)
+        if plan.to_make:
+            studio.pool.check_room(take.engine, person)
     if not plan.changes_nothing:
         await asyncio.to_thread(
             layouts.update, studio.takes, take, plan.was, plan.layout, cast.clip_ids

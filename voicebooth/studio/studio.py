@@ -42,6 +42,7 @@ from voicebooth.studio.takes.job import Job, Work
 from voicebooth.studio.takes.ledger import Ledger
 from voicebooth.studio.takes.take import Part, Speaker, Take, damage_to
 from voicebooth.studio.takes.take_store import TakeStore
+from voicebooth.studio.usage import Usage
 from voicebooth.studio.voices import Voices
 from voicebooth.studio.voices.clip_store import Clip, ClipStore
 from voicebooth.studio.workers import workers_for_files
@@ -61,6 +62,7 @@ class Studio:
         self.pool = pool
         self.catalogue = Catalogue(pool, settings)
         self.jobs: dict[str, Job] = {}
+        self.usage = Usage(database, pool)
         # Each is called with every job that starts.
         self.watchers: list[Callable[[Job], None]] = []
         self.scratch = scratch = Scratch(settings.data_dir)
@@ -194,8 +196,9 @@ class Studio:
     ) -> Job:
         if keep:
             self.database.require_saved()
-        self.allowance.admit_take(person)
-        self.pool.check_room(self.pool.resolve(order.model, person), person)
+        with self.usage.counting_refusals(person, order.model):
+            self.allowance.admit_take(person)
+            self.pool.check_room(self.pool.resolve(order.model, person), person)
         cast, script, seed = self._read(person, order, held)
         engine = self.pool.resolve(order.model)
         preset = self.pool.preset(engine)
@@ -318,6 +321,7 @@ class Studio:
         # The next start would sweep away the audio of a take that still has no rows.
         with suppress(Damaged):
             await asyncio.to_thread(self.takes.catch_up)
+        await self.usage.save()
         self.transcriber.close()
         self.workers.close()
         self.scratch.close()
@@ -367,10 +371,11 @@ class Studio:
     def _rework(
         self, take: Take, work: list[Work], person: Person, unattended_s: float | None
     ) -> Job:
-        self.allowance.admit_take(person)
-        cast = self._recast(person, take, [part for part, _ in work])
-        if work:
-            self.pool.check_room(take.engine, person)
+        with self.usage.counting_refusals(person, take.engine):
+            self.allowance.admit_take(person)
+            cast = self._recast(person, take, [part for part, _ in work])
+            if work:
+                self.pool.check_room(take.engine, person)
         for part, _ in work:
             part.set_fragment_aside()
         job = self._run(Ledger(take, self.takes), work, cast, person, unattended_s)

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -15,6 +15,7 @@ from voicebooth.api.access import Gate
 from voicebooth.core.errors import Busy
 from voicebooth.core.limits import READS_PER_WORK, Limits
 from voicebooth.core.people import Person
+from voicebooth.studio.usage import Usage
 
 # Listeners have a limit of their own, and one page load fetches a hundred scripts.
 _FREE = ("/listen/", "/health", "/assets", "/static", "/theme.css", "/favicon.ico")
@@ -24,10 +25,11 @@ _OPEN_RETRY_S = 2
 class Throttle:
     """It stands before every route, so a new one is limited without asking to be."""
 
-    def __init__(self, app: ASGIApp, gate: Gate, limits: Limits) -> None:
+    def __init__(self, app: ASGIApp, gate: Gate, limits: Limits, usage: Usage) -> None:
         self._app = app
         self._gate = gate
         self._limits = limits
+        self._usage = usage
         self._rates = FixedWindowRateLimiter(MemoryStorage())
         self._open: Counter[str] = Counter()
 
@@ -39,8 +41,10 @@ class Throttle:
         if person.is_owner:
             await self._app(scope, receive, send)
             return
-        self._count(person, scope)
-        with self._held_open(person, is_counted=not _ends_work(scope)):
+        with ExitStack() as held:
+            with self._usage.counting_refusals(person) if _starts_work(scope) else nullcontext():
+                self._count(person, scope)
+                held.enter_context(self._held_open(person, is_counted=not _ends_work(scope)))
             await self._app(scope, receive, send)
 
     def _shares(self, person: Person, each: int) -> list[tuple[str, int, str]]:

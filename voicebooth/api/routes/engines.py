@@ -6,6 +6,7 @@ from fastapi import APIRouter, Body
 
 from voicebooth.api.dependencies import Asker, Owner, TheStudio
 from voicebooth.runtime.reports import Action, Overview
+from voicebooth.studio.usage import Counts
 
 router = APIRouter(prefix="/api/engines", include_in_schema=False)
 
@@ -13,6 +14,11 @@ router = APIRouter(prefix="/api/engines", include_in_schema=False)
 @router.get("")
 async def overview(person: Asker, studio: TheStudio) -> Overview:
     return await studio.pool.overview(person)
+
+
+@router.get("/usage")
+async def usage(_: Owner, studio: TheStudio) -> list[Counts]:
+    return await studio.usage.recent()
 
 
 @router.post("/{name}")

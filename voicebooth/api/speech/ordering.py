@@ -76,7 +76,8 @@ class Ordering:
             encoded = _base64_in(settings[field], field)
             require_consent(person, body.consent)
             use = _Use(kind, field, pop_transcript(settings, kind, field))
-            settings[field] = (await self._clip(person, encoded, use, until)).id
+            with self._studio.usage.counting_refusals(person, model):
+                settings[field] = (await self._clip(person, encoded, use, until)).id
         return Order(model=model, text=body.input, settings=settings, seed=seed)
 
     def _usable_voice(

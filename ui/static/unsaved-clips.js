@@ -36,7 +36,7 @@ function row({ id, label, duration_s, created_at }) {
 
 export function unsavedClips() {
   const list = h("ul", { class: "vb-list", "aria-label": TITLE });
-  const element = h("section", { hidden: true }, h("h2", {}, TITLE), list);
+  const element = h("section", { class: "vb-unsaved", hidden: true }, h("h2", {}, TITLE), list);
   /** @param {string} search */
   async function load(search) {
     const words = search.toLowerCase().split(/\s+/);

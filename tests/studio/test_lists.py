@@ -129,6 +129,7 @@ def test_a_table_gives_each_line_its_own_voice_model_seed_and_settings(read, tmp
             "emo_audio": str(tmp_path / "cross.wav"),
         },
         "transcript": "Ann speaks.",
+        "columns": {"emoton": "x"},
     }
     assert b.settings == {"emo_audio": "Ann", "voice": "Bo"}
     assert "“1.000” is not a whole number" in b.fault

@@ -24,6 +24,7 @@ import threading
 import time
 from collections import deque
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import uvicorn
@@ -78,6 +79,8 @@ class StandIn:
     port: int = 0
     healthy: bool = True
     keep_audio: bool = True
+    # Whether an IndexTTS emotion vector raises its pitch, by four semitones.
+    emotive: bool = False
     # Faults for the coming requests, whatever their text; None lets one through.
     next_faults: deque = field(default_factory=deque)
     requests: list[Exchange] = field(default_factory=list, init=False, repr=False)
@@ -240,6 +243,9 @@ class _Stream:
             if start or model.later_chunk_tokens is None:
                 due += (end - start) / model.sample_rate * engine.real_time_factor
             samples = model.sound(exchange.text, seed, start, end)
+            if engine.emotive and "emo_vector" in json.dumps(exchange.body):
+                at = np.arange(0, len(samples) - 1, 2 ** (4 / 12))
+                samples = np.interp(at, np.arange(len(samples)), samples).astype(samples.dtype)
             pcm = bytes(samples.nbytes) if self.fault == Fault.SILENT else samples.tobytes()
             event = _event("delta", audio=base64.b64encode(pcm).decode(), response_format="pcm")
             await asyncio.sleep(due + lateness.uniform(0, engine.jitter_s) - time.monotonic())
@@ -280,6 +286,7 @@ def main():
         or (None if options.model in MODELS else options.model),
         port=options.port,
         keep_audio=False,
+        emotive=Path(options.model, "emotive").exists(),
     )
     print(f"Stand-in for {engine.served_name} starting at {engine.url}", flush=True)
     time.sleep(options.start_delay_s)

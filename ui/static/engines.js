@@ -1,6 +1,7 @@
-// The Engines tab: each model's state and, for the owner, GPU memory, controls and logs.
+// The Engines tab: each model's state, and GPU memory, controls and logs.
 
-import { api, me, post } from "./api.js";
+import { api, post } from "./api.js";
+import { removeButton } from "./checkpoints.js";
 import { Widget, button, fill, h, notice, withCode } from "./dom.js";
 import "./usage.js";
 
@@ -36,6 +37,7 @@ function details(model) {
   const { speaking, waiting } = model.counters ?? {};
   return [
     PLACES[model.where],
+    model.added,
     model.budget_gib && (model.measured ? `${gib(model.budget_gib)}, measured` : `About ${gib(model.budget_gib)}`),
     model.card && `GPU ${model.card}`,
     speaking && `${speaking} speaking`,
@@ -45,7 +47,7 @@ function details(model) {
 
 /** One model's line. It is updated in place, so that focus and an open log stay as they are. */
 class Row {
-  constructor({ name, title }, act) {
+  constructor({ name, title, added }, act) {
     this.state = h("span", { class: "vb-state" });
     this.message = h("p", { class: "vb-muted" });
     this.details = h("small");
@@ -61,7 +63,7 @@ class Row {
       h("summary", { class: "vb-muted" }, "Recent log"), this.lines);
     this.element = h("li", { "data-engine": name },
       h("div", { class: "vb-words" }, h("div", { class: "vb-row" }, h("strong", {}, title), this.state), this.message, this.details),
-      this.controls, this.problem, this.log);
+      this.controls, added && removeButton(name, this.problem), this.problem, this.log);
   }
 
   show(model, explained) {
@@ -100,7 +102,6 @@ class Engines extends Widget {
   async shown() {
     if (this.following) return;
     this.following = true;
-    this.owner = (await me()).owner;
     while (this.offsetParent !== null) {
       if (!document.hidden) await this.refresh();
       await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
@@ -122,19 +123,21 @@ class Engines extends Widget {
     const top = JSON.stringify([cards, explained && obstacle]);
     if (top !== this.drawn) fill(this.top, this.explanation(explained && obstacle, has_gpu), cards.map((card) => memoryPicture(card, models)));
     this.drawn = top;
+    for (const [name, row] of this.rows) {
+      if (!models.some((model) => model.name === name && model.title === row.model.title) && this.rows.delete(name)) row.element.remove();
+    }
     for (const model of models) {
       if (!this.rows.has(model.name)) {
         const row = new Row(model, async (name, action) => this.show(await post(`api/engines/${name}`, { action })));
         this.rows.set(model.name, row);
         this.list.append(row.element);
       }
-      this.rows.get(model.name).show(model, explained || !this.owner);
+      this.rows.get(model.name).show(model, explained);
     }
     this.list.hidden = false;
   }
 
   explanation(obstacle, hasGpu) {
-    if (!this.owner) return h("p", { class: "vb-muted" }, "Only the owner can load and unload models, and read their logs.");
     return obstacle && h("div", { class: "vb-callout" },
       h("p", {}, withCode(`${obstacle} ${hasGpu ? "Or" : "Run `make run-gpu` on a machine with one, or"} attach an engine with \`--engine MODEL=URL\`.`)));
   }

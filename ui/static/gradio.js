@@ -1,6 +1,7 @@
 // Where the scripts meet Gradio beyond its documented interface: its config, its queue's
 // protocol, its update objects and its markup. page/gradio_internals.py has this run first.
 
+import { addedCheckpoints } from "./added-checkpoints.js";
 import { fromAddress } from "./address.js";
 import { draft } from "./drafts.js";
 import { ownerKey } from "./identity.js";
@@ -60,6 +61,11 @@ for (const { type, props } of components) {
   if (type === "tabitem" && props.elem_classes?.includes("vb-owners")) props.visible = Boolean(ownerKey);
   const [, form, field] = CONTROL.exec(props.elem_classes?.join(" ") ?? "") ?? [];
   if (!form) continue;
+  for (const { name, title, model } of field === "model" ? addedCheckpoints : []) {
+    if (!props.choices?.some(([, value]) => value === model)) continue;
+    props.choices.push([title, name]);
+    props.visible = true;
+  }
   if (!drafts.has(form)) drafts.set(form, draft(`form:${form}`)?.values ?? {});
   const kept = drafts.get(form)?.[field];
   const isOffered = props.allow_custom_value || (props.choices?.some(([, value]) => value === kept) ?? true);

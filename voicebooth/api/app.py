@@ -14,6 +14,7 @@ from voicebooth.api.middleware.stagger import StaggerRequests
 from voicebooth.api.middleware.throttle import Throttle
 from voicebooth.api.middleware.visits import MarkVisits
 from voicebooth.api.routes import (
+    checkpoints,
     clips,
     compare,
     engines,
@@ -47,7 +48,7 @@ def create_app(studio: Studio) -> FastAPI:
     studio.watchers += [app.state.metrics.watch, studio.usage.watch, log_take]
     handle_errors(app)
     speech_api = (speech, pronunciations, voices, open_webui)
-    for_programs = (metrics, remote)
+    for_programs = (metrics, remote, checkpoints)
     for_page = (takes, library, clips, texts, pronunciation_tables, status, engines, compare)
     for module in (*speech_api, *for_programs, *for_page, evaluations, listening, listener):
         app.include_router(module.router)

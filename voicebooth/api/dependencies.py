@@ -21,6 +21,13 @@ def from_state(name: str) -> Any:
     return Depends(kept)
 
 
+async def _studio(request: Request) -> Studio:
+    """A checkpoint that a command has just added is there for the very next request."""
+    studio: Studio = request.app.state.studio
+    await studio.checkpoints.follow()
+    return studio
+
+
 async def _person(request: Request) -> Person:
     gate: Gate = request.app.state.gate
     return gate.identify(request)
@@ -37,7 +44,7 @@ async def _holder(request: Request, take_id: str) -> Person:
     return holder_of(request.app.state.studio, take_id, await _person(request))
 
 
-TheStudio = Annotated[Studio, from_state("studio")]
+TheStudio = Annotated[Studio, Depends(_studio)]
 TheLinks = Annotated[Links, from_state("links")]
 Asker = Annotated[Person, Depends(_person)]
 # For a route that only reads a take, which may be the showcase's.

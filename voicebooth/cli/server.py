@@ -128,6 +128,7 @@ async def _chores(
         if studio.settings.is_public and studio.settings.showcase:
             group.create_task(Upkeep(studio).run())
         while True:
+            await studio.checkpoints.follow()
             await studio.usage.save()
             try:
                 await expire(studio)

@@ -67,10 +67,10 @@ def is_open(path: str) -> bool:
     return path in _OPEN or path.startswith(_OPEN_FOLDERS)
 
 
-def mended(html: bytes, preview: bytes) -> bytes:
-    """Gradio's page with our script and `preview`, and no address that leaves a proxy's prefix."""
+def mended(html: bytes, head: bytes) -> bytes:
+    """Gradio's page with our script and `head`, and no address that leaves a proxy's prefix."""
     html = _PREVIEW.sub(b"", html)
-    for old, new in (_REPLACEMENTS | {_CHARSET: _CHARSET + preview}).items():
+    for old, new in (_REPLACEMENTS | {_CHARSET: _CHARSET + head}).items():
         if (count := html.count(old)) != 1:
             raise UnknownGradio(f"its page holds `{old.decode()}` {count} times, and not once")
         html = html.replace(old, new)

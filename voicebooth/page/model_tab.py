@@ -18,7 +18,9 @@ def model_tab(
     label: str, models: Sequence[str], pool: EnginePool, under_text: str | None = None
 ) -> Iterator[Form]:
     """The block fills the panel of settings. `under_text` is the tag of one of our elements."""
-    engines = {n: model for model in models for n in pool.names() if pool.preset(n).id == model}
+    # Those that come and go are put in by the page's scripts, at each load.
+    lasting = [name for name in pool.names() if name not in pool.added]
+    engines = {n: model for model in models for n in lasting if pool.preset(n).id == model}
     # The name goes into ids, classes and the address of an endpoint.
     form = Form(re.sub(r"\W+", "_", label.lower()), engines)
     presets = [get_preset(model) for model in models]
@@ -84,8 +86,8 @@ def _reading(form: Form) -> None:
 def _model_choice(form: Form, pool: EnginePool) -> None:
     names = list(form.engines)
     start = next((name for name in names if pool.has_engine(name)), names[0])
-    if len(names) == 1:
-        form.extras["engine"] = start
-        return
     choices = [(pool.title(name), name) for name in names]
-    form.control("model", gr.Radio(choices, value=start, label="Model", elem_classes="vb-choice"))
+    radio = gr.Radio(
+        choices, value=start, label="Model", elem_classes="vb-choice", visible=len(names) > 1
+    )
+    form.control("model", radio)

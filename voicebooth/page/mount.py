@@ -60,7 +60,7 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         enable_monitoring=False,
         mcp_server=False,
         pwa=False,
-        app_kwargs={"middleware": [Middleware(PageOnly, _preview_tags(studio.settings))]},
+        app_kwargs={"middleware": [Middleware(PageOnly, lambda: _head(studio))]},
     )
     adapt(page)
 
@@ -70,7 +70,18 @@ def _opening_tab(forms: list[Form], studio: Studio) -> str:
     return next(form.name for form in forms if any(map(studio.pool.has_engine, form.engines)))
 
 
-def _preview_tags(settings: Settings) -> bytes:
+async def _head(studio: Studio) -> bytes:
+    await studio.checkpoints.follow()
+    added = [{"name": n, "title": e.title, "model": e.model} for n, e in studio.pool.added.items()]
+    return (_preview_tags(studio.settings) + _json_tag("vb-added", added)).encode()
+
+
+def _json_tag(name: str, value: object) -> str:
+    text = json.dumps(value).replace("<", "\\u003c")
+    return f'<script type="application/json" id="{name}">{text}</script>'
+
+
+def _preview_tags(settings: Settings) -> str:
     """What a chat or a search engine shows for a link. Neither runs our scripts."""
     title, intro = escape(settings.title), escape(settings.intro)
     return (
@@ -78,7 +89,7 @@ def _preview_tags(settings: Settings) -> bytes:
         f'<meta property="og:title" content="{title}">'
         f'<meta property="og:description" content="{intro}">'
         '<meta property="og:type" content="website"><meta name="twitter:card" content="summary">'
-    ).encode()
+    )
 
 
 def _facts_tag(forms: list[Form], studio: Studio) -> str:
@@ -95,8 +106,7 @@ def _facts_tag(forms: list[Form], studio: Studio) -> str:
             model: _facts_of(request_type(model), studio) for model in (*request_types(), OUTSIDE)
         },
     }
-    text = json.dumps(facts).replace("<", "\\u003c")
-    return f'<script type="application/json" id="vb-facts">{text}</script>'
+    return _json_tag("vb-facts", facts)
 
 
 def _facts_of(kind: Kind, studio: Studio) -> dict[str, Any]:
@@ -104,4 +114,5 @@ def _facts_of(kind: Kind, studio: Studio) -> dict[str, Any]:
     declared = ("needs_transcript", "voice_fields", "design_fields", "has_emotion_strength")
     facts = kind.preset().model_dump(include=shown | {"voices"})
     facts |= {"clones": kind.clones(studio.settings), "switches_emotion": kind.switches_emotion()}
+    facts["takes_checkpoints"] = bool(kind.preset().launch)
     return facts | {name: getattr(kind, name) for name in declared}

@@ -95,6 +95,11 @@ class Entry:
         return f"{folder} {files.hexdigest()}"
 
     @property
+    def source(self) -> str:
+        """What `checkpoint` makes it from."""
+        return f"{self.model}:{self.url or self.weights}"
+
+    @property
     def provenance(self) -> str:
         """The identity, in words for a report."""
         if self.url:
@@ -108,7 +113,7 @@ def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
     for name, source in distinct_pairs(
         settings.checkpoint, "--checkpoint", "NAME=MODEL:PATH_OR_URL"
     ):
-        entries[name] = _checkpoint(name, source, entries)
+        entries[name] = checkpoint(name, source, entries)
     for name, url in distinct_pairs(settings.engine, "--engine", "MODEL=URL"):
         entries[name] = _attached(entries[name], url) if name in entries else _outside(name, url)
     for name, served in distinct_pairs(
@@ -223,7 +228,7 @@ def _checked_url(name: str, url: str) -> str:
     return url
 
 
-def _checkpoint(name: str, source: str, entries: dict[str, Entry]) -> Entry:
+def checkpoint(name: str, source: str, entries: dict[str, Entry]) -> Entry:
     model, _, place = (part.strip() for part in source.partition(":"))
     bases = [preset.id for preset in all_presets().values() if preset.launch]
     if not _NAME.fullmatch(name) or name in entries:
@@ -235,7 +240,9 @@ def _checkpoint(name: str, source: str, entries: dict[str, Entry]) -> Entry:
         raise InvalidInput(
             f"--checkpoint takes NAME=MODEL:PATH_OR_URL, where MODEL is one of {', '.join(bases)}."
         )
-    entry = replace(entries[model.lower()], name=name)
+    # Whatever server the model itself is attached to, the checkpoint is not there.
+    base = entries[model.lower()]
+    entry = replace(base, name=name, url=None, key=None, parallel=base.preset.parallel)
     return _attached(entry, place) if "://" in place else replace(entry, weights=_weights(place))
 
 

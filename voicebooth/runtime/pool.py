@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import (
     Busy,
+    Conflict,
     EngineError,
     EngineFailed,
     EngineRefused,
@@ -27,7 +28,7 @@ from voicebooth.models.request import SpeechRequest
 from voicebooth.reading.spelling import load_rules
 from voicebooth.runtime.announcement import announcing, with_announced
 from voicebooth.runtime.base import Engine, EngineStatus, Finished, SpeechEvent
-from voicebooth.runtime.catalog import Entry, no_such_model, read_catalog, resolve_all
+from voicebooth.runtime.catalog import Entry, checkpoint, no_such_model, read_catalog, resolve_all
 from voicebooth.runtime.client import OmniClient
 from voicebooth.runtime.outside.client import OutsideClient
 from voicebooth.runtime.piper import PiperEngine
@@ -51,6 +52,8 @@ class EnginePool:
         self._settings = settings
         self._entries = entries
         self._public = [name for name, entry in entries.items() if not entry.preset.outside]
+        # The checkpoints that came after the start, and can go again.
+        self.added: dict[str, Entry] = {}
         self._pinned = resolve_all(settings.pinned, entries)
         self._at_start = resolve_all([*settings.pinned, *settings.models], entries)
         self._piper = PiperEngine()
@@ -79,6 +82,36 @@ class EnginePool:
     def preset(self, name: str, person: Person = OWNER) -> Preset:
         """The model behind a name, or `NotFound`."""
         return self._entries[self.resolve(name, person)].preset
+
+    def checkpoint(self, name: str, source: str) -> Entry:
+        """One that `add` would take."""
+        return checkpoint(name.strip().lower(), source, self._entries)
+
+    async def add(self, entry: Entry) -> None:
+        name = entry.name
+        if not entry.needs_gpu:
+            self._standing[name] = self._engine(entry), FairQueue(entry.title, entry.parallel)
+        elif "_launched" in vars(self):
+            await self._gpu.add(self._sized([entry])[name])
+        self._takes[name] = {}
+        self._entries[name] = self.added[name] = entry
+        self._public.append(name)
+
+    def require_idle(self, name: str) -> None:
+        if self._takes.get(name):
+            raise Conflict(f"{self.title(name)} is making a take. Wait for it, or stop it first.")
+
+    async def remove(self, name: str) -> None:
+        """Returns once its engine has stopped. Only what was added is removed."""
+        if name not in self.added:
+            return
+        self.require_idle(name)
+        self._public.remove(name)
+        del self._entries[name], self.added[name], self._takes[name]
+        if standing := self._standing.pop(name, None):
+            await standing[0].close()
+        elif "_launched" in vars(self):
+            await self._gpu.remove(name)
 
     def identity(self, name: str) -> str:
         """It changes when what speaks under the name does, and holds no key. It may read a disk."""
@@ -185,11 +218,14 @@ class EnginePool:
         reports = await asyncio.gather(*(self._report(name, person) for name in self.names(person)))
         if not person.is_owner:
             return Overview(models=reports)
+        added = {name: entry.source.partition(":")[2] for name, entry in self.added.items()}
+        for report in reports:
+            report.added = added.get(report.name)
         if obstacle := self._gpu.obstacle:
             return Overview(models=reports, obstacle=obstacle, has_gpu=self._gpu.faults.has_gpu)
         shared = await (await self._gpu.lender()).overview()
         launched = {
-            model.name: model
+            model.name: model.model_copy(update={"added": added.get(model.name)})
             for model in shared.models
             if model.name in self._entries
             and model.name not in self._standing
@@ -250,10 +286,14 @@ class EnginePool:
 
     @cached_property
     def _launched(self) -> dict[str, Entry]:
+        return self._sized(self._entries.values())
+
+    @staticmethod
+    def _sized(entries: Iterable[Entry]) -> dict[str, Entry]:
         from voicebooth.runtime.gpu.cards import read_cards
         from voicebooth.runtime.gpu.sizing import sized_for
 
-        cards, entries = read_cards(), self._entries.values()
+        cards = read_cards()
         return {entry.name: sized_for(entry, cards) for entry in entries if entry.needs_gpu}
 
     def entry(self, name: str) -> Entry:

@@ -27,6 +27,8 @@ class ModelReport(BaseModel):
     state: State
     message: str
     label: str | None = None
+    # For the owner: where a checkpoint that can be removed comes from.
+    added: str | None = None
     counters: Counters | None = None
     # Whether it is loaded or on its way, so that there is something to unload.
     active: bool = False

@@ -24,6 +24,7 @@ from voicebooth.models.request import MAX_SEED, SpeechRequest
 from voicebooth.runtime.pool import EnginePool, open_pool
 from voicebooth.studio.allowance import Allowance
 from voicebooth.studio.catalogue import Catalogue
+from voicebooth.studio.checkpoints import Checkpoints
 from voicebooth.studio.checks import check_reading
 from voicebooth.studio.checks.transcribe import Transcriber
 from voicebooth.studio.order import Order
@@ -61,6 +62,7 @@ class Studio:
         self.database = database
         self.pool = pool
         self.catalogue = Catalogue(pool, settings)
+        self.checkpoints = Checkpoints(database, pool)
         self.jobs: dict[str, Job] = {}
         self.usage = Usage(database, pool)
         # Each is called with every job that starts.
@@ -424,6 +426,7 @@ async def open_studio(settings: Settings, *, serving: bool = False) -> AsyncIter
         async with open_pool(settings, serving=serving) as pool:
             studio = Studio(settings, database, pool, serving=serving)
             try:
+                await studio.checkpoints.follow()
                 studio.scratch.sweep(database)
                 # A server sweeps as it runs. To change a mere copy would take its bucket from it.
                 is_copy = settings.bucket_dir and not database.glance("PRAGMA application_id")[0][0]

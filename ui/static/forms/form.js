@@ -34,7 +34,7 @@ class Form extends EventTarget {
 
   get root() { return document.getElementById(`vb-${this.name}`); }
   get player() { return this.root.querySelector("vb-player"); }
-  get engineName() { return this.values.model ?? this.engine; }
+  get engineName() { return this.values.model; }
   get model() { return facts.models[this.engines[this.engineName]]; }
 
   /** Call `listener` now, and whenever a value changes. */

@@ -1,7 +1,7 @@
 """Keeping Gradio's own server to what is the same for everyone: the page and its description."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from starlette.datastructures import MutableHeaders
@@ -19,10 +19,10 @@ CLIENT_COOKIE = "voicebooth-client"
 class PageOnly:
     """A list of what is open, so that a route which a later Gradio adds is closed."""
 
-    def __init__(self, app: ASGIApp, preview: bytes) -> None:
+    def __init__(self, app: ASGIApp, head: Callable[[], Awaitable[bytes]]) -> None:
         self._app = app
         self._adapters: dict[str, Callable[[Send], Send]] = {
-            PAGE_PATH: partial(_mending, preview),
+            PAGE_PATH: partial(_mending, head),
             CONFIG_PATH: _with_cookie,
         }
 
@@ -38,12 +38,12 @@ class PageOnly:
             await error_response(missing)(scope, receive, send)
 
 
-def _mending(preview: bytes, send: Send) -> Send:
+def _mending(head: Callable[[], Awaitable[bytes]], send: Send) -> Send:
     async def send_page(message: Message) -> None:
         if message["type"] == "http.response.start":
             del MutableHeaders(scope=message)["Content-Length"]
         elif page := message.get("body"):
-            message["body"] = mended(page, preview)
+            message["body"] = mended(page, await head())
         await send(message)
 
     return send_page

@@ -113,6 +113,16 @@ class SharedGpu:
                     raise
             await asyncio.sleep(_ELECTION_POLL_S)
 
+    async def add(self, entry: Entry) -> None:
+        await self.faults.change(entry.name, entry)
+        if self._supervisor:
+            self._supervisor.add(entry)
+
+    async def remove(self, name: str) -> None:
+        await self.faults.change(name, None)
+        if self._supervisor:
+            await self._supervisor.remove(name)
+
     def counters(self) -> dict[str, Counters]:
         return self._supervisor.counters() if self._supervisor else {}
 

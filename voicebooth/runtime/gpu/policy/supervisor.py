@@ -44,6 +44,16 @@ class Supervisor:
         measured_gib, load_s = self._budgets.measured_gib(entry), self._budgets.load_s(entry)
         self._slots[entry.name] = Slot(entry, queue, measured_gib, load_s=load_s, pinned=pinned)
 
+    async def remove(self, name: str) -> None:
+        """Returns once its engine has stopped, which waits for another process's requests."""
+        slot = self._slot(name)
+        slot.pinned = False
+        while slot.task or slot.waiting:
+            self._unload(slot)
+            self._planner.wake()
+            await asyncio.sleep(_NEWS_EVERY_S)
+        del self._slots[name]
+
     async def borrow(
         self,
         name: str,
@@ -199,7 +209,7 @@ class Supervisor:
             # One that is leaving already has stalled, and can finish nothing.
             slot.unloading |= not slot.leaving
             slot.leaving = True
-        elif slot.task and slot.phase != "stopping":
+        elif slot.task and slot.phase != "stopping" and not slot.task.cancelling():
             slot.task.cancel()
 
     def _status(self, slot: Slot, person: Person) -> EngineStatus:

@@ -40,6 +40,15 @@ class Faults:
             if not self._preflight or time.monotonic() - self._looked_at > _BELIEVED_S:
                 await asyncio.to_thread(self._look)
 
+    async def change(self, name: str, entry: Entry | None) -> None:
+        """Add an entry to those that were given, or take one away."""
+        async with self._looking:
+            self._models.pop(name, None)
+            self._entries.pop(name, None)
+            if entry:
+                self._entries[name] = entry
+                await asyncio.to_thread(self._look)
+
     def _known(self) -> Preflight:
         return self._preflight or self._look()
 

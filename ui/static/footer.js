@@ -1,6 +1,7 @@
 // The foot of the page: who you are on a public server, your data, and the publisher's links.
 
 import { me, signIn } from "./api.js";
+import "./detect.js";
 import { button, fill, h, notice, Widget } from "./dom.js";
 import { facts } from "./facts.js";
 import { signOut } from "./identity.js";
@@ -34,8 +35,9 @@ class Footer extends Widget {
     const links = Object.entries({ Terms: facts.terms_url, "Report misuse": facts.report_url }).map(
       ([label, href]) => href && h("a", { ...LINK, href, target: "_blank", rel: "noopener" }, label),
     );
+    const detect = (person.owner || !person.closed) && h("vb-detect");
     const data = isVisitor && !person.refusal && visitorNotice(person, banner);
-    fill(this, h("footer", {}, data, h("div", { class: "vb-row vb-links" }, links, account), banner));
+    fill(this, h("footer", {}, data, h("div", { class: "vb-row vb-links" }, links, account), detect, banner));
   }
 }
 

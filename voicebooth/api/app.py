@@ -17,6 +17,7 @@ from voicebooth.api.routes import (
     checkpoints,
     clips,
     compare,
+    detect,
     engines,
     evaluations,
     library,
@@ -50,7 +51,7 @@ def create_app(studio: Studio) -> FastAPI:
     speech_api = (speech, pronunciations, voices, open_webui)
     for_programs = (metrics, remote, checkpoints)
     for_page = (takes, library, clips, texts, pronunciation_tables, status, engines, compare)
-    for module in (*speech_api, *for_programs, *for_page, evaluations, listening, listener):
+    for module in (*speech_api, *for_programs, *for_page, detect, evaluations, listening, listener):
         app.include_router(module.router)
     add_reference(app)
     _add_layers(app, studio.settings)

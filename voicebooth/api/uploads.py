@@ -4,6 +4,7 @@ import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import BinaryIO, cast
 
 from fastapi import Request
@@ -20,10 +21,12 @@ _MOST_FIELDS = 8
 
 
 @asynccontextmanager
-async def uploaded_file(request: Request, limit_mb: float) -> AsyncIterator[BinaryIO]:
-    """The body in a nameless temporary file."""
+async def uploaded_file(
+    request: Request, limit_mb: float, path: Path | None = None
+) -> AsyncIterator[BinaryIO]:
+    """The body in a nameless temporary file, or at a `path` that the caller removes."""
     body = _limited(request, limit_mb, 0).stream()
-    with writing_to_disk(), tempfile.TemporaryFile() as file:
+    with writing_to_disk(), path.open("w+b") if path else tempfile.TemporaryFile() as file:
         async for block in body:
             await asyncio.to_thread(file.write, block)
         file.seek(0)

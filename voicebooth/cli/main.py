@@ -12,7 +12,7 @@ from voicebooth.core.errors import VoiceboothError, writing_to_disk
 
 _COMMANDS = (
     *("serve", "say", "batch", "evaluate", "preview", "preflight", "doctor", "backup"),
-    *("voices", "pronunciations", "takes", "checkpoints", "showcase", "listening"),
+    *("voices", "pronunciations", "takes", "checkpoints", "showcase", "listening", "detect"),
 )
 
 

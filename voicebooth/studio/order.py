@@ -12,12 +12,15 @@ class Order(BaseModel, frozen=True, extra="forbid"):
 
     In `settings`, `ref_audio` and `emo_audio` hold the id of a stored clip or the name of a saved
     voice, and `voice` the name of a saved voice or of one of the model's own.
+
+    `unmarked` is for clips that are to be scored or rated, which never get the watermark.
     """
 
     model: str
     text: str
     settings: dict[str, Any] = {}
     seed: StrictInt | None = Field(None, ge=0, le=MAX_SEED)
+    unmarked: bool = False
 
 
 def pop_transcript(settings: dict[str, Any], kind: type[SpeechRequest], field: str) -> str:

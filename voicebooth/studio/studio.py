@@ -46,6 +46,7 @@ from voicebooth.studio.takes.take_store import TakeStore
 from voicebooth.studio.usage import Usage
 from voicebooth.studio.voices import Voices
 from voicebooth.studio.voices.clip_store import Clip, ClipStore
+from voicebooth.studio.watermark.policy import Marking
 from voicebooth.studio.workers import workers_for_files
 
 # Short enough to read out and type again.
@@ -221,7 +222,7 @@ class Studio:
         )
         ledger = Ledger(take, self.takes, script.segments(), cast.clip_ids)
         work = ((part, _seed_for(take, part)) for part in ledger.parts())
-        return self._run(ledger, work, cast, person, unattended_s)
+        return self._run(ledger, work, cast, person, unattended_s, unmarked=order.unmarked)
 
     def resume(self, person: Person, take_id: str, *, unattended_s: float | None = None) -> Job:
         """Make the segments that are missing, and leave the finished ones alone."""
@@ -343,6 +344,7 @@ class Studio:
         cast = self._cast(kind, order.settings, person, held)
         script = cast.read(order.text, seed)
         self.allowance.check_pauses(person, script)
+        Marking(self.settings, person, order.unmarked).check(cast.probes)
         return cast, script, seed
 
     def _cast(
@@ -392,8 +394,12 @@ class Studio:
         cast: Cast,
         person: Person,
         unattended_s: float | None,
+        *,
+        unmarked: bool = False,
     ) -> Job:
-        job = self.jobs[ledger.take.id] = Job(ledger, work, cast, person, self.pool, unattended_s)
+        marking = Marking(self.settings, person, unmarked)
+        job = Job(ledger, work, cast, person, self.pool, marking, unattended_s)
+        self.jobs[ledger.take.id] = job
         job.task.add_done_callback(lambda _: self._forget(job))
         job.task.add_done_callback(lambda _: self.allowance.settle(person))
         for watcher in self.watchers:

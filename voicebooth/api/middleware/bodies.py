@@ -20,6 +20,7 @@ _LARGEST_AT_ONCE = 4
 # These routes stream a file to disk under a limit of their own, once they know who is asking.
 _UPLOADS = (
     "/api/clips",
+    "/api/detect",
     "/api/remote/clips",
     "/api/text/file",
     "/api/pronunciations/import",

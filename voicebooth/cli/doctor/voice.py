@@ -40,6 +40,7 @@ class VoiceCheck:
 
     async def take(self, order: Order) -> tuple[Audio, Spoken]:
         """Made as a user's is, so later segments of a designed voice are cloned from the first."""
+        order = order.model_copy(update={"unmarked": True})
         async with self._synthesizer.speak(order, CheckOptions(mend=False)) as sound:
             return sound.whole(), sound.facts
 

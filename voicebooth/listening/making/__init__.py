@@ -102,7 +102,8 @@ async def _reset_stale(
             if await asyncio.to_thread(_reads_otherwise, read, item, own[item.id]):
                 changed.append(_reset(own[item.id], []))
     elif studio.pool.has_engine(str(system.model)):
-        facts, orders = await synthesizer.model(str(system.model)), Orders(synthesizer)
+        facts = await synthesizer.model(str(system.model))
+        orders = Orders(synthesizer, unmarked=True)
         # Clips from before there were stamps are kept, unless new ones would join them.
         kept = () if any(clip.is_waiting for clip in own.values()) else (None,)
         for item in plan.sentences:
@@ -154,7 +155,7 @@ async def _make(
             attempt = len(draft.waiting[item.id].setbacks)
             return line_for(facts, system, item, draft.test.seed, attempt)
 
-        async with Orders(synthesizer) as orders:
+        async with Orders(synthesizer, unmarked=True) as orders:
             # One try, since every failure of a system's is reported.
             checks, at_once = CheckOptions(mend=False), partial(min, _MOST_AT_ONCE)
             batch = Batch(orders, fill, draft, checks, tell, tries=1, at_once=at_once)

@@ -81,7 +81,7 @@ async def evaluate(
     """
     names = [system.name for system in plan.systems]
     baseline = names[0] if baseline is None else system_called(baseline, names)
-    async with Orders(synthesizer) as orders:
+    async with Orders(synthesizer, unmarked=True) as orders:
         references = References(orders, plan)
         await references.open()
         await check_systems(orders, plan)

@@ -117,7 +117,7 @@ class Synthesizer(Protocol):
     async def model(self, name: str) -> ModelFacts: ...
 
     async def stamp(self, order: Order) -> str:
-        """It changes with what the engine would be sent, and with what is known of the engine."""
+        """It changes with what the engine would be sent, what is known of it, and the watermark."""
 
     async def check(self, order: Order) -> None: ...
 

@@ -39,6 +39,7 @@ from voicebooth.studio.takes.take import Part, Take
 from voicebooth.studio.takes.timeline import Entered, Timeline
 from voicebooth.studio.voices import longest_reference_s
 from voicebooth.studio.voices.clip_store import Clip
+from voicebooth.studio.watermark.policy import Marking
 
 _WAITS_FOR_AN_OUTSIDE_SERVER = 20
 
@@ -108,6 +109,8 @@ class LocalSynthesizer:
             pauses = segment.pause_before_ms, segment.pause_after_ms
             sent = _as_sent(cast.request(segment, seed))
             digest.update(json.dumps([pauses, sent], sort_keys=True, default=str).encode())
+        if any(map(Marking(studio.settings, person, order.unmarked).covers, cast.probes)):
+            digest.update(b"marked")
         return digest.hexdigest()
 
     async def check(self, order: Order) -> None:

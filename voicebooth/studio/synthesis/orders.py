@@ -78,7 +78,14 @@ def without_unusable_reference(line: Line, facts: ModelFacts) -> tuple[Line, lis
 class Orders:
     """Each recording is prepared once, however many lines use it, and removed at the end."""
 
-    def __init__(self, synthesizer: Synthesizer, largest_mb: int = _LARGEST_RECORDING_MB) -> None:
+    def __init__(
+        self,
+        synthesizer: Synthesizer,
+        largest_mb: int = _LARGEST_RECORDING_MB,
+        *,
+        unmarked: bool = False,
+    ) -> None:
+        self._unmarked = unmarked
         self.synthesizer = synthesizer
         self.files = Files(largest_mb)
         self._models: dict[str, ModelFacts] = {}
@@ -108,7 +115,7 @@ class Orders:
 
     async def stamp(self, line: Line) -> str:
         """It changes with anything that would change how the line sounds, but not with a path."""
-        order = _order(line, {}, (await self.model(line.model)).name)
+        order = _order(line, {}, (await self.model(line.model)).name, self._unmarked)
         files = {field: await self.digest(path) for field, path in line.recordings.items()}
         given = {name: str(value) for name, value in order.settings.items()}
         behind = await self.synthesizer.stamp(order)
@@ -126,7 +133,7 @@ class Orders:
         if REFERENCE in made and "ref_text" in facts.settings:
             # The words went with the clip, which may have been cut.
             line = line.model_copy(update={"transcript": ""})
-        return _order(line, clips, facts.name), notes
+        return _order(line, clips, facts.name, self._unmarked), notes
 
     async def _recording(self, line: Line, field: str, facts: ModelFacts) -> Recording:
         location = line.recordings[field]
@@ -147,10 +154,12 @@ class Orders:
         return await asyncio.shield(self._recordings[key])
 
 
-def _order(line: Line, clips: dict[str, str], model: str) -> Order:
+def _order(line: Line, clips: dict[str, str], model: str, unmarked: bool) -> Order:
     settings = line.settings | clips | ({"ref_text": line.transcript} if line.transcript else {})
     try:
-        return Order(model=model, text=line.text, settings=settings, seed=line.seed)
+        return Order(
+            model=model, text=line.text, settings=settings, seed=line.seed, unmarked=unmarked
+        )
     except ValidationError as error:
         raise explain_invalid(error, "The request") from error
 

@@ -78,6 +78,11 @@ class Cast:
         found = {tag or "": self._speaker(tag) for tag in self._tags}
         return {tag: speaker for tag, speaker in sorted(found.items()) if speaker}
 
+    @property
+    def probes(self) -> list[SpeechRequest]:
+        """A request in each voice and emotion of the text that was read."""
+        return [probe for (voice, _), probe in self._probes.items() if voice in self._tags]
+
     def languages_of(self, segment: Segment, seed: int | None) -> tuple[str, ...]:
         """Those that the segment's voice speaks. Refuses a segment whose voice has gone."""
         return self._probe((segment.voice, segment.emotion), seed).languages

@@ -21,6 +21,7 @@ from voicebooth.studio.takes.ledger import Ledger
 from voicebooth.studio.takes.maker import Maker
 from voicebooth.studio.takes.take import Part, Status, Take
 from voicebooth.studio.takes.timeline import Entered, Starved, Timeline
+from voicebooth.studio.watermark.policy import Marking
 
 _log = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ class Job:
         cast: Cast,
         person: Person,
         pool: EnginePool,
+        marking: Marking,
         unattended_s: float | None,
     ) -> None:
         self.take: Take = ledger.take
@@ -47,7 +49,7 @@ class Job:
         self.error: VoiceboothError | None = None
         self._ledger = ledger
         self._cast = cast
-        self._maker = Maker(self.take, person, pool, ledger.store, self._on_event)
+        self._maker = Maker(self.take, person, pool, ledger.store, marking, self._on_event)
         self._ahead = min(pool.parallel(self.take.engine), _MOST_AHEAD)
         self._places = asyncio.Semaphore(self._ahead)
         self._in_hand: dict[int, Part] = {}

@@ -18,6 +18,8 @@ from voicebooth.studio.checks import Finding, check_segment
 from voicebooth.studio.takes.segment_files import append_samples
 from voicebooth.studio.takes.take import Part, Take, Version
 from voicebooth.studio.takes.take_store import TakeStore
+from voicebooth.studio.watermark.marker import marked
+from voicebooth.studio.watermark.policy import Marking
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Maker:
     person: Person
     pool: EnginePool
     store: TakeStore
+    marking: Marking
     # Called with each chunk's arrival and each new reason to wait.
     on_event: Callable[[Audio | Waiting], None]
 
@@ -49,6 +52,8 @@ class Maker:
         began, cut_off = time.monotonic(), False
         path = self.store.path(self.take, part, version)
         events = self.pool.speak(self.take.engine, request, self.person, take_id=self.take.id)
+        if self.marking.covers(request):
+            events = marked(events, self.take.rate_hz)
         async with aclosing(events):
             async for event in events:
                 if isinstance(event, Finished):

@@ -88,6 +88,7 @@ def engines(_stand_ins):
     for engine in _stand_ins.values():
         engine.requests.clear()
         engine.next_faults.clear()
+        engine.recording = None
         engine.first_chunk_s = engine.real_time_factor = engine.jitter_s = engine.peak_in_flight = 0
     return _stand_ins
 

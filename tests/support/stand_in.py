@@ -81,6 +81,8 @@ class StandIn:
     keep_audio: bool = True
     # Whether an IndexTTS emotion vector raises its pitch, by four semitones.
     emotive: bool = False
+    # 16-bit samples to say, over and over, in place of the tone.
+    recording: np.ndarray | None = None
     # Faults for the coming requests, whatever their text; None lets one through.
     next_faults: deque = field(default_factory=deque)
     requests: list[Exchange] = field(default_factory=list, init=False, repr=False)
@@ -246,6 +248,8 @@ class _Stream:
             if engine.emotive and "emo_vector" in json.dumps(exchange.body):
                 at = np.arange(0, len(samples) - 1, 2 ** (4 / 12))
                 samples = np.interp(at, np.arange(len(samples)), samples).astype(samples.dtype)
+            if engine.recording is not None:
+                samples = engine.recording.take(range(start, end), mode="wrap")
             pcm = bytes(samples.nbytes) if self.fault == Fault.SILENT else samples.tobytes()
             event = _event("delta", audio=base64.b64encode(pcm).decode(), response_format="pcm")
             await asyncio.sleep(due + lateness.uniform(0, engine.jitter_s) - time.monotonic())

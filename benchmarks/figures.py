@@ -56,6 +56,12 @@ def sooner(target, what, ours_s, baseline_s):
     return Figure(what, baseline / ours, "times sooner", "at least", target, _both(ours, baseline))
 
 
+def later(target_ms, what, ours_s, baseline_s):
+    ours, baseline = statistics.median(ours_s), statistics.median(baseline_s)
+    detail = f"{_both(ours, baseline)}: {ours / baseline:.2f} times"
+    return Figure(what, 1000 * (ours - baseline), "ms", "at most", target_ms, detail)
+
+
 def percentile_95(values):
     return statistics.quantiles(values, n=20, method="inclusive")[-1]
 

@@ -39,7 +39,7 @@ def crowd(rig):
     ours, direct = ([reply for replies in side for reply in replies] for side in found)
     firsts = ([reply.first_s for reply in side] for side in (ours, direct))
     yield at_most(1.5, "the same, 32 Voxtral streams begun together", *firsts)
-    spare_s = [_least_in_hand_s(reply) for reply in ours]
+    spare_s = [least_in_hand_s(reply) for reply in ours]
     what = f"streams that fell behind real time, of {len(ours)}"
     detail = f"never less than {1000 * min(spare_s):.0f} ms in hand"
     yield Figure(what, sum(s < 0 for s in spare_s), "", "at most", 0, detail)
@@ -58,7 +58,7 @@ def _first_s(port, body):
     return wire.post(port, _PATH, body).first_s
 
 
-def _least_in_hand_s(reply):
+def least_in_hand_s(reply):
     """How much audio was still to be played when a chunk came, at worst."""
     before = accumulate(len(data) / _BYTES_PER_S for _, data in reply.chunks)
     later = reply.chunks[1:]

@@ -8,6 +8,8 @@ from tests.support.served_models import MODELS
 
 # A segment's first samples are faded in.
 _FADE = 240
+# A visitor's speech from these is cloned, so the watermark changes it by up to this share.
+_MARKED, _MARKS_SHARE = ("breeze-tts-2", "indextts-2.5"), 0.5
 
 
 class Wrong(Exception):
@@ -21,7 +23,13 @@ def require_tone(model, text, seed, pcm):
     end = min(len(heard), served.tokens_to_say(text) * served.samples_per_token)
     if end <= _FADE:
         return 0
-    if abs(heard[_FADE:end].astype(int) - served.sound(text, seed, _FADE, end)).max() > 1:
+    tone = served.sound(text, seed, _FADE, end).astype(float)
+    change = heard[_FADE:end] - tone
+    if model in _MARKED:
+        is_right = 0 < np.linalg.norm(change) < _MARKS_SHARE * np.linalg.norm(tone)
+    else:
+        is_right = abs(change).max() <= 1
+    if not is_right:
         raise Wrong(f"{model} gave other audio than was ordered")
     return end - _FADE
 

@@ -44,6 +44,6 @@ def test_the_page_says_what_it_found(server, browser):
         place = booth.page.locator("vb-detect")
         for name, audio, answer in answers:
             with booth.page.expect_file_chooser() as chooser:
-                place.get_by_role("button", name="Check a file for the mark").click()
+                place.get_by_role("button", name="Check a file for the watermark").click()
             chooser.value.set_files({"name": name, "mimeType": "audio/wav", "buffer": audio.wav()})
             expect(place.get_by_role("status")).to_contain_text(answer)

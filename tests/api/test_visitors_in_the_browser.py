@@ -198,23 +198,26 @@ def test_signing_in_and_out_holds_in_every_window_and_a_wrong_key_says_so(browse
     def header(page):
         return expect(page.locator("vb-header"))
 
+    def footer(page):
+        return expect(page.locator("vb-footer"))
+
     def owners_tab(page):
         return expect(page.get_by_role("tab", name="Listening tests"))
 
     with Booth(browser, f"{public.url}/#key={public.key}") as booth:
         page, other = booth.page, booth.context.new_page()
-        header(page).to_contain_text("Signed in as the owner")
-        header(page).not_to_contain_text("deleted after")
+        footer(page).to_contain_text("Signed in as the owner")
+        footer(page).not_to_contain_text("deleted after")
         owners_tab(page).to_be_visible()
         assert public.key not in page.url
         booth.box("Text").fill("The owner's secret.")
         other.goto(f"{public.url}/#key=wrong")
         header(other).to_contain_text("sign-in link is not the owner's")
-        header(other).to_contain_text("Signed in as the owner")
+        footer(other).to_contain_text("Signed in as the owner")
 
         page.get_by_role("button", name="Sign out").click()
         for each in (page, other):
-            header(each).to_contain_text("deleted after")
+            footer(each).to_contain_text("deleted after")
             expect(each.get_by_role("tab", name="Library")).to_be_visible()
             owners_tab(each).to_have_count(0)
             assert "secret" not in each.evaluate("JSON.stringify([localStorage, sessionStorage])")
@@ -222,9 +225,9 @@ def test_signing_in_and_out_holds_in_every_window_and_a_wrong_key_says_so(browse
         page.get_by_role("button", name="Owner sign-in").click()
         page.get_by_label("Owner's key").fill("wrong")
         page.get_by_label("Owner's key").press("Enter")
-        header(page).to_contain_text("That is not the owner's key.")
+        footer(page).to_contain_text("That is not the owner's key.")
         page.evaluate("(key) => (location.hash = `key=${key}`)", public.key)
-        header(page).to_contain_text("Signed in as the owner")
+        footer(page).to_contain_text("Signed in as the owner")
 
 
 def test_a_visitor_starts_on_a_shared_voice_and_keeps_a_recording_that_was_refused(browser, public):

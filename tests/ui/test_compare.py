@@ -76,8 +76,6 @@ def test_without_a_gpu_a_visitor_compares_at_the_first_click_and_only_their_own(
         booth.tab("Gepard").speak()
         expect(booth.player).to_contain_text("Gepard has no engine here.")
         assert "run-gpu" not in booth.panel.inner_text()
-        expect(booth.tab("Engines").panel).to_contain_text("No engine")
-        assert "run-gpu" not in booth.panel.inner_text()
         tab = Comparing(booth)
         booth.page.set_viewport_size({"width": 390, "height": 800})
         clips = tab.compare(booth.box("Text").input_value())

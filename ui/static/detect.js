@@ -15,7 +15,7 @@ class Detect extends Widget {
         const { marked } = await api("api/detect", { method: "POST", body: file });
         status.say(`${file.name} ${marked ? FOUND : NOT_FOUND}`);
       });
-    const [button, input] = fileButton("Check a file for the mark", { accept: "audio/*,video/*" }, check);
+    const [button, input] = fileButton("Check a file for the watermark", { accept: "audio/*,video/*" }, check);
     button.className = "vb-link";
     fill(this, button, input, status);
   }

@@ -208,6 +208,61 @@ def test_a_clip_that_is_stopped_early_does_not_count_as_heard(browser, closed_ap
         expect(listener.page.get_by_role("radio").nth(2)).not_to_be_checked()
 
 
+def test_a_second_person_starts_at_the_same_browser(browser, closed_app):
+    test = rig.open_test(closed_app.owner, "mos")
+    with browser.new_context() as context:
+        listener = Listener(context, link_of(closed_app, test), "Ann", "mos")
+        listener.page.on("dialog", lambda dialog: dialog.accept())
+        for name in ("Ann", "Bo"):
+            listener.name = name
+            listener.begin()
+            expect(listener.page.locator("#who")).to_have_text(name)
+            listener.page.get_by_role("button", name=f"Not {name}?").click()
+            expect(listener.page.get_by_label("Your name")).to_be_visible()
+            listener.page.reload()
+        expect(listener.page.get_by_label("Your name")).to_be_visible()
+
+
+def test_the_arrows_score_the_version_last_played_however_it_was_started(browser, closed_app):
+    test = rig.open_test(closed_app.owner, "mushra")
+    with browser.new_context() as context:
+        listener = Listener(context, link_of(closed_app, test), "Simulated", "mushra", "keys")
+        page = listener.page
+        listener.begin()
+        listener.listen()
+        page.keyboard.press("ArrowRight")
+        for key, arrows in (("a", 2), ("Space", 3), (None, 4)):
+            page.keyboard.press(key) if key else page.locator("#clips .player").nth(3).click()
+            for _ in range(arrows):
+                page.keyboard.press("ArrowRight")
+        assert page.locator("output").all_inner_texts() == ["52", "53", "–", "54", "51"]
+
+
+def test_on_a_phone_a_tap_on_the_thumb_is_a_score(browser, closed_app):
+    test = rig.open_test(closed_app.owner, "mushra")
+    with browser.new_context(**PHONE) as context:
+        listener = Listener(context, link_of(closed_app, test), "Simulated", "mushra", "touch")
+        page = listener.page
+        listener.begin()
+        listener.await_trial()
+        page.get_by_role("slider").first.tap(force=True)
+        listener.listen()
+        page.get_by_role("slider").nth(1).tap()
+        expect(page.locator("output")).to_have_text(["–", "50", "–", "–", "–"])
+
+
+def test_on_a_phone_the_words_of_the_scale_can_be_read(browser, closed_app):
+    test = rig.open_test(closed_app.owner, "mushra")
+    with browser.new_context(**PHONE) as context:
+        listener = Listener(context, link_of(closed_app, test), "Simulated", "mushra", "touch")
+        listener.begin()
+        listener.await_trial()
+        bands, slider = listener.page.locator(".bands"), listener.page.get_by_role("slider").first
+        assert bands.evaluate("(bands) => parseFloat(getComputedStyle(bands).fontSize)") >= 12
+        widths = [band.bounding_box()["width"] for band in bands.locator("span").all()]
+        assert widths == pytest.approx([slider.bounding_box()["width"] / 5] * 5, abs=1.5)
+
+
 def test_the_page_works_under_a_path_prefix_and_says_when_a_link_is_wrong(browser, closed_app):
     test = rig.open_test(closed_app.owner, "cmos")
     prefixed = f"{closed_app.url}/team/booth/"

@@ -132,3 +132,71 @@ def test_a_form_outlasts_a_reload_and_its_draft_is_heard_and_edited(booth, app):
     kept = [plan[key] for key in ("title", "method", "listener_id", "completion", "language")]
     assert kept == ["Edited draft", "mushra", "PID", "C0DE", "zh"]
     app.http.delete(path).raise_for_status()
+
+
+def test_a_wrong_value_in_a_folded_or_hidden_field_does_not_leave_the_buttons_dead(booth):
+    panel = booth.tab("Listening tests").panel
+    booth.button("New test").click()
+    row, trials = rows_of(booth).first, panel.get_by_label("Most trials")
+    row.get_by_label("Source").select_option("gepard")
+    row.get_by_label("Seed").fill("-1")
+    row.get_by_label("Source").select_option(label="Clips made elsewhere (zip)")
+    row.get_by_label("Name", exact=True).fill("Mine")
+    panel.get_by_text("Length").click()
+    trials.fill("0")
+    panel.get_by_text("Length").click()
+    booth.button("Make the clips").click()
+    expect(trials).to_be_focused()
+    trials.fill("5")
+    booth.button("Make the clips").click()
+    expect(panel.get_by_text("Choose a zip for “Mine”.")).to_be_visible()
+
+
+def test_a_test_that_is_deleted_elsewhere_no_longer_looks_open(booth, app):
+    other, shown = (rig.open_test(app.http, method) for method in ("mos", "cmos"))
+    panel = booth.tab("Listening tests").panel
+    expect(booth.button("Copy link")).to_be_visible()
+    app.http.delete(f"/api/listening/tests/{shown['id']}").raise_for_status()
+    expect(panel.get_by_text("has been deleted")).to_be_visible()
+    expect(booth.button("Copy link")).to_have_count(0)
+    expect(panel.get_by_role("button", name="Marsupials")).to_have_count(1)
+    app.http.delete(f"/api/listening/tests/{other['id']}").raise_for_status()
+    booth.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(panel.get_by_role("button", name="Marsupials")).to_have_count(0)
+
+
+def test_a_refusal_names_the_line_as_well_as_the_system(booth):
+    panel = booth.tab("Listening tests").panel
+    booth.button("New test").click()
+    status = panel.get_by_role("form").locator("> [role=status]")
+    booth.box("Sentences").fill("a|One.\nb|Two [pause 900s] three.")
+    booth.button("Make the clips").click()
+    expect(status).to_contain_text("”, sentence b: [pause 900s] is too long.")
+
+
+def test_a_listeners_id_is_refused_in_words(booth):
+    panel = booth.tab("Listening tests").panel
+    booth.button("New test").click()
+    panel.get_by_text("For a paid panel").click()
+    booth.box("each listener's id").fill("?PID=")
+    booth.button("Make the clips").click()
+    status = panel.get_by_role("form").locator("> [role=status]")
+    expect(status).to_contain_text("letters, digits")
+
+
+def test_a_clip_that_has_no_sentence_is_named_until_it_gets_one(booth, app):
+    panel = booth.tab("Listening tests").panel
+    booth.button("New test").click()
+    for row, name, clips in zip(rows_of(booth).all(), ("Walrus", "Quokka"), (3, 2), strict=True):
+        row.get_by_label("Source").select_option(label="Clips made elsewhere (zip)")
+        upload(row, f"{name}.zip", rig.zip_of(name, clips))
+        expect(row).to_contain_text(f"{name}.zip:")
+    booth.box("Sentences").fill("s1|One.\ns2|Two.")
+    booth.button("Make the clips").click()
+    expect(panel.get_by_text("1 clip of “Walrus” (s3)")).to_be_visible()
+    booth.button("Edit").click()
+    upload(rows_of(booth).first, "Mended.zip", rig.zip_of("Walrus", 2))
+    expect(rows_of(booth).first).to_contain_text("Mended.zip:")
+    booth.button("Save and make the clips").click()
+    expect(booth.button("Freeze and open")).to_be_visible()
+    expect(panel.get_by_text("(s3)")).to_have_count(0)

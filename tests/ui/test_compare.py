@@ -189,7 +189,8 @@ def test_a_system_has_its_tabs_settings_and_becomes_part_of_a_test(tab, engines)
     plan = answer.value.request.post_data_json
     assert answer.value.ok, answer.value.text()
     assert ([system["name"] for system in plan["systems"]], plan["sentences"]) == (names, TEXT)
-    assert [system.get("seed") for system in plan["systems"]] == [None, None, None, 42]
+    heard = [cloned["seed"], designed["seed"], engines["indextts-2.5"].requests[0].body["seed"], 42]
+    assert [system.get("seed") for system in plan["systems"]] == heard
     assert "instructions=A <b>weary</b> sailor" in plan["systems"][1]["setting_lines"].split("\n")
     # The app is shared, and the test must not go on making clips.
     tab.page.request.delete(f"{answer.value.url}/{answer.value.json()['id']}")

@@ -24,7 +24,7 @@ const primary = { class: "vb-button vb-primary" };
  * @property {Progress | null} progress
  */
 /** @typedef {{ lines: number, systems: { name: string }[] }} Sheet */
-/** @typedef {{ changed(): void, deleted(): void, tested(id: string): void }} Hooks */
+/** @typedef {{ changed(): void, deleted(): void, gone(): void, tested(id: string): void }} Hooks */
 
 /** @param {Evaluation} evaluation */
 export const stateOf = ({ finished, progress }) => (progress ? "running" : finished ? "finished" : "unfinished");
@@ -61,6 +61,9 @@ export class EvaluationView {
     try {
       const evaluation = await api(this.path);
       if (!this.isClosed) await this.draw(evaluation);
+    } catch (error) {
+      if (/** @type {{ status?: number }} */ (error).status !== 404 || this.isClosed) throw error;
+      this.hooks.gone();
     } finally {
       this.poll();
     }
@@ -69,9 +72,7 @@ export class EvaluationView {
   poll() {
     clearTimeout(this.timer);
     if (this.isClosed) return;
-    /** @param {{ status?: number, message: string }} error */
-    const failed = ({ status, message }) => status === 404 && this.notice.say(message, "error");
-    const again = () => (this.element.offsetParent ? this.refresh().catch(failed) : this.poll());
+    const again = () => (this.element.offsetParent ? this.refresh().catch(() => {}) : this.poll());
     this.timer = setTimeout(again, this.isRunning ? WHILE_RUNNING_MS : OTHERWISE_MS);
   }
 

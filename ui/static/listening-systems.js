@@ -87,7 +87,7 @@ export function systemRow(choices, system) {
     folded.open = false;
     picker.offerVoices(option("", "Default voice"), unlisted);
     picker.voice = wanted ?? "";
-    seeding.hidden = isZip() || model?.takes_seed === false;
+    seeding.hidden = seed.disabled = isZip() || model?.takes_seed === false;
     settings.value = settingLines(others);
     folded.hidden = isZip();
     zip.hidden = !isZip();

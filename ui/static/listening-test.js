@@ -12,8 +12,8 @@ const primary = { class: "vb-button vb-primary" };
 const toned = (tone) => (text) => h("p", { class: "vb-notice", "data-tone": tone }, text);
 
 export class TestView {
-  constructor(id, { changed, deleted, edit }) {
-    Object.assign(this, { id, changed, deleted, edit, path: `api/listening/tests/${id}`, drawn: new Map() });
+  constructor(id, { changed, deleted, gone, edit }) {
+    Object.assign(this, { id, changed, deleted, gone, edit, path: `api/listening/tests/${id}`, drawn: new Map() });
     this.notice = notice();
     this.clips = new ClipList(this.path, (item, leftOut) => this.setLeftOut(item, leftOut));
     [this.top, this.progress, this.people, this.results] = [0, 1, 2, 3].map(() => h("div", { class: "vb-stack" }));
@@ -31,6 +31,9 @@ export class TestView {
     try {
       const test = await api(this.path);
       if (turn === this.turn && !this.closed) this.draw(test);
+    } catch (error) {
+      if (error.status !== 404 || this.closed) throw error;
+      this.gone();
     } finally {
       this.poll();
     }

@@ -30,6 +30,7 @@ class Listening extends Widget {
         this.list,
         fileButton("Report on a ratings file", { accept: ".csv,.tsv,.txt,.xlsx,.json,.jsonl" }, (file) => this.showReportOn(file))),
       h("div", { class: "vb-stack" }, this.notice, this.panel));
+    addEventListener("focus", () => this.visible && this.loadList());
     const tests = await this.loadList();
     if (!this.hasChosen) await this.showFirst(tests ?? []);
     return true;
@@ -48,7 +49,10 @@ class Listening extends Widget {
   async loadList() {
     const lists = await Promise.all([api("api/listening/tests"), api(EVALUATIONS)]).catch((error) => this.notice.say(error.message, "error"));
     const tests = lists?.flat().sort((a, b) => b.created_at - a.created_at);
-    if (tests) fill(this.list, tests.map((test) => this.row(test)));
+    // A row that is drawn again under a click loses it.
+    const facts = JSON.stringify([tests, this.current]);
+    if (tests && facts !== this.listed) fill(this.list, tests.map((test) => this.row(test)));
+    this.listed = facts;
     return tests;
   }
 
@@ -102,13 +106,18 @@ class Listening extends Widget {
     return method ? this.showTest(id) : this.showEvaluation(id);
   }
 
+  hooks(kind) {
+    const gone = () => this.show(h("p", { class: "vb-card", role: "status" }, `This ${kind} has been deleted.`));
+    return { changed: () => this.loadList(), deleted: () => this.showForm(), gone };
+  }
+
   showEvaluation(id) {
-    const view = new EvaluationView(id, { changed: () => this.loadList(), deleted: () => this.showForm(), tested: (test) => this.showTest(test) });
+    const view = new EvaluationView(id, { ...this.hooks("evaluation"), tested: (test) => this.showTest(test) });
     this.show(view.element, view);
   }
 
   showTest(id) {
-    const test = new TestView(id, { changed: () => this.loadList(), deleted: () => this.showForm(), edit: () => this.showEditor(id) });
+    const test = new TestView(id, { ...this.hooks("test"), edit: () => this.showEditor(id) });
     this.show(test.element, test);
   }
 

@@ -12,6 +12,15 @@ addEventListener(
   true,
 );
 
+// A browser sends no form that has a wrong value, and says why only if it can show the field.
+addEventListener(
+  "invalid",
+  ({ target }) => {
+    for (const fold of document.querySelectorAll("details")) fold.open ||= fold.contains(/** @type {Node} */ (target));
+  },
+  true,
+);
+
 /**
  * While the promise that `act` returns is pending, presses are passed over.
  * @param {(event: Event) => unknown} act

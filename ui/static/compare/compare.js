@@ -224,7 +224,7 @@ class Compare extends Widget {
 
   makeTest({ text, clips }) {
     this.results.stop();
-    const systems = clips.map(({ name, model, settings, seed }) => ({ name, model, settings, seed }));
+    const systems = clips.map(({ name, model, settings, seed, take }) => ({ name, model, settings, seed: take.heard_seed ?? seed }));
     document.dispatchEvent(new CustomEvent("voicebooth:make-test", { detail: { sentences: [text], systems } }));
   }
 }

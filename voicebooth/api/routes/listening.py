@@ -157,8 +157,7 @@ async def edit(
         form = file.read()
     locate = partial(locate_for_edit, store, test.plan)
     plan = await asyncio.to_thread(parse_form_as, Plan, form, locate, test.plan.sentences)
-    await asyncio.to_thread(check_sources, studio, plan)
-    making.begin_test(await asyncio.to_thread(edit_draft, store, test, plan))
+    making.begin_test(await asyncio.to_thread(edit_draft, studio, store, test, plan))
     return {"id": test.id}
 
 

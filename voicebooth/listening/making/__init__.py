@@ -21,7 +21,7 @@ from voicebooth.core.tasks import in_thread
 from voicebooth.listening.levels import level_of
 from voicebooth.listening.limits import MAX_CLIP_S
 from voicebooth.listening.making.freezing import write_draft
-from voicebooth.listening.making.sources import Made, recorded_source, speaker_named
+from voicebooth.listening.making.sources import Made, check_sources, recorded_source, speaker_named
 from voicebooth.listening.plans.items import Item
 from voicebooth.listening.plans.lines import line_for
 from voicebooth.listening.plans.plan import Plan
@@ -58,7 +58,7 @@ async def make_clips(
     with test.held():
         # It may have been edited since the caller read it.
         test = await asyncio.to_thread(store.get, test.id)
-        await asyncio.to_thread(_reset_chosen, store, test, again)
+        await asyncio.to_thread(_reset_chosen, studio, store, test, again)
         synthesizer, problem = LocalSynthesizer(studio, on_wait), None
         # All first, so that a run that is stopped leaves no stale clip beside a new one.
         for name in test.plan.sources:
@@ -78,11 +78,14 @@ async def make_clips(
             raise problem
 
 
-def _reset_chosen(store: Store, test: StoredTest, again: Chooser) -> None:
+def _reset_chosen(studio: Studio, store: Store, test: StoredTest, again: Chooser) -> None:
     if test.status != "draft":
         raise Conflict("This test is frozen, so its clips cannot change.")
     store.set_problem(test, None)
-    chosen = filter(again, unsettled(store.clips(test)))
+    chosen = [*filter(again, unsettled(store.clips(test)))]
+    # If its folder has gone, a doubtful clip is the only copy.
+    recorded = {clip.system for clip in chosen if not speaker_named(test.plan, clip.system)}
+    check_sources(studio, test.plan, recorded)
     store.save_clips(test, [_reset(clip, [*clip.setbacks, clip.fault]) for clip in chosen])
 
 

@@ -6,11 +6,14 @@ from dataclasses import replace
 from itertools import count
 
 from voicebooth.core.errors import Conflict
+from voicebooth.listening.making.sources import check_sources
 from voicebooth.listening.methods import Method
 from voicebooth.listening.plans.items import Item
 from voicebooth.listening.plans.plan import Plan, Reference, System
+from voicebooth.listening.plans.unmatched import UNMATCHED
 from voicebooth.listening.store import Clip, Store, StoredTest, left_out_items
 from voicebooth.studio.lines.line import item_key
+from voicebooth.studio.studio import Studio
 
 
 def require_draft(test: StoredTest) -> None:
@@ -18,13 +21,15 @@ def require_draft(test: StoredTest) -> None:
         raise Conflict("This test is frozen, so it cannot be edited. Make a new one.")
 
 
-def edit_draft(store: Store, test: StoredTest, plan: Plan) -> StoredTest:
+def edit_draft(studio: Studio, store: Store, test: StoredTest, plan: Plan) -> StoredTest:
     """The test keeps its id, its link and its seed. Clips that are missing are still to be made."""
     with test.held():
         test = store.get(test.id)
         require_draft(test)
         before = store.clips(test)
         after = _carried_over(before, test.plan, plan)
+        # A draft has its own copy of each clip, and so outlives the evaluation that they came from.
+        check_sources(studio, plan, {clip.system for clip in after if clip.is_waiting})
         store.replace_plan(test, _with_what_holds(test.plan, plan), after)
         for number in {clip.number for clip in before} - {clip.number for clip in after}:
             test.draft_path(number).unlink(missing_ok=True)
@@ -34,10 +39,12 @@ def edit_draft(store: Store, test: StoredTest, plan: Plan) -> StoredTest:
 def _with_what_holds(old: Plan, new: Plan) -> Plan:
     """The form has no seed, notes or scores. Scores hold while no system or sentence is new."""
     same_clips = _origins(old) == _origins(new) and all(i in old.sentences for i in new.sentences)
+    on_the_list = [note for note in old.notes if not note.startswith(UNMATCHED)]
+    notes = on_the_list * (new.sentences == old.sentences) + new.notes
     return new.model_copy(
         update={
             "seed": old.seed,
-            "notes": old.notes if new.sentences == old.sentences and not new.notes else new.notes,
+            "notes": list(dict.fromkeys(notes)),
             "scores": old.scores if same_clips else None,
         }
     )

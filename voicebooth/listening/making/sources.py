@@ -1,11 +1,11 @@
 """Where a test's clips come from: a model by way of the studio, a folder, or a saved voice."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from voicebooth.core.audio import Audio
-from voicebooth.core.errors import InvalidInput, NotFound, TooLarge
+from voicebooth.core.errors import InvalidInput, NotFound, TooLarge, VoiceboothError
 from voicebooth.core.people import OWNER
 from voicebooth.facts import example_voices
 from voicebooth.listening.limits import MAX_CLIP_S
@@ -25,17 +25,28 @@ from voicebooth.studio.synthesis.local import model_facts
 # A clip, and what is doubtful about it.
 Made = tuple[Audio, list[str]]
 
+_REFUSALS = (InvalidInput, NotFound, TooLarge)
 
-def check_sources(studio: Studio, plan: Plan) -> None:
-    """Refuse a plan that cannot work before any clip is made. This blocks."""
-    for name in plan.sources:
+
+def check_sources(studio: Studio, plan: Plan, names: Collection[str] | None = None) -> None:
+    """Refuse a plan that cannot work before any clip is made. This blocks.
+
+    `names` are the sources that are needed, if not all are.
+    """
+    for name in (name for name in plan.sources if names is None or name in names):
+        where = f"“{name}”"
         try:
-            if system := speaker_named(plan, name):
-                _check_lines(studio, system, plan)
-            else:
+            if not (system := speaker_named(plan, name)):
                 recorded_source(studio, plan, name)
-        except (InvalidInput, NotFound, TooLarge) as error:
-            raise type(error)(f"“{name}”: {error.message}", param=error.param) from error
+            elif refused := _refusals(studio, system, plan):
+                messages = [error.message for error in refused.values()]
+                item, first = next(iter(refused.items()))
+                # What every one of several lines meets alike is the system's own fault.
+                if not 1 < messages.count(first.message) == len(plan.sentences):
+                    where += f", sentence {item}"
+                raise first
+        except _REFUSALS as error:
+            raise type(error)(f"{where}: {error.message}", param=error.param) from error
 
 
 def speaker_named(plan: Plan, name: str) -> System | None:
@@ -61,16 +72,21 @@ def recorded_source(studio: Studio, plan: Plan, name: str) -> Callable[[Item], M
     return lambda _: (voices.audio(voice, MAX_CLIP_S), [])
 
 
-def _check_lines(studio: Studio, system: System, plan: Plan) -> None:
+def _refusals(studio: Studio, system: System, plan: Plan) -> dict[str, VoiceboothError]:
     """A line's recordings must be there, and an example voice stands in for each."""
     facts, files = model_facts(studio, str(system.model)), Files()
+    refused: dict[str, VoiceboothError] = {}
     for item in plan.sentences:
-        line, _ = line_for(facts, system, item, 0)
-        for location in line.recordings.values():
-            files.read(location)
-        settings = line.settings | dict.fromkeys(line.recordings, next(iter(example_voices())))
-        order = Order(model=facts.name, text=line.text, settings=settings, seed=line.seed)
-        studio.check(OWNER, order)
+        try:
+            line, _ = line_for(facts, system, item, 0)
+            for location in line.recordings.values():
+                files.read(location)
+            settings = line.settings | dict.fromkeys(line.recordings, next(iter(example_voices())))
+            order = Order(model=facts.name, text=line.text, settings=settings, seed=line.seed)
+            studio.check(OWNER, order)
+        except _REFUSALS as error:
+            refused[item.id] = error
+    return refused
 
 
 def _decoded(data: bytes, item: Item, says_the_text: bool) -> Made:

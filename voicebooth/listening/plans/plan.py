@@ -133,11 +133,11 @@ class Lineup(BaseModel, frozen=True, extra="forbid"):
     seed: Seed | None = None
     # For a paid panel: the part of the link that must hold each listener's id, and the code or
     # address that a listener gets at the end.
-    listener_id: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]{1,60}$")] | None = None
+    listener_id: str | None = None
     completion: Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)] = ""
     # Of the listeners' page. Left out, each browser's own decides.
     language: Literal["en", "zh"] | None = None
-    # What in the list is not used.
+    # What in the list and the folders is not used.
     notes: list[str] = []
     # The emotions that an evaluation's control check tries.
     control: Directions = []
@@ -154,6 +154,16 @@ class Lineup(BaseModel, frozen=True, extra="forbid"):
         }
         zips = {folder for path in named for folder in path.parents if folder.suffix == ".zip"}
         return folders | {str(path) for path in named | zips}
+
+    @field_validator("listener_id")
+    @classmethod
+    def _can_name_part_of_a_link(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Za-z0-9_.-]{1,60}", name):
+            raise ValueError(
+                "give only the name of that part of the link, such as PROLIFIC_PID, in up to 60 "
+                "letters, digits, dots, hyphens and underscores"
+            )
+        return name
 
     @model_validator(mode="after")
     def _has_sentences_and_systems(self) -> Self:

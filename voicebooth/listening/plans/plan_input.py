@@ -30,6 +30,7 @@ from voicebooth.listening.plans.items import (
 )
 from voicebooth.listening.plans.plan import Lineup, Reference
 from voicebooth.listening.plans.sweeps import swept
+from voicebooth.listening.plans.unmatched import unmatched_clips
 from voicebooth.models import setting_name
 from voicebooth.studio.lines.line import LineList
 from voicebooth.studio.lines.reading import parse_list, read_list
@@ -143,9 +144,10 @@ def _parse(kind: type[Kind], written: object, locate: Locator) -> Kind:
         plain = [item for item in from_folders if JOIN not in item.id]
         fields["sentences"] = plain if fields.get("control") else from_folders
     try:
-        return kind.model_validate(fields)
+        plan = kind.model_validate(fields)
     except ValidationError as error:
         raise explain_invalid(error, "The plan") from error
+    return plan.model_copy(update={"notes": [*plan.notes, *unmatched_clips(plan)]})
 
 
 def _tidied(part: dict[Any, Any]) -> dict[str, Any]:

@@ -2,15 +2,16 @@
 
 import hashlib
 import random
+from itertools import product
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from voicebooth.core.errors import Conflict, VoiceboothError, explain_invalid
+from voicebooth.core.errors import Conflict, InvalidInput, VoiceboothError, explain_invalid
 from voicebooth.listening.methods import ADVISED_ITEMS, Method
 from voicebooth.listening.plans.folders import Folder
 from voicebooth.listening.plans.items import Item
-from voicebooth.listening.plans.plan import Plan, Reference, System
+from voicebooth.listening.plans.plan import Lineup, Plan, Reference, System
 from voicebooth.listening.scores.result import Evaluation, ScoredClip, system_called
 
 
@@ -24,10 +25,27 @@ class Choice(BaseModel, extra="forbid"):
 
 
 def plan_from(folder: Path, choice: Choice) -> Plan:
+    """If the plan's own method or question does not suit the test, the usual one stands in."""
+    result = Evaluation.read(folder)
+    methods = [choice.method] if choice.method else [result.plan.method, Method.CMOS, Method.MOS]
+    questions = [choice.question] if choice.question else [result.plan.question, "naturalness"]
+    refusals: list[InvalidInput] = []
+    for question, method in product(questions, methods):
+        try:
+            plan = _plan(folder, result, choice, method, question)
+        except ValidationError as error:
+            refusals.append(explain_invalid(error, "The test"))
+            continue
+        causes = [refusal.message.partition(": ")[2].partition(". ")[0] for refusal in refusals[:1]]
+        notes = [f"This is not the test that was planned: {c.rstrip('.')}." for c in causes]
+        return plan.model_copy(update={"notes": notes})
+    raise refusals[0]
+
+
+def _plan(folder: Path, result: Evaluation, choice: Choice, method: Method, question: str) -> Plan:
     """The lines are drawn at random, since choosing them by their scores would bias the test."""
     from voicebooth.listening.scores.comparing import sheet_of
 
-    result = Evaluation.read(folder)
     lineup, made = result.plan, {(c.system, c.item): c for c in result.clips if not c.error}
     every = [system.name for system in lineup.systems]
     names = list(dict.fromkeys(system_called(name, every) for name in choice.systems))
@@ -38,27 +56,27 @@ def plan_from(folder: Path, choice: Choice) -> Plan:
     clips = [made[name, item.id] for item in items for name in names]
     places = {name: (folder / result.folders[name]).resolve() for name in names}
     _require_unchanged(clips, places)
-    method = choice.method or lineup.method
-    if not choice.method and not method.facts.min_systems <= len(names) <= method.facts.max_systems:
-        method = Method.MOS
-    question = choice.question or lineup.question
-    reference = lineup.reference if lineup.reference and not lineup.reference.listed else None
-    if method is not Method.MUSHRA and question.casefold() != "likeness":
-        # It was there for the scorer, and would only distract from another question.
-        reference = None
     chosen = {
         "method": method,
         "question": question,
         "sentences": items,
         "systems": [System(name=name, folder=str(places[name])) for name in names],
-        "reference": reference or Reference.from_list(items, method, question),
+        "reference": _reference(lineup, items, method, question),
         "scores": sheet_of(clips, names, result.summary.scorers),
-        "notes": [],
     }
-    try:
-        return Plan.model_validate(dict(lineup) | chosen)
-    except ValidationError as error:
-        raise explain_invalid(error, "The test") from error
+    return Plan.model_validate(dict(lineup) | chosen)
+
+
+def _reference(
+    lineup: Lineup, items: list[Item], method: Method, question: str
+) -> Reference | None:
+    """The plan's was there for the scorer, and would only distract from another question."""
+    own = lineup.reference
+    if own and method is Method.MUSHRA:
+        suits = bool(own.folder)
+    else:
+        suits = bool(own and not own.listed) and question.casefold() == "likeness"
+    return own if suits else Reference.from_list(items, method, question)
 
 
 def _sample(items: list[Item], count: int, seed: int) -> list[Item]:

@@ -44,8 +44,9 @@ function remembered() {
 }
 
 async function resume(token) {
+  if (!token) return null;
   try {
-    return token && { token, progress: await ask(`listeners/${encodeURIComponent(token)}`) };
+    return { token, progress: await ask(`listeners/${encodeURIComponent(token)}`) };
   } catch (error) {
     if (error.status === 404) return null;
     throw error;

@@ -11,6 +11,7 @@ export class Trial {
   #required = [];
   #sliders = [];
   #open = true;
+  #lastKey = null;
 
   constructor(test, view, clips, reference) {
     for (const id of ["reference", "clips"]) byId(id).replaceChildren();
@@ -50,7 +51,12 @@ export class Trial {
   }
 
   #player(key, label, blob, required) {
-    const player = new Player(label, blob, () => this.#open && this.#refresh());
+    const player = new Player(label, blob, () => {
+      if (!this.#open) return;
+      this.#refresh();
+      this.#follow(this.#lastKey);
+    });
+    player.button.addEventListener("click", () => this.#follow(key));
     this.#keys.set(key, player);
     if (required) this.#required.push(player);
     return player.button;
@@ -60,9 +66,10 @@ export class Trial {
     const row = fromTemplate("slider");
     const input = Object.assign(row.querySelector("input"), { min: test.low, max: test.high });
     input.setAttribute("aria-label", say("Score for {}", label));
-    // A click that leaves the thumb where it was is a score too.
-    for (const type of ["input", "click"]) {
+    // A press that leaves the thumb where it was is a score too. A finger's makes no click.
+    for (const type of ["input", "click", "pointerup"]) {
       input.addEventListener(type, () => {
+        if (input.disabled) return;
         row.classList.add("set");
         row.querySelector("output").textContent = input.value;
         this.#refresh();
@@ -114,13 +121,20 @@ export class Trial {
   }
 
   #play(key) {
-    this.#keys.get(key).toggle();
+    this.#keys.get(key).button.click();
+  }
+
+  // The arrows go to whatever has the focus. A slider takes it once every clip has been heard.
+  #follow(key) {
+    this.#lastKey = key;
     this.#sliders[LETTERS.indexOf(key)]?.focus();
   }
 
   #playNext() {
-    const players = [...this.#keys.values()];
-    (this.#required.find((player) => !player.heard) ?? players.at(-1)).toggle();
+    const keys = [...this.#keys.keys()];
+    const unheard = this.#required.find((player) => !player.heard);
+    if (unheard) unheard.button.click();
+    else this.#play(keys[(keys.indexOf(this.#lastKey) + 1) % keys.length]);
   }
 
   #choose(index) {

@@ -1,4 +1,7 @@
-"""A simulated listener in a real browser, who knows the clips only by what the page plays."""
+"""A simulated listener in a real browser, who knows the clips only by what the page plays.
+
+At the end is what an owner's tests share.
+"""
 
 import base64
 
@@ -75,6 +78,10 @@ class Listener:
             place = scores[0] + (3 if self.method == "cmos" else -1)
             self._press(self.page.get_by_role("radio").nth(place), str(place + 1))
 
+    def name_emotion(self, answer):
+        choice = self.page.locator(".choice", has_text=answer)
+        self._press(choice, choice.locator("b").inner_text())
+
     def rate(self):
         """Everything up to Next."""
         heard = [rig.recognise(sound) for sound in self.listen()]
@@ -110,3 +117,12 @@ class Listener:
         start, step = ("End", "PageDown") if score > 50 else ("Home", "PageUp")
         for key in [start] + [step] * (min(score, 100 - score) // 10):
             self.page.keyboard.press(key)
+
+
+def rows_of(booth):
+    return booth.panel.get_by_role("list", name="Systems").get_by_role("listitem")
+
+
+def upload(holder, name, data):
+    file = {"name": name, "mimeType": "", "buffer": data}
+    holder.locator("input[type=file]").set_input_files(file)

@@ -29,8 +29,11 @@ def layout(method, systems, listeners, items, trials, seed=0):
     return np.array(rows)
 
 
-def scores(method, rows, rng, runs=1, advantages=0):
-    """One row of whole scores a run. With no advantage, every true mean is the scale's centre."""
+def scores(method, rows, rng, runs=1, advantages=0, tastes_cancel=False):
+    """One row of whole scores a run. With no advantage, every true mean is the scale's centre.
+
+    With `tastes_cancel`, these very listeners, taken together, like every system equally.
+    """
     centre, by_listener, by_item, noise = SCALES[method]
     listeners, items, systems = rows[:, 0].max() + 1, rows[:, 1].max() + 1, rows[:, 2:].max() + 1
 
@@ -39,6 +42,8 @@ def scores(method, rows, rng, runs=1, advantages=0):
         return shared + rng.normal(0, spread, (runs, count, systems))
 
     tastes, fits = effects(listeners, by_listener), effects(items, by_item)
+    if tastes_cancel:
+        tastes -= tastes.mean(axis=1, keepdims=True)
     quality = np.zeros(systems) + advantages
 
     def heard(system):
@@ -58,3 +63,35 @@ def ratings(method, advantages, listeners=12, items=20, trials=300, seed=0):
     rows = layout(method, len(advantages), listeners, items, trials)
     given = scores(method, rows, np.random.default_rng(seed), advantages=np.array(advantages))
     return as_ratings(method, rows, given[0])
+
+
+EMOTIONS = np.array(["angry", "calm", "happy", "sad"])
+
+
+def emotion_lines(counts, shared=True):
+    """Rows of a sentence and an emotion: so many sentences for each, which they share or not."""
+    asked = np.repeat(np.arange(len(counts)), counts)
+    own = np.concatenate([np.arange(count) for count in counts])
+    return np.column_stack([own if shared else np.arange(len(asked)), asked])
+
+
+def named_emotions(lines, rows, rng, clarities, tastes=None):
+    """Answers that lean by listener, sentence and clip, and towards the first emotion.
+
+    A system's clarity draws them to the right one. With none, the answer does not depend on what
+    was asked for. `tastes` are each listener's own part in each system's clarity, if not drawn.
+    """
+    listener, item, system = rows.T
+    (sentence, asked), count = lines[item].T, lines[:, 1].max() + 1
+    listeners, sentences, systems = listener.max() + 1, sentence.max() + 1, len(clarities)
+    pull = rng.normal(0, 0.6, (listeners, count))[listener] + (np.arange(count) == 0)
+    pull += rng.normal(0, 0.6, (sentences, count))[sentence]
+    pull += rng.normal(0, 0.6, (len(lines), systems, count))[item, system]
+    tastes = rng.normal(0, 0.3, (listeners, systems)) if tastes is None else tastes
+    fits = rng.normal(0, 0.3, (sentences, systems))
+    clarity = np.array(clarities)[system] * (1 + tastes[listener, system] + fits[sentence, system])
+    pull[np.arange(len(rows)), asked] += clarity
+    heard = (pull + rng.gumbel(size=pull.shape)).argmax(1)
+    columns = [each.astype(str) for each in (listener, item, sentence, system)]
+    given = zip(Method.EMOTION.columns, [*columns, EMOTIONS[asked], EMOTIONS[heard]], strict=True)
+    return Ratings(Method.EMOTION, pd.DataFrame(dict(given)))

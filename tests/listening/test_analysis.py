@@ -103,13 +103,53 @@ def test_identical_systems_are_never_called_the_same():
 
 
 @pytest.mark.parametrize(
-    ("listeners", "items", "given"), [(4, 20, False), (20, 9, False), (5, 10, True), (1, 1, False)]
+    ("listeners", "items", "opening"),
+    [
+        (5, 10, "1 was rated clearly above 0."),
+        (4, 20, "For these 4 listeners alone: 1 was rated clearly above 0."),
+        (2, 10, "For these 2 listeners alone: 1 was"),
+        (20, 9, "No verdict"),
+        (1, 20, "No verdict"),
+        (1, 1, "No verdict"),
+    ],
 )
-def test_a_verdict_takes_5_listeners_and_10_sentences(listeners, items, given):
+def test_a_verdict_takes_10_sentences_and_speaks_for_others_from_5_listeners(
+    listeners, items, opening
+):
     report = analyse(simulated.ratings(Method.MUSHRA, [-30, 30], listeners, items), "t")
-    assert report.verdict.startswith("No verdict") != given
-    assert report.pairs[0].outcome == ("different" if given else "too_few")
+    assert report.verdict.startswith(opening)
+    assert report.pairs[0].outcome == ("different" if listeners == 5 else "too_few")
     assert "NaN" not in json.dumps(report.model_dump())
+
+
+def test_a_teams_figures_are_students_t_on_each_sentences_mean():
+    ratings = simulated.ratings(Method.MOS, [0, 0.5], listeners=3)
+    means = ratings.frame.pivot_table("score", "item", "system")
+    report = analyse(ratings, "t")
+    (pair,) = report.team.pairs
+    expected = stats.ttest_rel(means[pair.a], means[pair.b])
+    assert pair.difference == pytest.approx((means[pair.a] - means[pair.b]).mean())
+    assert pair.p_holm == pytest.approx(expected.pvalue, rel=0.05)
+    assert f"± {pair.half_width:.2f}" in render_html(report)
+
+
+def test_a_lenient_member_of_a_team_does_not_favour_the_system_that_they_heard_most():
+    rows = [
+        (who, str(item), system, score)
+        for who, score, most in (("kind", 5, "x"), ("harsh", 1, "y"))
+        for item in range(20)
+        for system in "xy"
+        if system == most or item < 2
+    ]
+    report = analyse(Ratings(Method.MOS, pd.DataFrame(rows, columns=SINGLE)), "t")
+    assert report.verdict.startswith("No verdict")
+    rows += [
+        (who, str(n), s, score)
+        for who, s, score in (("kind", "y", 5), ("harsh", "x", 1))
+        for n in range(2, 12)
+    ]
+    (pair,) = analyse(Ratings(Method.MOS, pd.DataFrame(rows, columns=SINGLE)), "t").team.pairs
+    assert (pair.difference, pair.outcome) == (0, "unclear")
 
 
 def test_people_who_leave_after_one_sentence_do_not_unlock_a_verdict():

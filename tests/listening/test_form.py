@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.listening import rig
+from tests.listening.browsing import rows_of, upload
 from voicebooth.facts import example_clip_path, example_voices
 
 
@@ -13,15 +14,6 @@ def hand_over(booth, text, systems):
         "(detail) => document.dispatchEvent(new CustomEvent('voicebooth:make-test', {detail}))",
         {"sentences": [text], "systems": systems},
     )
-
-
-def rows_of(booth):
-    return booth.panel.get_by_role("list", name="Systems").get_by_role("listitem")
-
-
-def upload(holder, name, data):
-    file = {"name": name, "mimeType": "", "buffer": data}
-    holder.locator("input[type=file]").set_input_files(file)
 
 
 def test_a_comparison_fills_in_the_form_and_the_one_before_can_be_had_back(booth, app):
@@ -187,7 +179,8 @@ def test_a_listeners_id_is_refused_in_words(booth):
 def test_a_clip_that_has_no_sentence_is_named_until_it_gets_one(booth, app):
     panel = booth.tab("Listening tests").panel
     booth.button("New test").click()
-    for row, name, clips in zip(rows_of(booth).all(), ("Walrus", "Quokka"), (3, 2), strict=True):
+    for place, (name, clips) in enumerate({"Walrus": 3, "Quokka": 2}.items()):
+        row = rows_of(booth).nth(place)
         row.get_by_label("Source").select_option(label="Clips made elsewhere (zip)")
         upload(row, f"{name}.zip", rig.zip_of(name, clips))
         expect(row).to_contain_text(f"{name}.zip:")

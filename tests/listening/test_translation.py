@@ -11,7 +11,7 @@ from tests.support.app import ROOT
 from voicebooth.api.routes.listener import Joining
 from voicebooth.core.errors import explain_invalid
 from voicebooth.listening.methods import Method
-from voicebooth.listening.plans.plan import QUESTIONS
+from voicebooth.listening.plans.plan import QUESTIONS, TOLD_QUESTIONS
 
 PAGE = ROOT / "voicebooth/listening/panel/page"
 STRING = re.compile(r'//.*|"((?:[^"\\\n]|\\.)*)"|`([^`]*)`')
@@ -73,6 +73,7 @@ def from_the_app():
         Joining(name=" ")
     yield re.sub(r"\d+", "{}", explain_invalid(blank.value, "Your answer").message)
     yield from (question for asked in QUESTIONS.values() for question in asked.values())
+    yield from TOLD_QUESTIONS.values()
     yield from (label for method in Method for label in method.facts.labels)
 
 

@@ -64,11 +64,16 @@ export function testForm(choices, { start, edited, onDone, onScoring, actions })
   const say = (element, text) => element.textContent !== text && fill(element, text);
 
   function refresh() {
-    const [method, question] = [form.elements.method.value, form.elements.question.value];
+    const method = form.elements.method.value;
+    const suits = (key) => key === OWN || Boolean(choices.questions[key][method]);
+    if (!suits(form.elements.question.value)) form.elements.question.value = Object.keys(choices.questions).find(suits);
+    const question = form.elements.question.value;
     say(summary, choices.methods[method].summary);
-    say(asked, question === OWN ? "" : `“${choices.questions[question][method]}”`);
+    const told = question === "emotion" && choices.told_questions[method];
+    say(asked, question === OWN ? "" : `“${choices.questions[question][method]}”${told ? " Where a line asks for an emotion, listeners are told which." : ""}`);
+    for (const chip of form.elements.question) chip.parentNode.hidden = !suits(chip.value);
     ownQuestion.hidden = !(ownQuestion.required = question === OWN);
-    reference.hidden = method !== "mushra" && question !== "likeness" && !reference.wasPlanned;
+    reference.hidden = method === "emotion" || (method !== "mushra" && question !== "likeness" && !reference.wasPlanned);
     trials.placeholder = choices.methods[method].trials;
     reference.offer(sentences.list?.references ?? [], method === "mushra" ? "true" : "prompt");
     sentences.draw([...systems.children].some((row) => row.isZip()) || (method === "mushra" && reference.isZip()));
@@ -108,7 +113,7 @@ export function testForm(choices, { start, edited, onDone, onScoring, actions })
     stacked("Language of the listeners' page", language));
   const form = h("form", { class: "vb-card vb-stack", "aria-label": edited ? "Edit the draft" : "New test", onsubmit: create },
     field("Title, which listeners never see", title),
-    field("Method", chips("method", Object.keys(choices.methods).map((method) => [method, method.toUpperCase()])), summary),
+    field("Method", chips("method", Object.keys(choices.methods).map((method) => [method, method === "emotion" ? "Name the emotion" : method.toUpperCase()])), summary),
     field("Question", chips("question", [...Object.keys(choices.questions).map((key) => [key, capitalised(key)]), [OWN, "Your own"]]), asked, ownQuestion),
     field("Systems", systems, h("div", {}, button("Add a system", () => systems.append(systemRow(choices, { model: exampleSystems(choices)[0].model }))))),
     reference,

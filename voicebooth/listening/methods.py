@@ -1,4 +1,4 @@
-"""The three methods: their scales, their words, and the names that mark a role."""
+"""The methods: their scales, their words, and the names that mark a role."""
 
 import re
 from collections.abc import Sequence
@@ -15,9 +15,15 @@ _ANCHOR = re.compile(r"anchor(low|mid|high|lp|pass|range|\dk?|hz)*")
 # The columns of a ratings file.
 SINGLE = ("listener", "item", "system", "score")
 PAIRED = ("listener", "item", "system_a", "system_b", "score")
+NAMED = ("listener", "item", "sentence", "system", "asked", "heard")
 EXCLUDED = "excluded"
+# What stands under `heard` where the answer was that the clip is only noise.
+ONLY_NOISE = "(noise)"
 
 MIN_LISTENERS, MIN_ITEMS = 5, 10
+MIN_ITEMS_AN_EMOTION = 5
+# For a verdict that speaks only for those who listened.
+MIN_TEAM = 2
 ADVISED_LISTENERS, ADVISED_ITEMS = 10, 20
 ALPHA = 0.05
 
@@ -26,6 +32,7 @@ class Method(StrEnum):
     CMOS = "cmos"
     MOS = "mos"
     MUSHRA = "mushra"
+    EMOTION = "emotion"
 
     @property
     def facts(self) -> "Facts":
@@ -33,7 +40,7 @@ class Method(StrEnum):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return PAIRED if self is Method.CMOS else SINGLE
+        return {Method.CMOS: PAIRED, Method.EMOTION: NAMED}.get(self, SINGLE)
 
 
 @dataclass(frozen=True)
@@ -93,6 +100,18 @@ _FACTS = {
         max_systems=9,
         trials=20,
         typical_spread=(8.0, 8.0, 16.0),
+    ),
+    # Its scale is the percentage of right answers, and its labels are the plan's emotions.
+    Method.EMOTION: Facts(
+        summary="Listeners hear one clip at a time and pick its emotion. Each line asks for one, "
+        "in a list's emotion column or with a tag such as [emotion happy].",
+        low=0,
+        high=100,
+        labels=(),
+        min_systems=1,
+        max_systems=20,
+        trials=80,
+        typical_spread=(6.0, 8.0, 62.0),
     ),
 }
 

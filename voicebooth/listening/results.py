@@ -101,7 +101,7 @@ def _summary(test: StoredTest, statuses: list[ListenerStatus]) -> Summary:
 
 def _collect(store: Store, test: StoredTest) -> tuple[list[Row], dict[str, str]]:
     """The ratings, and the reason for each listener who failed too many attention checks."""
-    method = test.plan.method
+    method, choices, emotions = test.plan.method, test.plan.choices, test.plan.emotions
     rows: list[Row] = []
     failed: Counter[str] = Counter()
     with store.database.reading() as db:
@@ -117,6 +117,9 @@ def _collect(store: Store, test: StoredTest) -> tuple[list[Row], dict[str, str]]
                 failed[name] += not passes_check(method, versions, scores)
             elif kind == "rated" and method is Method.CMOS:
                 rows.append((name, item, *versions, *scores))
+            elif kind == "rated" and method is Method.EMOTION:
+                answers = str(emotions[item]), choices[scores[0]]
+                rows.append((name, item, test.sentences[item], *versions, *answers))
             elif kind == "rated":
                 rows += [(name, item, *rating) for rating in zip(versions, scores, strict=True)]
     return rows, {

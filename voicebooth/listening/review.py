@@ -3,6 +3,7 @@
 import math
 import os
 import tempfile
+from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
@@ -16,10 +17,13 @@ from voicebooth.listening.methods import (
     ALPHA,
     HIDDEN_REFERENCE,
     MIN_ITEMS,
+    MIN_ITEMS_AN_EMOTION,
     Method,
     counted,
+    listed,
 )
 from voicebooth.listening.plans.assignment import CHECKS, Design
+from voicebooth.listening.plans.emotions import words_may_tell
 from voicebooth.listening.results import ListenerStatus, listener_statuses
 from voicebooth.listening.store import Clip, Status, Store, StoredTest, left_out_items, unsettled
 from voicebooth.studio.storage.bucket.mounts import is_on_a_volume
@@ -89,6 +93,7 @@ def review(store: Store, test: StoredTest) -> Review:
     design, gone = test.design(clips), left_out_items(clips)
     ready = len(tried) == len(clips) and bool(design.items)
     minutes = minutes_to_take(test, everything) if ready else 0
+    sentences = len({test.sentences[item] for item in design.items})
     lasting = load_settings().bucket_dir or store.root.parent
     return Review(
         id=test.id,
@@ -102,10 +107,11 @@ def review(store: Store, test: StoredTest) -> Review:
         clips_tried=len(tried),
         flagged=[_flagged(test, clip) for clip in unsettled(clips)],
         problem=test.problem,
-        outlook=_outlook(design, minutes) if ready else [],
+        outlook=_outlook(design, sentences, minutes) if ready else [],
         warnings=[
             *same_sound_warnings(test, clips),
-            *_warnings(design, minutes),
+            *_warnings(sentences, minutes),
+            *_emotion_warnings(test, design),
             *test.plan.notes,
             *storage_warnings(lasting),
         ],
@@ -145,13 +151,13 @@ def minutes_to_take(test: StoredTest, clips: list[Clip]) -> int:
     return math.ceil(seconds / 60)
 
 
-def detectable_difference(design: Design, listeners: int) -> float | None:
+def detectable_difference(design: Design, sentences: int, listeners: int) -> float | None:
     """The true difference that four tests in five would find, at the method's typical spread."""
     from scipy.special import stdtrit
 
     pairs = math.comb(len(design.systems), 2)
     ratings = listeners * design.rated_trials / len(design.conditions)
-    items = min(len(design.items), math.floor(ratings))
+    items = min(sentences, math.floor(ratings))
     if not pairs or items < MIN_ITEMS:
         return None
     by_listener, by_item, noise = design.method.facts.typical_spread
@@ -177,12 +183,12 @@ def storage_warnings(data_dir: Path) -> list[str]:
     ]
 
 
-def _outlook(design: Design, minutes: int) -> list[str]:
+def _outlook(design: Design, sentences: int, minutes: int) -> list[str]:
     lines = [
         f"After one for practice, a listener gets {design.rated_trials + CHECKS} trials, of which "
         f"{CHECKS} check their attention, and needs about {counted(minutes, 'minute')}."
     ]
-    few, many = (detectable_difference(design, ADVISED_LISTENERS * n) for n in (1, 2))
+    few, many = (detectable_difference(design, sentences, ADVISED_LISTENERS * n) for n in (1, 2))
     if few and many:
         facts = design.method.facts
         lines.append(
@@ -192,11 +198,26 @@ def _outlook(design: Design, minutes: int) -> list[str]:
     return lines
 
 
-def _warnings(design: Design, minutes: int) -> list[str]:
-    warnings = []
-    if len(design.items) < MIN_ITEMS:
+def _emotion_warnings(test: StoredTest, design: Design) -> list[str]:
+    if design.method is not Method.EMOTION:
+        return []
+    emotions = test.plan.emotions
+    lines = {(test.sentences[item], str(emotions[item])) for item in design.items}
+    counts = Counter(emotion for _, emotion in lines)
+    warnings = [words_may_tell(lines)]
+    if rare := [name for name in test.plan.choices[1:] if counts[name] < MIN_ITEMS_AN_EMOTION]:
         warnings.append(
-            f"With {counted(len(design.items), 'sentence')} there can be no verdict: "
+            f"There can be no verdict until each emotion has {MIN_ITEMS_AN_EMOTION} sentences. "
+            f"Add some for {listed(rare)}."
+        )
+    return [warning for warning in warnings if warning]
+
+
+def _warnings(sentences: int, minutes: int) -> list[str]:
+    warnings = []
+    if sentences < MIN_ITEMS:
+        warnings.append(
+            f"With {counted(sentences, 'sentence')} there can be no verdict: "
             f"it takes {MIN_ITEMS}, and {ADVISED_ITEMS} are advised."
         )
     if minutes > _TIRING_MINUTES:

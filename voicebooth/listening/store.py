@@ -15,7 +15,9 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from voicebooth.core.errors import Conflict, InvalidInput, NotFound
+from voicebooth.listening.methods import Method
 from voicebooth.listening.plans.assignment import Design
+from voicebooth.listening.plans.emotions import sentences_said
 from voicebooth.listening.plans.plan import Plan
 from voicebooth.studio.lines.line import item_key
 from voicebooth.studio.storage.database import Database
@@ -65,6 +67,13 @@ class StoredTest:
     @cached_property
     def texts(self) -> dict[str, str]:
         return {item.id: item.text for item in self.plan.sentences}
+
+    @cached_property
+    def sentences(self) -> dict[str, str]:
+        """What each item counts as. In the `emotion` method, those with the same words are one."""
+        if self.plan.method is Method.EMOTION:
+            return sentences_said(self.plan.sentences)
+        return {item: item for item in self.texts}
 
     def design(self, clips: Iterable[Clip]) -> Design:
         """An item on which any system failed is left out for them all, as are the owner's."""

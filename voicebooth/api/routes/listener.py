@@ -12,6 +12,7 @@ from pydantic import BaseModel, StrictInt, ValidationError, field_validator
 
 from voicebooth.api.dependencies import TheStudio
 from voicebooth.core.errors import InvalidInput, NotFound, TooLarge, explain_invalid
+from voicebooth.facts import emotions
 from voicebooth.listening.limits import MAX_NAME_CHARS
 from voicebooth.listening.panel import listeners
 from voicebooth.listening.panel.links import id_in
@@ -97,6 +98,8 @@ def about(test: Linked, store: TheStore, request: Request) -> Response:
             "low": method.facts.low,
             "high": method.facts.high,
             "labels": method.facts.labels,
+            "emotions": test.plan.choices[1:],
+            "chinese_emotions": emotions().chinese | {"neutral": "中性"},
             "minutes": minutes_to_take(test, store.clips(test)),
             "max_name_chars": MAX_NAME_CHARS,
             "closed": test.status == "closed",

@@ -15,7 +15,7 @@ from voicebooth.listening.making.uploads import UploadedList, is_upload
 from voicebooth.listening.methods import Facts, Method, counted
 from voicebooth.listening.plans.assignment import CHECKS
 from voicebooth.listening.plans.items import SETS, Item, as_typed, parse_sentences, sentence_set
-from voicebooth.listening.plans.plan import QUESTIONS, Plan, Reference, System
+from voicebooth.listening.plans.plan import QUESTIONS, TOLD_QUESTIONS, Plan, Reference, System
 from voicebooth.listening.store import Store
 from voicebooth.studio.catalogue import ListedVoice
 from voicebooth.studio.lines.archive import MOST_UNPACKED_MB
@@ -25,6 +25,7 @@ from voicebooth.studio.studio import Studio
 class FormChoices(BaseModel):
     methods: dict[Method, Facts] = {method: method.facts for method in Method}
     questions: dict[str, dict[Method, str]] = QUESTIONS
+    told_questions: dict[Method, str] = TOLD_QUESTIONS
     sets: dict[str, list[str]]
     models: list[ModelChoice]
     saved_voices: list[VoiceOption]

@@ -60,7 +60,9 @@ def from_evaluation(
     system: Annotated[
         list[str] | None, Option(metavar="NAME", help="A system to hear. Repeatable. [all]")
     ] = None,
-    lines: Annotated[int, Option(min=1, help="How many to draw.")] = ADVISED_ITEMS,
+    lines: Annotated[
+        int, Option(min=1, help="How many to draw. For `emotion`, sentences.")
+    ] = ADVISED_ITEMS,
     method: Annotated[Method | None, Option(case_sensitive=False, help="[the plan's]")] = None,
     question: Annotated[str | None, Option(help="What to ask. [the plan's]")] = None,
 ) -> None:

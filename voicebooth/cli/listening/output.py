@@ -4,7 +4,7 @@ from voicebooth.cli.evaluate import print_scores
 from voicebooth.cli.terminal import print_lines, print_table, tell
 from voicebooth.core.settings import load_settings
 from voicebooth.listening.methods import counted
-from voicebooth.listening.reports.report import OUTCOME_WORDS, Report, figure, p_text
+from voicebooth.listening.reports.report import CHANCE_WORDS, OUTCOME_WORDS, Report, p_text
 from voicebooth.listening.review import Review, Sentence
 from voicebooth.listening.store import StoredTest
 
@@ -62,26 +62,30 @@ def print_report(report: Report) -> None:
         f"{report.title} ({report.method}; {', '.join(counted(*count) for count in counts)})", ""
     )
     print_lines(report.verdict, *report.details, "")
+    shown, figure = report.shown, report.figure
     print_table(
         ("System", "Ratings", "Mean, 95% interval", "Worst on"),
         (
             (s.name, str(s.n), figure(s.mean, s.half_width), ", ".join(w.item for w in s.worst))
-            for s in report.systems
+            for s in shown.systems
         ),
     )
-    if report.pairs:
+    if shown.recognition:
+        print()
+        _print_recognition(report)
+    if shown.pairs:
         print()
         print_table(
             ("Pair", "Difference", "p (Holm)", "Outcome", "Needs more"),
             (
                 (
                     f"{pair.a} vs {pair.b}",
-                    figure(pair.difference, pair.half_width),
+                    figure(pair.difference, pair.half_width, signed=bool(shown.recognition)),
                     p_text(pair.p_holm),
                     OUTCOME_WORDS[pair.outcome],
                     pair.more or "",
                 )
-                for pair in report.pairs
+                for pair in shown.pairs
             ),
         )
     if report.scores:
@@ -90,3 +94,23 @@ def print_report(report: Report) -> None:
         print_lines(report.scores.credit)
     dropped = [f"Screened out: {d.listener}, who {d.reason}." for d in report.dropped_listeners]
     print_lines("", *(dropped or ["Nobody was screened out."]), *report.notes)
+
+
+def _print_recognition(report: Report) -> None:
+    shown, figure = report.shown, report.figure
+    print_table(
+        ("System", "Emotion", "Recognised", "Chance", "p (Holm)", "Outcome", "Also heard as"),
+        (
+            (
+                found.system,
+                found.emotion or "all",
+                figure(found.rate, found.half_width),
+                figure(found.chance),
+                p_text(found.p_holm),
+                CHANCE_WORDS[found.outcome],
+                ", ".join(f"{a} {figure(n)}" for a, n in found.heard.items() if a != found.emotion),
+            )
+            for system in shown.systems
+            for found in shown.recognition_of(system.name)
+        ),
+    )

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from voicebooth.core.errors import Busy, Conflict, Damaged, InvalidInput, NotFound
 from voicebooth.listening.limits import MAX_JOINS_PER_MINUTE, MAX_LISTENERS
 from voicebooth.listening.methods import HIDDEN_REFERENCE, Method
-from voicebooth.listening.plans.plan import WEB_ADDRESS
+from voicebooth.listening.plans.plan import WEB_ADDRESS, Plan
 from voicebooth.listening.store import Store, StoredTest
 from voicebooth.studio.lines.tables import folded
 from voicebooth.studio.script.preparing import as_heard
@@ -23,11 +23,15 @@ _UNKNOWN = "This test does not know you. Open its link again to start."
 
 
 class TrialView(BaseModel):
-    """`clips` and `reference` are tokens that mean something for this listener and trial only."""
+    """`clips` and `reference` are tokens that mean something for this listener and trial only.
+
+    `emotion` is the one that was asked for, in a test that tells it.
+    """
 
     position: int
     practice: bool
     text: str
+    emotion: str | None
     clips: list[str]
     reference: str | None
     must_hear_reference: bool
@@ -125,7 +129,7 @@ def rate(store: Store, test: StoredTest, token: str, position: int, scores: list
             raise Conflict("This test has been closed. The ratings that you gave are kept.")
         if position > current["position"]:
             raise Conflict("An earlier clip has not been rated yet. Reload the page.")
-        _check_scores(test.plan.method, len(json.loads(current["versions"])), scores)
+        _check_scores(test.plan, len(json.loads(current["versions"])), scores)
         db.execute(
             "UPDATE listening_trials SET scores = ?, rated_at = ? "
             "WHERE listener = ? AND position = ?",
@@ -219,11 +223,14 @@ def _unrated(db: sqlite3.Connection, token: str, most: int) -> list[sqlite3.Row]
 
 def _view(test: StoredTest, row: sqlite3.Row) -> TrialView:
     *clips, reference_token = json.loads(row["tokens"])
-    reference, practice = test.plan.reference, row["kind"] == "practice"
+    plan, practice = test.plan, row["kind"] == "practice"
+    reference = plan.reference
     return TrialView(
         position=row["position"],
         practice=practice,
-        text=as_heard(test.texts[row["item"]]),
+        # A line's marks and capitals could hint at its emotion.
+        text="" if plan.method is Method.EMOTION else as_heard(test.texts[row["item"]]),
+        emotion=plan.emotions[row["item"]] if plan.tells_emotions else None,
         clips=clips,
         reference=reference_token if reference else None,
         # A saved voice is the same clip on every trial, so once is enough.
@@ -231,8 +238,10 @@ def _view(test: StoredTest, row: sqlite3.Row) -> TrialView:
     )
 
 
-def _check_scores(method: Method, versions: int, scores: list[int]) -> None:
-    wanted = versions if method is Method.MUSHRA else 1
-    low, high = method.facts.low, method.facts.high
+def _check_scores(plan: Plan, versions: int, scores: list[int]) -> None:
+    wanted = versions if plan.method is Method.MUSHRA else 1
+    low, high = plan.method.facts.low, plan.method.facts.high
+    if choices := plan.choices:
+        high = len(choices) - 1
     if len(scores) != wanted or not all(low <= score <= high for score in scores):
         raise InvalidInput(f"Give {wanted} whole numbers from {low} to {high}.", param="scores")

@@ -45,7 +45,7 @@ class Design:
     def conditions(self) -> list[tuple[str, ...]]:
         if self.method is Method.CMOS:
             return list(combinations(self.systems, 2))
-        if self.method is Method.MOS:
+        if self.method in (Method.MOS, Method.EMOTION):
             return [(system,) for system in self.systems]
         return [(*self.systems, HIDDEN_REFERENCE, *ANCHOR_CUTOFFS_HZ)]
 
@@ -102,6 +102,7 @@ class Design:
         speech = {
             Method.CMOS: [rng.choice(self.systems)],
             Method.MOS: [],
+            Method.EMOTION: [],
             Method.MUSHRA: [rng.choice(self.systems), HIDDEN_REFERENCE],
         }[self.method]
         return Trial("check", item, tuple(rng.sample([NOISE, *speech], len(speech) + 1)))
@@ -111,7 +112,9 @@ class Design:
 
 
 def passes_check(method: Method, versions: Sequence[str], scores: Sequence[int]) -> bool:
-    """Whether the noise was put at, or next to, the bottom of the scale."""
+    """Whether the noise was put at, or next to, the bottom of the scale, or was called noise."""
+    if method is Method.EMOTION:
+        return scores[0] == 0
     place = versions.index(NOISE)
     if method is Method.CMOS:
         return (-scores[0] if place else scores[0]) >= method.facts.high - 1

@@ -16,14 +16,16 @@ from pydantic import (
 )
 
 from voicebooth.listening.limits import (
+    MAX_EMOTIONS,
     MAX_ITEMS,
     MAX_NAME_CHARS,
     MAX_SCORED_ITEMS,
     MAX_SCORED_SYSTEMS,
     MAX_TRIALS,
 )
-from voicebooth.listening.methods import HIDDEN_REFERENCE, Method, counted, role_of
+from voicebooth.listening.methods import HIDDEN_REFERENCE, ONLY_NOISE, Method, counted, role_of
 from voicebooth.listening.plans.control import AGAIN, Directions, Reading
+from voicebooth.listening.plans.emotions import asked_emotion
 from voicebooth.listening.plans.items import Item
 from voicebooth.listening.score_sheet import ScoreSheet
 from voicebooth.models.request import MAX_SEED
@@ -56,7 +58,13 @@ QUESTIONS = {
         Method.CMOS: "Which version better conveys the feeling in the words?",
         Method.MOS: "How well does the voice convey the feeling in the words?",
         Method.MUSHRA: "How well does each version convey the feeling of the reference?",
+        Method.EMOTION: "Which emotion do you hear in the voice?",
     },
+}
+# In place of those on emotion, where every line asks for one.
+TOLD_QUESTIONS = {
+    Method.CMOS: "Which version better conveys the emotion that was asked for?",
+    Method.MOS: "How well does the voice convey the emotion that was asked for?",
 }
 
 
@@ -155,6 +163,9 @@ class Lineup(BaseModel, frozen=True, extra="forbid"):
         zips = {folder for path in named for folder in path.parents if folder.suffix == ".zip"}
         return folders | {str(path) for path in named | zips}
 
+    def emotion_of(self, item: Item) -> str | None:
+        return asked_emotion(item, [system.settings for system in self.systems])
+
     @field_validator("listener_id")
     @classmethod
     def _can_name_part_of_a_link(cls, name: str | None) -> str | None:
@@ -211,7 +222,28 @@ class Plan(Lineup):
 
     @property
     def asked(self) -> str:
-        return QUESTIONS.get(self.question.casefold(), {}).get(self.method, self.question)
+        key = self.question.casefold()
+        if self.tells_emotions and all(self.emotions.values()):
+            return TOLD_QUESTIONS[self.method]
+        if self.method is Method.EMOTION and key in QUESTIONS:
+            key = "emotion"
+        return QUESTIONS.get(key, {}).get(self.method, self.question)
+
+    @property
+    def tells_emotions(self) -> bool:
+        return self.question.casefold() == "emotion" and self.method in TOLD_QUESTIONS
+
+    @property
+    def emotions(self) -> dict[str, str | None]:
+        """The one that each line asks for, by its id."""
+        return {item.id: self.emotion_of(item) for item in self.sentences}
+
+    @property
+    def choices(self) -> list[str]:
+        """The answers in a test of the `emotion` method, which are stored by their places here."""
+        if self.method is not Method.EMOTION:
+            return []
+        return [ONLY_NOISE, *sorted(set(filter(None, self.emotions.values())))]
 
     @property
     def sources(self) -> list[str]:
@@ -239,6 +271,31 @@ class Plan(Lineup):
             raise ValueError(
                 f"{self.method} takes {facts.min_systems} to {facts.max_systems} systems, "
                 f"and this has {counted(len(self.systems), 'system')}"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _has_emotions_to_pick_from(self) -> Self:
+        if self.method is not Method.EMOTION:
+            return self
+        if self.reference or self.question.casefold() == "likeness":
+            raise ValueError(
+                "the emotion method takes no reference and does not ask about likeness, since a "
+                "recording could give the answer away. Leave those out"
+            )
+        for item in (item for item in self.sentences if not self.emotion_of(item)):
+            if item.emotion or any("emotion" in system.settings for system in self.systems):
+                raise ValueError(
+                    f"the systems are not all asked for the same emotion in sentence {item.id}. "
+                    "Take `emotion` out of their settings, and give it in the list"
+                )
+            raise ValueError(
+                f"sentence {item.id} does not ask for one emotion. Give the list an `emotion` "
+                "column, or start each line with a tag such as [emotion happy]"
+            )
+        if not 2 <= (count := len(self.choices) - 1) <= MAX_EMOTIONS:
+            raise ValueError(
+                f"listeners pick from 2 to {MAX_EMOTIONS} emotions, and the lines ask for {count}"
             )
         return self
 

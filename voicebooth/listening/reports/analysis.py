@@ -3,19 +3,22 @@
 from collections.abc import Mapping
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 
-from voicebooth.listening.methods import ALPHA, MIN_ITEMS, MIN_LISTENERS, Method, role_of
+from voicebooth.listening.methods import ALPHA, Method, role_of
+from voicebooth.listening.plans.emotions import words_may_tell
 from voicebooth.listening.reports import statistics
 from voicebooth.listening.reports.ratings import Ratings
+from voicebooth.listening.reports.recognition import balanced, covers, recognition
 from voicebooth.listening.reports.report import (
     DroppedListener,
+    Figures,
     PairResult,
     Report,
     SystemResult,
     WorstItem,
 )
+from voicebooth.listening.reports.scopes import Anyone, Team
 from voicebooth.listening.reports.screening import screen
 from voicebooth.listening.reports.statistics import Estimate, Sample
 from voicebooth.listening.reports.verdict import verdict
@@ -29,35 +32,57 @@ def analyse(
     """`texts` gives each item's sentence, where that is known."""
     dropped = screen(ratings)
     kept = ratings.frame[~ratings.frame["listener"].isin(dropped)]
-    listeners, items = kept["listener"].nunique(), kept["item"].nunique()
-    scores = _by_system(kept, ratings.method)
-    systems = sorted(
-        (_system(name, rows, texts or {}) for name, rows in scores.items()),
-        key=lambda system: (-system.mean, system.name),
+    method = ratings.method
+    # The same words under several emotions are one sentence.
+    sentences = kept["sentence" if method is Method.EMOTION else "item"]
+    listeners, items = kept["listener"].nunique(), sentences.nunique()
+    coded = kept.assign(
+        listener_code=pd.factorize(kept["listener"])[0], item_code=pd.factorize(sentences)[0]
     )
-    pairs = _pairs([s.name for s in systems if s.role == "system"], scores, ratings.method)
-    headline, details = verdict(systems, pairs, listeners, items)
+    scores, emotions, cautions = _by_system(coded, method), [], []
+    if method is Method.EMOTION:
+        emotions = sorted(ratings.frame["asked"].unique())
+        texts = dict(zip(kept["item"], sentences + " (" + kept["asked"] + ")", strict=True))
+        lines = zip(ratings.frame["sentence"], ratings.frame["asked"], strict=True)
+        cautions = [*filter(None, [words_may_tell(lines)])]
+
+    def figures_for(scope: Anyone) -> Figures:
+        systems = sorted(
+            (_system(name, rows, texts or {}, scope) for name, rows in scores.items()),
+            key=lambda system: (-system.mean, system.name),
+        )
+        rated = {s.name: scores[s.name] for s in systems if s.role == "system"}
+        return Figures(
+            systems=systems,
+            pairs=_pairs(rated, method, emotions, scope),
+            recognition=recognition(rated, emotions, scope) if emotions else [],
+        )
+
+    figures, team = figures_for(Anyone()), None
+    if not figures.is_judged and (alone := figures_for(Team())).is_judged:
+        team = alone
+    headline, details = verdict(team or figures, listeners, items, is_team=bool(team))
     return Report(
+        **dict(figures),
+        team=team,
         title=title,
-        method=ratings.method,
+        method=method,
         question=question,
         listeners=listeners,
         items=items,
         ratings=len(kept),
         verdict=headline,
-        details=details,
-        systems=systems,
-        pairs=pairs,
+        details=details + cautions,
         dropped_listeners=[DroppedListener(listener=n, reason=r) for n, r in dropped.items()],
         notes=list(ratings.notes),
     )
 
 
 def _by_system(frame: pd.DataFrame, method: Method) -> dict[str, pd.DataFrame]:
-    """A cmos rating counts for both of its systems, with opposite signs."""
-    frame = frame.assign(
-        listener_code=pd.factorize(frame["listener"])[0], item_code=pd.factorize(frame["item"])[0]
-    )
+    """A cmos rating counts for both of its systems, with opposite signs.
+
+    Each row has its `score`, and the `value` with which it goes into a mean.
+    """
     if method is Method.CMOS:
         frame = frame[frame["system_a"] != frame["system_b"]]
         a, b = frame["system_a"], frame["system_b"]
@@ -67,19 +92,16 @@ def _by_system(frame: pd.DataFrame, method: Method) -> dict[str, pd.DataFrame]:
                 frame.assign(system=a, rival=b, score=-frame["score"]),
             ]
         )
-    return {str(name): rows for name, rows in frame.groupby("system")}
+    if is_named := method is Method.EMOTION:
+        frame = frame.assign(score=100.0 * (frame["heard"] == frame["asked"]))
+    return {
+        str(name): rows.assign(value=balanced(rows, rows["score"]) if is_named else rows["score"])
+        for name, rows in frame.groupby("system")
+    }
 
 
-def _sample(rows: pd.DataFrame) -> Sample:
-    return Sample(
-        rows["listener_code"].to_numpy(np.int64),
-        rows["item_code"].to_numpy(np.int64),
-        rows["score"].to_numpy(np.float64),
-    )
-
-
-def _system(name: str, rows: pd.DataFrame, texts: Mapping[str, str]) -> SystemResult:
-    estimate = statistics.mean(_sample(rows))
+def _system(name: str, rows: pd.DataFrame, texts: Mapping[str, str], scope: Anyone) -> SystemResult:
+    estimate = scope.mean(Sample.of(rows))
     by_item = rows.groupby("item")["score"].agg(["mean", "size"]).nsmallest(_WORST_SHOWN, "mean")
     return SystemResult(
         name=name,
@@ -94,31 +116,30 @@ def _system(name: str, rows: pd.DataFrame, texts: Mapping[str, str]) -> SystemRe
     )
 
 
-def _pairs(names: list[str], scores: dict[str, pd.DataFrame], method: Method) -> list[PairResult]:
+def _pairs(
+    scores: dict[str, pd.DataFrame], method: Method, emotions: list[str], scope: Anyone
+) -> list[PairResult]:
     found: dict[tuple[str, str], tuple[Estimate, bool]] = {}
-    samples = {name: _sample(scores[name]) for name in names}
-    enough = {name: _is_enough(sample) for name, sample in samples.items()}
-    for a, b in combinations(names, 2):
+    samples = {name: Sample.of(rows) for name, rows in scores.items()}
+    enough = {
+        name: scope.is_enough(sample) and (not emotions or covers(scores[name], emotions))
+        for name, sample in samples.items()
+    }
+    for a, b in combinations(scores, 2):
         if method is not Method.CMOS:
-            found[a, b] = statistics.difference(samples[a], samples[b]), enough[a] and enough[b]
+            estimate = scope.difference(samples[a], samples[b])
+            found[a, b] = estimate, enough[a] and enough[b] and estimate.p is not None
         elif len(met := scores[a][scores[a]["rival"] == b]):
-            found[a, b] = statistics.mean(_sample(met)), _is_enough(_sample(met))
+            found[a, b] = scope.mean(Sample.of(met)), scope.is_enough(Sample.of(met))
     corrected = statistics.holm([estimate.p for estimate, _ in found.values()])
     return [
-        _pair(pair, *found[pair], p_holm) for pair, p_holm in zip(found, corrected, strict=True)
+        _pair(pair, *found[pair], p_holm, advise=not isinstance(scope, Team))
+        for pair, p_holm in zip(found, corrected, strict=True)
     ]
 
 
-def _is_enough(sample: Sample) -> bool:
-    counts = np.unique(sample.listeners, return_counts=True)[1]
-    if len(counts) < MIN_LISTENERS or len(np.unique(sample.items)) < MIN_ITEMS:
-        return False
-    # Kish's effective number: people who left after a rating or two do not make up a panel.
-    return bool(counts.sum() ** 2 / (counts**2).sum() >= MIN_LISTENERS - 1)
-
-
 def _pair(
-    names: tuple[str, str], estimate: Estimate, enough: bool, p_holm: float | None
+    names: tuple[str, str], estimate: Estimate, enough: bool, p_holm: float | None, advise: bool
 ) -> PairResult:
     differs = p_holm is not None and p_holm < ALPHA
     pair = PairResult(
@@ -131,7 +152,7 @@ def _pair(
     )
     listeners = estimate.grown(listeners=2).half_width
     sentences = estimate.grown(items=2).half_width
-    if not differs and listeners and sentences:
+    if advise and not differs and listeners and sentences:
         pair.more = "listeners" if listeners < sentences else "sentences"
         pair.advice = (
             f"More {pair.more} would help more: about ± {listeners:.2f} with twice the "

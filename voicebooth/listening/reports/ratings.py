@@ -8,8 +8,23 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from voicebooth.core.errors import InvalidInput, TooLarge
-from voicebooth.listening.limits import MAX_RATED_SYSTEMS, MAX_RATINGS, MAX_RATINGS_FILE_MB
-from voicebooth.listening.methods import EXCLUDED, PAIRED, SINGLE, Method, counted, role_of
+from voicebooth.listening.limits import (
+    MAX_RATED_ANSWERS,
+    MAX_RATED_SYSTEMS,
+    MAX_RATINGS,
+    MAX_RATINGS_FILE_MB,
+)
+from voicebooth.listening.methods import (
+    EXCLUDED,
+    NAMED,
+    ONLY_NOISE,
+    PAIRED,
+    SINGLE,
+    Method,
+    counted,
+    listed,
+    role_of,
+)
 from voicebooth.listening.reports import webmushra
 from voicebooth.listening.reports.webmushra import LIKERT, MUSHRA
 from voicebooth.studio.lines.tables import MB, Table, find_table, folded, read_source
@@ -25,8 +40,10 @@ _NOT_EXCLUDED = re.compile(
 _LONGEST_SHORT_SCALE = 20
 _FORMATS = (
     f"A ratings file has the columns {', '.join(SINGLE)}; for cmos, {', '.join(PAIRED)}; "
+    f"for emotion, {', '.join(NAMED)}; "
     f"or webMUSHRA's {', '.join(MUSHRA)}; for its Likert files, {', '.join(LIKERT)}."
 )
+_NAMED_ITEMS = tuple("item" if name == "sentence" else name for name in NAMED)
 _IF_NOT_A_NUMBER: dict[tuple[str, ...], str] = {
     MUSHRA: "Correct it. If the questionnaire changed midway, later rows do not fit the header.",
     LIKERT: "If this Likert scale's values are words, replace them with the numbers 1 to 5.",
@@ -47,7 +64,7 @@ def read_ratings(data: bytes, method: Method | None = None) -> Ratings:
     """Without `method`, it is told from the columns and the size of the scores."""
     if len(data) > MAX_RATINGS_FILE_MB * MB:
         raise TooLarge(f"A ratings file may be up to {MAX_RATINGS_FILE_MB} MB. Split this one.")
-    known = {*SINGLE, *PAIRED, *webmushra.COLUMNS}
+    known = {*SINGLE, *PAIRED, *NAMED, *webmushra.COLUMNS}
     table = find_table(read_source(data, "The ratings file", known, MAX_RATINGS), known)
     if table is None:
         raise InvalidInput(f"No header row was found in the ratings file. {_FORMATS}")
@@ -76,7 +93,12 @@ def _layout(table: Table, method: Method | None) -> tuple[str, ...]:
             "system_b" in present and names != PAIRED,
         ),
     )
-    if method is Method.CMOS:
+    if method is Method.EMOTION or (present & {"asked", "heard"} and not present >= set(layout)):
+        if method not in (None, Method.EMOTION):
+            raise InvalidInput(f"This file has answers and no scores: it is emotion, not {method}.")
+        # Without the column, each item is a sentence of its own.
+        layout = NAMED if "sentence" in present else _NAMED_ITEMS
+    elif method is Method.CMOS:
         layout = PAIRED
     elif method and layout == PAIRED:
         raise InvalidInput(f"This file compares system_a with system_b: it is cmos, not {method}.")
@@ -114,7 +136,10 @@ def _read_rows(
             continue
         if listeners:
             values.insert(0, listeners[number])
-        rows[number] = (*values[:-1], _score(values[-1], number, layout))
+        if "heard" in layout:
+            rows[number] = (*values[:-2], *map(folded, values[-2:]))
+        else:
+            rows[number] = (*values[:-1], _score(values[-1], number, layout))
         if reason_at is not None and not _NOT_EXCLUDED.fullmatch(cells[reason_at][:40]):
             excluded[values[0]] = cells[reason_at]
     if not rows:
@@ -125,7 +150,7 @@ def _read_rows(
             f"“{marks[0][:40]}” under `{EXCLUDED}` is read as a reason, and so every listener "
             "would be left out. Leave that cell empty for those who count."
         )
-    columns = PAIRED if layout == PAIRED else SINGLE
+    columns = NAMED if "heard" in layout else PAIRED if layout == PAIRED else SINGLE
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=columns), excluded
 
 
@@ -141,6 +166,8 @@ def _score(cell: str, row: int, layout: tuple[str, ...]) -> float:
 def _guess_method(layout: tuple[str, ...], frame: pd.DataFrame) -> Method:
     if layout == PAIRED:
         return Method.CMOS
+    if "heard" in layout:
+        return Method.EMOTION
     scores, mos = frame["score"], Method.MOS.facts
     # Some people cut webMUSHRA's sliders down to five steps.
     if layout == LIKERT or scores.between(mos.low, mos.high).all():
@@ -178,7 +205,7 @@ def _merge_spellings(frame: pd.DataFrame) -> tuple[str, ...]:
     """Give names that differ only in letter case or spacing their commonest spelling."""
     notes = []
     systems = [name for name in frame.columns if name.startswith("system")]
-    for columns in (["listener"], ["item"], systems):
+    for columns in (["listener"], ["item"], *[["sentence"]] * ("sentence" in frame), systems):
         names = pd.concat([frame[column] for column in columns]).value_counts().index
         commonest: dict[str, str] = {}
         spelling = {name: commonest.setdefault(folded(name), name) for name in names}
@@ -195,7 +222,7 @@ def _merge_spellings(frame: pd.DataFrame) -> tuple[str, ...]:
 
 def _oddities(frame: pd.DataFrame, table: Table) -> Iterator[str]:
     """What may well be meant, but would change the figures unseen if it was not."""
-    repeats = frame.index[frame.drop(columns="score").duplicated()]
+    repeats = frame.index[frame.iloc[:, :-1].duplicated()]
     if len(repeats):
         yield (
             f"Some listeners rated the same thing more than once, first in row {repeats[0]} "
@@ -206,6 +233,9 @@ def _oddities(frame: pd.DataFrame, table: Table) -> Iterator[str]:
             yield f"“{name}” is read as a system. If it is an anchor, name it like `anchor35`."
     if "system_a" in frame and len(same := frame.index[frame["system_a"] == frame["system_b"]]):
         yield f"Rows that compare a system with itself, such as row {same[0]}, are left out."
+    if "heard" in frame and (foreign := {*frame["heard"]} - {*frame["asked"], ONLY_NOISE}):
+        names = listed([f"“{name[:40]}”" for name in sorted(foreign)], 5)
+        yield f"Answers that no row asks for are counted as wrong: {names}."
     if webmushra.TEST in table.columns:
         place = table.columns.index(webmushra.TEST)
         if (tests := len({cells[place] for _, cells in table.rows()})) > 1:
@@ -218,8 +248,13 @@ def _systems(frame: pd.DataFrame) -> set[str]:
 
 def _check(frame: pd.DataFrame, method: Method) -> None:
     low, high = method.facts.low, method.facts.high
-    off_scale = frame["score"][~frame["score"].between(low, high)]
-    if len(off_scale):
+    if method is Method.EMOTION:
+        if (answers := len({*frame["asked"], *frame["heard"]})) > MAX_RATED_ANSWERS:
+            raise TooLarge(
+                f"This file names {answers} emotions; a report can cover {MAX_RATED_ANSWERS}. "
+                "Check that `asked` and `heard` hold their names, each spelt in one way."
+            )
+    elif len(off_scale := frame["score"][~frame["score"].between(low, high)]):
         raise InvalidInput(
             f"Row {off_scale.index[0]}: the score {off_scale.iloc[0]:g} is off the {method} scale "
             f"of {low} to {high}. Correct it, name the method that was used, or convert the "

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from voicebooth.listening.reports.rendering import Axis, render, sound_url
-from voicebooth.listening.reports.report import Report
+from voicebooth.listening.reports.report import CHANCE_WORDS, Report
 from voicebooth.studio.storage.sound_files import read_whole
 
 ClipFinder = Callable[[str, str], Path]
@@ -16,8 +16,11 @@ def render_html(report: Report, find_clip: ClipFinder | None = None) -> str:
     return render(
         "report.html",
         report=report,
+        chance_words=CHANCE_WORDS,
         scale=_scale_axis(report),
-        spread=_axis_round_zero(abs(p.difference) + (p.half_width or 0) for p in report.pairs),
+        spread=_axis_round_zero(
+            abs(p.difference) + (p.half_width or 0) for p in report.shown.pairs
+        ),
         sound=partial(_data_url, find_clip) if find_clip else None,
     )
 

@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 from statsmodels.regression.linear_model import OLS
@@ -22,6 +24,17 @@ class Sample:
     listeners: NDArray[np.int64]
     items: NDArray[np.int64]
     scores: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> Self:
+        return cls(
+            rows["listener_code"].to_numpy(np.int64),
+            rows["item_code"].to_numpy(np.int64),
+            rows["value"].to_numpy(np.float64),
+        )
+
+    def where(self, kept: NDArray[np.bool_]) -> "Sample":
+        return Sample(self.listeners[kept], self.items[kept], self.scores[kept])
 
     @property
     def cells(self) -> NDArray[np.int64]:

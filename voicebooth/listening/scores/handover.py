@@ -2,13 +2,16 @@
 
 import hashlib
 import random
+from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
 from voicebooth.core.errors import Conflict, InvalidInput, VoiceboothError, explain_invalid
+from voicebooth.listening.limits import MAX_ITEMS
 from voicebooth.listening.methods import ADVISED_ITEMS, Method
+from voicebooth.listening.plans.emotions import asked_emotion, sentences_said
 from voicebooth.listening.plans.folders import Folder
 from voicebooth.listening.plans.items import Item
 from voicebooth.listening.plans.plan import Lineup, Plan, Reference, System
@@ -51,8 +54,13 @@ def _plan(folder: Path, result: Evaluation, choice: Choice, method: Method, ques
     names = list(dict.fromkeys(system_called(name, every) for name in choice.systems))
     names = names or [name for name in every if any(system == name for system, _ in made)]
     complete = [item for item in lineup.sentences if all((n, item.id) in made for n in names)]
-    if not (items := _sample(complete, choice.lines, lineup.seed or 0)) or not names:
+    if not complete or not names:
         raise Conflict("No line has a clip from each of these systems. Choose other systems.")
+    settings = [system.settings for system in lineup.systems if system.name in names]
+    complete = [_with_emotion(item, asked_emotion(item, settings)) for item in complete]
+    if method is Method.EMOTION:
+        complete = [item for item in complete if item.emotion] or complete
+    items = _sample(complete, method, choice.lines, lineup.seed or 0)
     clips = [made[name, item.id] for item in items for name in names]
     places = {name: (folder / result.folders[name]).resolve() for name in names}
     _require_unchanged(clips, places)
@@ -79,11 +87,26 @@ def _reference(
     return own if suits else Reference.from_list(items, method, question)
 
 
-def _sample(items: list[Item], count: int, seed: int) -> list[Item]:
-    """A test holds each plain sentence once."""
-    distinct = {(item.is_plain and item.text) or (item.id,): item for item in items}
-    drawn = random.Random(seed).sample([*distinct.values()], min(count, len(distinct)))
-    ids = {item.id for item in drawn}
+def _with_emotion(item: Item, emotion: str | None) -> Item:
+    """The systems become folders, so the line must say what their settings asked of it."""
+    if emotion == item.emotion:
+        return item
+    others = {name: value for name, value in item.settings.items() if name != "emotion"}
+    return item.model_copy(update={"settings": others | ({"emotion": emotion} if emotion else {})})
+
+
+def _sample(items: list[Item], method: Method, count: int, seed: int) -> list[Item]:
+    """A test holds each plain sentence once. One of emotions takes each with all its emotions."""
+    distinct = {(item.is_plain and item.text) or (item.id,): item for item in items}.values()
+    said = sentences_said(distinct) if method is Method.EMOTION else {}
+    groups: dict[str, list[str]] = defaultdict(list)
+    for item in distinct:
+        groups[said.get(item.id, item.id)].append(item.id)
+    ids: set[str] = set()
+    for group in random.Random(seed).sample([*groups.values()], min(count, len(groups))):
+        if said and ids and len(ids) + len(group) > MAX_ITEMS:
+            break
+        ids.update(group)
     return [item for item in items if item.id in ids]
 
 

@@ -45,6 +45,13 @@ export function sayMessage(message) {
 }
 
 /**
+ * An emotion that has no translation stays as the test's owner wrote it.
+ * @param {string} name
+ * @param {Record<string, string>} chinese
+ */
+export const sayEmotion = (name, chinese) => (language === "zh" && Object.hasOwn(chinese, name) ? chinese[name] : name);
+
+/**
  * The link decides, or else the test's plan, or else the browser.
  * @param {string | null} [planned]
  */

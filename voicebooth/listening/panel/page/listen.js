@@ -9,6 +9,7 @@ const CHECK_RULES = {
   cmos: "Strongly prefer the speech to it.",
   mos: "Give it the lowest rating.",
   mushra: "Give it the lowest score.",
+  emotion: "Answer “Only noise” for it.",
 };
 const STORAGE_KEY = `listener:${location.pathname}`;
 const byId = (id) => document.getElementById(id);

@@ -1,6 +1,6 @@
 // One trial: its clips, its scale and its keys.
 
-import { say } from "./language.js";
+import { say, sayEmotion } from "./language.js";
 import { Player, fromTemplate } from "./player.js";
 
 const LETTERS = "ABCDEFGHIJKL";
@@ -16,9 +16,11 @@ export class Trial {
   constructor(test, view, clips, reference) {
     for (const id of ["reference", "clips"]) byId(id).replaceChildren();
     byId("scale").replaceChildren(byId("scale").firstElementChild);
-    byId("clips").className = test.method;
+    byId("clips").className = byId("scale").className = test.method;
     byId("hidden-reference").hidden = test.method !== "mushra";
     byId("sentence").textContent = view.text;
+    byId("asked").hidden = !view.emotion;
+    byId("asked").lastElementChild.textContent = sayEmotion(view.emotion ?? "", test.chinese_emotions);
     if (reference) {
       byId("reference").append(this.#player("R", say("Reference"), reference, view.must_hear_reference));
     }
@@ -88,13 +90,16 @@ export class Trial {
   }
 
   #addChoices(test) {
-    test.labels.forEach((label, i) => {
+    const add = (value, key, label) => {
       const choice = fromTemplate("choice");
-      choice.querySelector("input").value = test.low + i;
-      choice.querySelector("b").textContent = i + 1;
-      choice.querySelector("span").textContent = say(label);
+      Object.assign(choice.querySelector("input"), { value }).dataset.key = key;
+      choice.querySelector("b").textContent = key;
+      choice.querySelector("span").textContent = label;
       byId("scale").append(choice);
-    });
+    };
+    test.labels.forEach((label, i) => add(test.low + i, i + 1, say(label)));
+    test.emotions.forEach((name, i) => add(i + 1, i + 1, sayEmotion(name, test.chinese_emotions)));
+    if (test.emotions.length) add(0, 0, say("Only noise"));
   }
 
   #explainKeys(test, clips, reference) {
@@ -102,7 +107,9 @@ export class Trial {
     if (reference) letters.push("R");
     const rate = this.#sliders.length
       ? say("the arrows score the version last played")
-      : say("1 to {} rate", test.labels.length);
+      : test.emotions.length
+        ? say("0 to {} answer", test.emotions.length)
+        : say("1 to {} rate", test.labels.length);
     const either = letters.reduce((first, second) => say("{} or {}", first, second));
     byId("keys").textContent =
       say("Keys: Space plays the next clip, {} plays that one, {}, Enter moves on.", either, rate);
@@ -113,7 +120,7 @@ export class Trial {
     const onButton = event.target instanceof HTMLButtonElement;
     const key = event.key.toUpperCase();
     if (this.#keys.has(key)) this.#play(key);
-    else if (/^[1-9]$/.test(key)) this.#choose(Number(key) - 1);
+    else if (/^\d$/.test(key)) this.#choose(key);
     else if (key === " " && !onButton && event.target.type !== "radio") this.#playNext();
     else if (key === "ENTER" && !onButton) byId("rating").requestSubmit();
     else return;
@@ -137,8 +144,8 @@ export class Trial {
     else this.#play(keys[(keys.indexOf(this.#lastKey) + 1) % keys.length]);
   }
 
-  #choose(index) {
-    const input = byId("scale").querySelectorAll("input")[index];
+  #choose(key) {
+    const input = byId("scale").querySelector(`[data-key="${key}"]`);
     input?.click();
     input?.focus();
   }
@@ -157,6 +164,7 @@ export class Trial {
   #missing() {
     if (!this.#allHeard()) return this.#required.length > 1 ? "Listen to each clip first." : "Listen to the clip first.";
     if (this.#scores().length >= Math.max(this.#sliders.length, 1)) return "";
+    if (byId("scale").className === "emotion") return "Choose an answer.";
     return this.#sliders.length ? "Give every version a score." : "Choose a rating.";
   }
 

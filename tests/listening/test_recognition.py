@@ -119,7 +119,8 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_ratings():
 def test_a_file_without_sentences_or_with_a_stray_answer_says_how_it_was_read():
     read = read_ratings(b"listener,item,system,asked,heard\nA,1,x,angry,anger\nA,2,x,sad,sad\n")
     assert read.frame["sentence"].tolist() == ["1", "2"]
-    assert read.notes == ("Answers that no row asks for are counted as wrong: “anger”.",)
+    assert read.notes[0].startswith("The file has no `sentence` column")
+    assert read.notes[1] == "Answers that no row asks for are counted as wrong: “anger”."
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from tests.support.app import ROOT
 from voicebooth.api.routes.listener import Joining
 from voicebooth.core.errors import explain_invalid
 from voicebooth.listening.methods import Method
-from voicebooth.listening.plans.plan import QUESTIONS, TOLD_QUESTIONS
+from voicebooth.listening.plans.questions import QUESTIONS, TOLD_QUESTIONS
 
 PAGE = ROOT / "voicebooth/listening/panel/page"
 STRING = re.compile(r'//.*|"((?:[^"\\\n]|\\.)*)"|`([^`]*)`')

@@ -15,7 +15,8 @@ from voicebooth.listening.making.uploads import UploadedList, is_upload
 from voicebooth.listening.methods import Facts, Method, counted
 from voicebooth.listening.plans.assignment import CHECKS
 from voicebooth.listening.plans.items import SETS, Item, as_typed, parse_sentences, sentence_set
-from voicebooth.listening.plans.plan import QUESTIONS, TOLD_QUESTIONS, Plan, Reference, System
+from voicebooth.listening.plans.plan import Plan, Reference, System
+from voicebooth.listening.plans.questions import QUESTIONS, TOLD_QUESTIONS
 from voicebooth.listening.store import Store
 from voicebooth.studio.catalogue import ListedVoice
 from voicebooth.studio.lines.archive import MOST_UNPACKED_MB

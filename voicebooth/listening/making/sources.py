@@ -41,8 +41,8 @@ def check_sources(studio: Studio, plan: Plan, names: Collection[str] | None = No
             elif refused := _refusals(studio, system, plan):
                 messages = [error.message for error in refused.values()]
                 item, first = next(iter(refused.items()))
-                # What every one of several lines meets alike is the system's own fault.
-                if not 1 < messages.count(first.message) == len(plan.sentences):
+                # What every line meets alike is the system's own fault.
+                if messages.count(first.message) < len(plan.sentences):
                     where += f", sentence {item}"
                 raise first
         except _REFUSALS as error:

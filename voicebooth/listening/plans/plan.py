@@ -27,6 +27,7 @@ from voicebooth.listening.methods import HIDDEN_REFERENCE, ONLY_NOISE, Method, c
 from voicebooth.listening.plans.control import AGAIN, Directions, Reading
 from voicebooth.listening.plans.emotions import asked_emotion
 from voicebooth.listening.plans.items import Item
+from voicebooth.listening.plans.questions import QUESTIONS, TOLD_QUESTIONS
 from voicebooth.listening.score_sheet import ScoreSheet
 from voicebooth.models.request import MAX_SEED
 from voicebooth.studio.lines.line import item_key
@@ -42,30 +43,6 @@ WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+(?:[/?#]\S*)?", re.IGNORECASE)
 _LIKE_AN_ADDRESS = re.compile(
     r"://|^(?:javascript:|vbscript:|data:|https?:|www\.|[\w.-]+\.[a-z]{2,}/)", re.IGNORECASE
 )
-
-QUESTIONS = {
-    "naturalness": {
-        Method.CMOS: "Which version sounds more natural?",
-        Method.MOS: "How natural does this speech sound?",
-        Method.MUSHRA: "How natural does each version sound, next to the reference?",
-    },
-    "likeness": {
-        Method.CMOS: "Which version sounds more like the speaker in the reference?",
-        Method.MOS: "How well does this voice match the speaker in the reference?",
-        Method.MUSHRA: "How well does each version match the speaker in the reference?",
-    },
-    "emotion": {
-        Method.CMOS: "Which version better conveys the feeling in the words?",
-        Method.MOS: "How well does the voice convey the feeling in the words?",
-        Method.MUSHRA: "How well does each version convey the feeling of the reference?",
-        Method.EMOTION: "Which emotion do you hear in the voice?",
-    },
-}
-# In place of those on emotion, where every line asks for one.
-TOLD_QUESTIONS = {
-    Method.CMOS: "Which version better conveys the emotion that was asked for?",
-    Method.MOS: "How well does the voice convey the emotion that was asked for?",
-}
 
 
 class System(BaseModel, frozen=True, extra="forbid"):

@@ -77,6 +77,11 @@ def read_ratings(data: bytes, method: Method | None = None) -> Ratings:
     method = method or _guess_method(layout, frame)
     if listeners and method is Method.MOS:
         notes += _as_mos(frame, unanswered=len(listeners) - len(frame))
+    if layout == _NAMED_ITEMS:
+        notes.append(
+            "The file has no `sentence` column, so each item counts as one. If some items have the "
+            "same words, add it, or the intervals may be too narrow."
+        )
     notes += [*_merge_spellings(frame), *_oddities(frame, table)]
     _check(frame, method)
     return Ratings(method, frame, excluded, tuple(notes))
@@ -96,7 +101,6 @@ def _layout(table: Table, method: Method | None) -> tuple[str, ...]:
     if method is Method.EMOTION or (present & {"asked", "heard"} and not present >= set(layout)):
         if method not in (None, Method.EMOTION):
             raise InvalidInput(f"This file has answers and no scores: it is emotion, not {method}.")
-        # Without the column, each item is a sentence of its own.
         layout = NAMED if "sentence" in present else _NAMED_ITEMS
     elif method is Method.CMOS:
         layout = PAIRED

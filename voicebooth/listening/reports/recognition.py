@@ -63,16 +63,15 @@ def _each(
 ) -> Iterator[_Found]:
     """Chance for one emotion is how often that answer is given, whichever was asked for."""
     answers = 100 * pd.crosstab(rows["asked"], rows["heard"], normalize="index")
-    everything = Sample.of(rows)
-    is_enough = scope.is_enough(everything) and covers(rows, emotions)
+    is_enough = scope.is_enough(Sample.of(rows)) and covers(rows, emotions)
     for emotion, shares in answers.iterrows():
         is_asked = (rows["asked"] == emotion).to_numpy()
         said = 100.0 * (rows["heard"] == emotion)
-        own = replace(everything, scores=said.to_numpy()).where(is_asked)
+        own = Sample.of(rows.assign(value=said)).where(is_asked)
         rate, usual = scope.mean(own), balanced(rows, said).to_numpy()
         # Each rating's part in the rate, less its part in chance.
         parts = rate.value + is_asked * (said.to_numpy() - rate.value) / np.mean(is_asked) - usual
-        lead = scope.mean(replace(everything, scores=parts.astype(np.float64)))
+        lead = scope.mean(Sample.of(rows.assign(value=parts)))
         result = Recognition(
             system=system,
             emotion=str(emotion),

@@ -43,9 +43,8 @@ def verdict(figures: Figures, listeners: int, items: int, is_team: bool) -> tupl
     if is_team:
         said.insert(0, f"For these {listeners} listeners alone:")
         details.append(
-            "This is what they would say of other such sentences, taken together. Other people "
-            f"may disagree: a verdict on listeners in general takes {MIN_LISTENERS} who each rate "
-            "a full share."
+            "This holds for their ratings taken together, on sentences like these. Other people "
+            f"may disagree: a verdict on listeners in general takes {MIN_LISTENERS} who finish."
         )
     elif listeners < ADVISED_LISTENERS or items < ADVISED_ITEMS:
         details.append(f"This rests on {size}; {_ADVISED}")

@@ -4,16 +4,20 @@ import numpy as np
 import pytest
 
 from voicebooth.core.errors import InvalidInput
+from voicebooth.listening.plans.items import Item
 from voicebooth.listening.plans.lines import line_for, reading_for
 from voicebooth.listening.plans.plan import Lineup, System
 from voicebooth.listening.plans.plan_input import parse_as
 from voicebooth.listening.score_sheet import TRAITS
+from voicebooth.listening.scores.clips import check_systems
 from voicebooth.listening.scores.comparing import sheet_of, verdict_on
 from voicebooth.listening.scores.control import responses_in
 from voicebooth.listening.scores.decision import decision_on
 from voicebooth.listening.scores.result import ScoredClip, Summary
 from voicebooth.listening.scores.slices import slices_of
 from voicebooth.studio.synthesis.base import ModelFacts
+from voicebooth.studio.synthesis.local import LocalSynthesizer, model_facts
+from voicebooth.studio.synthesis.orders import Orders
 
 EMOTIONS = ("happy", "sad", "angry")
 
@@ -40,7 +44,10 @@ def simulated(rng, lines, quality=(0, 0), **effects):
 
 
 def decided(lines, **given):
-    clips = simulated(np.random.default_rng(0), lines, **given)
+    return decision_from(simulated(np.random.default_rng(0), lines, **given))
+
+
+def decision_from(clips):
     sheet = sheet_of([c for c in clips if not c.reading], ["old", "new"], {"quality": "q"})
     control = responses_in(clips, "old")
     summary = Summary(
@@ -152,3 +159,39 @@ def test_scores_are_sorted_by_voice_emotion_and_any_column_that_makes_groups(tmp
         ("category", "News"): 1.5,
         ("category", "Chat"): 3.5,
     }
+
+
+async def test_a_lists_emotion_reaches_each_model_in_the_way_that_it_takes_one(studio):
+    item = Item(id="1", text="Oh.", settings={"emotion": "sad"})
+    breeze, index, piper = (
+        line_for(model_facts(studio, model), System(name="a", model=model), item, 0)
+        for model in ("breeze-tts-2", "indextts-2", "piper")
+    )
+    assert (breeze[0].text, breeze[0].settings, breeze[1]) == ("[emotion sad] Oh.", {}, [])
+    assert (index[0].text, index[0].settings) == ("Oh.", {"emotion": "sad"})
+    assert piper[1] == ["Piper does not use the list's `emotion`."]
+
+
+@pytest.mark.parametrize(
+    ("model", "control", "words"),
+    [("piper", "sad", "Piper cannot switch emotion"), ("indextts-2", "sad, smug", "smug")],
+)
+async def test_an_emotion_that_a_model_cannot_take_is_refused_first(
+    studio, tmp_path, model, control, words
+):
+    settings = {"voice": "piper-lj"} if model != "piper" else {}
+    lineup = plan(
+        tmp_path, control=control, systems=[{"name": "a", "model": model, "settings": settings}]
+    )
+    with pytest.raises(InvalidInput, match=words):
+        await check_systems(Orders(LocalSynthesizer(studio)), lineup)
+
+
+def test_an_emotion_that_costs_the_candidate_its_likeness_withholds_the_yes():
+    rng = np.random.default_rng(0)
+    clips = simulated(rng, 20, old=6, new=6)
+    for clip in clips:
+        loss = 0.2 * ((clip.system, clip.reading) == ("new", "angry"))
+        clip.values["likeness"] = rng.normal(0.85 - loss, 0.01)
+    sentence = decision_from(clips).sentence
+    assert sentence.endswith("“angry” costs it more in likeness, so have people listen.")

@@ -16,6 +16,8 @@ from tests.runtime.gpu.described_machine import DescribedMachine
 from tests.support.app import ROOT, App, run_command
 from tests.support.browser import Booth
 from voicebooth.facts import get_preset
+from voicebooth.listening.store import Store
+from voicebooth.studio.storage.database import Database
 
 pytestmark = [pytest.mark.transcribe, pytest.mark.timeout(900)]
 
@@ -62,7 +64,7 @@ def test_the_guide_leads_from_two_checkpoints_to_a_report_and_a_history(tmp_path
         )
         expect(report.locator("header")).to_contain_text(str(date.today().year))
         expect(report.get_by_role("list", name="Systems")).to_contain_text(
-            f"IndexTTS2, checkpoint week-12, weights from {tmp_path}/runs/week-12 (fingerprint"
+            "IndexTTS2, checkpoint week-12, weights from …/runs/week-12 (fingerprint"
         )
         expect(report).to_contain_text("By category")
         expect(report).not_to_contain_text("not used")
@@ -87,5 +89,18 @@ def test_the_guide_leads_from_two_checkpoints_to_a_report_and_a_history(tmp_path
         ).to_have_count(4)
 
         run(ask_listeners)
+        booth.button("Ask which emotion they hear").click()
+        expect(booth.panel).to_contain_text("Which emotion do you hear")
+        store = Store(Database(app.data_dir))
+        for listed in app.http.get("api/listening/tests").json():
+            plan = store.get(listed["id"]).plan
+            assert (plan.choices[1:], len(plan.sentences)) == (["angry", "happy"], 12)
+            assert plan.emotions["ferry--angry"] == "angry"
+        booth.button("New test").click()
+        booth.panel.get_by_text("A control check").click()
+        booth.box("The emotions to try").fill("sad\nangry")
+        booth.panel.get_by_role("textbox", name="Sentences", exact=True).fill("Only this one.")
+        booth.button("Score them").click()
+        expect(report.locator(".control")).to_contain_text("sad")
         run(remove)
         assert "week-11" not in app.http.get("v1/models").text

@@ -147,9 +147,10 @@ export class EvaluationView {
   /** @param {Evaluation} evaluation */
   async showReport({ folder }) {
     const drawn = this.drawn;
-    const { html, sheet, history, most_lines: mostLines } = await api(`${this.path}/report`);
+    const { html, sheet, history, most_lines: mostLines, has_emotions: hasEmotions } = await api(`${this.path}/report`);
     if (drawn !== this.drawn) return;
     const others = [
+      hasEmotions && h("button", { class: "vb-button", value: "emotion" }, "Ask which emotion they hear"),
       saveReportButton(async () => html, `scores-${this.id}`),
       !folder && button("Run again", this.action("", "run")),
       !folder && button("Make what is missing", this.action("", "run?reuse=true")),
@@ -175,17 +176,17 @@ export class EvaluationView {
       value: Math.min(USUAL_LINES, most),
     });
     const submit = h("button", primary, "Make it a listening test");
-    const make = async () => {
+    const make = async (/** @type {string | null} */ method) => {
       const systems = boxes.filter((box) => box.checked).map((box) => box.value);
       if (!systems.length) throw new Error("Choose the systems that listeners are to hear.");
-      const test = await post(`${this.path}/test`, { systems, lines: lines.valueAsNumber });
+      const test = await post(`${this.path}/test`, { systems, lines: lines.valueAsNumber, method });
       this.hooks.tested(test.id);
     };
     /** @param {SubmitEvent} event */
     const onsubmit = async (event) => {
       event.preventDefault();
       submit.disabled = true;
-      await this.notice.during("Drawing the lines", make);
+      await this.notice.during("Drawing the lines", () => make(event.submitter?.getAttribute("value") ?? null));
       submit.disabled = false;
     };
     const chips = boxes.map((box) => h("label", { class: "vb-chip" }, box, h("bdi", {}, box.value)));

@@ -54,6 +54,7 @@ export function testForm(choices, { start, edited, onDone, onScoring, actions })
   const trials = h("input", { class: "vb-input", type: "number", min: 1, max: choices.max_trials });
   const listenerId = h("input", { class: "vb-input", maxlength: 60, placeholder: "PROLIFIC_PID" });
   const completion = h("input", { class: "vb-input", maxlength: 2000 });
+  const control = h("textarea", { class: "vb-input", rows: 3, placeholder: "happy\nangry" });
   const language = h("select", { class: "vb-input" }, option("", "That of each listener's browser"), option("en", "English"), option("zh", "Chinese"));
   const [summary, asked] = [0, 1].map(() => h("p", { class: "vb-muted" }));
   const systems = fill(h("ul", { class: "vb-list vb-systems", "aria-label": "Systems" }), first.systems.map((system) => systemRow(choices, system)));
@@ -97,7 +98,7 @@ export function testForm(choices, { start, edited, onDone, onScoring, actions })
     const scoring = event.submitter === score;
     submit.disabled = score.disabled = true;
     const [method, path] = edited ? ["PUT", `api/listening/tests/${edited.id}`] : ["POST", scoring ? EVALUATIONS : "api/listening/tests"];
-    const made = await status.during("Checking the plan", () => api(path, { method, json: plan() }));
+    const made = await status.during("Checking the plan", () => api(path, { method, json: { ...plan(), ...(scoring && { control: control.value }) } }));
     submit.disabled = score.disabled = false;
     if (!made) return;
     if (latest.get(draftName) === form) form.forget();
@@ -111,6 +112,8 @@ export function testForm(choices, { start, edited, onDone, onScoring, actions })
     stacked("The part of the link that holds each listener's id", listenerId),
     stacked("Completion code, or the address to go to at the end", completion),
     stacked("Language of the listeners' page", language));
+  const check = h("details", {}, h("summary", { class: "vb-muted" }, "A control check, with the scores"),
+    stacked("The emotions to try on every sentence, one on each line", control));
   const form = h("form", { class: "vb-card vb-stack", "aria-label": edited ? "Edit the draft" : "New test", onsubmit: create },
     field("Title, which listeners never see", title),
     field("Method", chips("method", Object.keys(choices.methods).map((method) => [method, method === "emotion" ? "Name the emotion" : method.toUpperCase()])), summary),
@@ -120,13 +123,15 @@ export function testForm(choices, { start, edited, onDone, onScoring, actions })
     sentences.element,
     length,
     panel,
+    onScoring && check,
     edited?.plan.has_scores && h("p", { class: "vb-muted" }, "If a system changes, or a sentence is added or changed, the report will no longer show the evaluation's scores."),
     status,
     h("div", { class: "vb-row" }, submit, onScoring && score, actions,
       h("span", { class: "vb-muted" }, edited ? "Clips that do not change are kept." : "You check them before anyone listens.")));
   const { method, question } = form.elements;
-  const boxes = { title, method, question, ownQuestion, trials, listener_id: listenerId, completion, language };
+  const boxes = { title, method, question, ownQuestion, trials, listener_id: listenerId, completion, language, control };
   for (const [name, box] of Object.entries(boxes)) box.value = first.values[name] ?? box.value;
+  check.open = Boolean(control.value);
   length.open = Boolean(trials.value);
   panel.open = Boolean(listenerId.value || completion.value || language.value);
   const state = () => ({

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from voicebooth.core.errors import InvalidInput, NotFound, VoiceboothError
+from voicebooth.core.errors import InvalidInput, NotFound, VoiceboothError, complaint
 
 _KINDS = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
@@ -72,7 +72,9 @@ def handle_errors(app: FastAPI) -> None:
         first = error.errors()[0]
         field = ".".join(part for part in first["loc"][1:] if isinstance(part, str))
         subject = f"`{field}`" if field else "The request's body"
-        reason = "There is no such field" if first["type"] == "extra_forbidden" else first["msg"]
+        reason = (
+            "There is no such field" if first["type"] == "extra_forbidden" else complaint(first)
+        )
         return error_response(
             InvalidInput(f"{subject} is not valid. {reason}.", param=field or None)
         )

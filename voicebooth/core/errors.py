@@ -2,10 +2,10 @@
 
 import errno
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 from pydantic import ValidationError
 
@@ -130,6 +130,13 @@ class EngineFailed(EngineError):
     code = "engine_failed"
 
 
+def complaint(error: Mapping[str, Any]) -> str:
+    """One of pydantic's, which for a pattern would quote the regular expression."""
+    if error["type"] == "string_pattern_mismatch":
+        return "Input should have no square bracket, line break or other special character"
+    return str(error["msg"]).removeprefix("Value error, ")
+
+
 def explain_invalid(error: ValidationError, subject: str) -> InvalidInput:
     """Put pydantic's first complaint in plain words. `subject` is what was being made."""
     first = error.errors(include_url=False)[0]
@@ -138,7 +145,7 @@ def explain_invalid(error: ValidationError, subject: str) -> InvalidInput:
         return InvalidInput(f"{subject} does not use `{field}`. Leave it out.", param=field)
     if first["type"] == "missing":
         return InvalidInput(f"{subject} needs `{field}`.", param=field)
-    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    reason = complaint(first).replace("Input should", "it should")
     where = f"{subject}: `{field}` is not valid" if field else f"{subject} is not valid"
     return InvalidInput(f"{where}: {reason.rstrip('.')}.", param=field or None)
 

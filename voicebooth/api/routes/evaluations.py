@@ -37,6 +37,7 @@ router = APIRouter(
 class EvaluationReport(ReportPage):
     sheet: ScoreSheet
     history: str | None
+    has_emotions: bool
     most_lines: int = MAX_ITEMS
 
 
@@ -95,6 +96,10 @@ def report(stored: Stored, making: Making) -> EvaluationReport:
     return EvaluationReport(
         html=path.read_text(encoding="utf-8"),
         sheet=result.summary,
+        has_emotions=len(
+            {*result.plan.control, *map(result.plan.emotion_of, result.plan.sentences)} - {None}
+        )
+        > 1,
         history=history_html(runs) if len(runs) > 1 else None,
     )
 

@@ -22,6 +22,9 @@ def line_for(
     own = set(system.settings)
     replaced = own | {"voice", REFERENCE} if own & {"voice", REFERENCE} else own
     line, warnings = without_unusable_reference(_without(item, replaced), facts)
+    if facts.switches_emotion and "emotion" in line.settings.keys() - set(facts.settings):
+        tagged = f"[emotion {line.settings['emotion']}] {line.text}"
+        line = _without(line, {"emotion"}).model_copy(update={"text": tagged})
     unusable = {*line.settings, *line.recordings} - {*facts.settings, *["voice"] * facts.clones}
     warnings += [f"{facts.title} does not use the list's `{name}`." for name in sorted(unusable)]
     line = _without(line, unusable)

@@ -17,7 +17,7 @@ _MOST_NAMED = 5
 
 def unmatched_clips(plan: Lineup) -> Iterator[str]:
     """A note on each folder that has some. One that cannot be read is refused when it is needed."""
-    ids = {item_key(item.id) for item in plan.sentences}
+    ids = {item_key(item.id) for item in plan.sentences} | {item_key(r.id) for r in plan.readings}
     folders = {f"“{system.name}”": system.folder for system in plan.systems}
     folders["the reference"] = plan.reference.folder if plan.reference else None
     for owner, folder in folders.items():

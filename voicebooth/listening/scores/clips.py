@@ -75,13 +75,16 @@ async def _try_settings(orders: Orders, system: System, plan: Lineup) -> None:
             order, _ = await orders.order(line_for(facts, system, item, 0)[0])
             await orders.synthesizer.check(order)
         except (InvalidInput, TooLarge) as error:
-            refusals.append(error)
+            refusals.append((item, error))
             continue
         for name in plan.control:
             order, _ = await orders.order(reading_for(facts, system, Reading(item, name), 0)[0])
             await orders.synthesizer.check(order)
         return
-    raise refusals[0]
+    item, first = refusals[0]
+    is_the_systems = len(refusals) > 1 and all(e.message == first.message for _, e in refusals)
+    where = "" if is_the_systems else f"Sentence {item.id}: "
+    raise type(first)(where + first.message, param=first.param)
 
 
 def _listed(system: System, plan: Lineup) -> Clips:

@@ -87,7 +87,7 @@ def _on_scores(sheet: ScoreSheet) -> list[str]:
     clear = {(pair.a, pair.b) for pair in sheet.pairs if pair.worse}
     close = dict.fromkeys(f"{p.a} and {p.b}" for p in sheet.pairs if (p.a, p.b) not in clear)
     if not any(pair.score in SCORES for pair in sheet.pairs):
-        return ["No verdict: only the delivery was measured."]
+        return ["Only the delivery was measured."]
     if not clear:
         return ["No score shows a clear difference. Listeners may still hear one."]
     lines = [line for score in SCORES for line in _on_score(sheet, score)]

@@ -9,7 +9,7 @@ from typing import TypeVar
 from voicebooth.listening.methods import listed
 from voicebooth.listening.plans.control import AGAIN
 from voicebooth.listening.reports.statistics import holm
-from voicebooth.listening.score_sheet import FEWEST_LINES, TRAITS, Measure, Score, Trait
+from voicebooth.listening.score_sheet import FEWEST_LINES, SCALES, TRAITS, Measure, Score, Trait
 from voicebooth.listening.scores.comparing import (
     differences,
     estimate_of,
@@ -32,6 +32,7 @@ _AGAINST = {
 M = TypeVar("M", bound=Measure)
 # By system, reading and measure, a value for each line.
 Values = dict[tuple[str, str | None, M], dict[str, float]]
+Means = dict[tuple[str, str | None, M], float]
 
 
 def responses_in(clips: Sequence[ScoredClip], baseline: str) -> list[Response]:
@@ -55,6 +56,13 @@ def responses_in(clips: Sequence[ScoredClip], baseline: str) -> list[Response]:
         moves = by_seed is not None and abs(clear.get((system, reading, trait), 0)) > by_seed
         return Shift(**dict(mean), by_seed=by_seed, moves=moves)
 
+    costs: Values[Score] = {(*each, s): change(*each, s) for each, s in product(tried, _COSTS)}
+    extra_costs = _gaps(costs, baseline)
+
+    def costs_more(system: str, reading: str, score: Score) -> bool:
+        gap, scale = extra_costs.get((system, reading, score), 0), SCALES[score]
+        return (-gap if scale.higher_is_better else gap) > scale.margin
+
     responses = []
     for system, reading in tried:
         own = {trait: shift(system, reading, trait) for trait in TRAITS}
@@ -65,15 +73,16 @@ def responses_in(clips: Sequence[ScoredClip], baseline: str) -> list[Response]:
                 system=system,
                 reading=reading,
                 shifts=own,
-                costs={score: mean_of(change(system, reading, score), score) for score in _COSTS},
+                costs={score: mean_of(costs[system, reading, score], score) for score in _COSTS},
+                costs_more=[score for score in _COSTS if costs_more(system, reading, score)],
                 outcome="responds" if moves else "no_response" if is_enough else "too_few",
             )
         )
-    _hold_against(baseline, responses, shifts)
+    _hold_against(baseline, responses, _gaps(shifts, baseline))
     return responses
 
 
-def _clear(tests: Values[Trait]) -> dict[tuple[str, str | None, Trait], float]:
+def _clear(tests: Values[M]) -> Means[M]:
     """The means that clearly differ from nothing, with all of them corrected together."""
     estimates = {key: estimate_of(lines) for key, lines in tests.items() if lines}
     corrected = holm([estimate.p for estimate in estimates.values()])
@@ -84,15 +93,18 @@ def _clear(tests: Values[Trait]) -> dict[tuple[str, str | None, Trait], float]:
     }
 
 
-def _hold_against(baseline: str, responses: list[Response], shifts: Values[Trait]) -> None:
-    """Every trait is tested, since to test only where the baseline moved would favour it."""
-    gaps = _clear(
+def _gaps(changes: Values[M], baseline: str) -> Means[M]:
+    """All are tested, since to test only where the baseline moved would favour it."""
+    return _clear(
         {
-            (system, reading, trait): differences(lines, shifts[baseline, reading, trait])
-            for (system, reading, trait), lines in shifts.items()
+            (system, reading, measure): differences(lines, changes[baseline, reading, measure])
+            for (system, reading, measure), lines in changes.items()
             if system != baseline and reading != AGAIN
         }
     )
+
+
+def _hold_against(baseline: str, responses: list[Response], gaps: Means[Trait]) -> None:
     usual = {each.reading: each.shifts for each in responses if each.system == baseline}
     for each in responses:
         ways = {trait: s.mean or 0 for trait, s in usual[each.reading].items() if s.moves}

@@ -53,6 +53,10 @@ def _doubts(
         yield f"it takes more than {summary.lines:,} lines to rule out a loss in {_titles(unsure)}"
     if "weaker" in control:
         yield f"it responds more weakly to {listed(control['weaker'])}, so have people listen"
+    for each in summary.control:
+        if each.system == name and each.costs_more:
+            scores = listed([SCALES[score].title.lower() for score in each.costs_more])
+            yield f"“{each.reading}” costs it more in {scores}, so have people listen"
     if "unclear" in control:
         yield f"it takes more lines to tell whether it responds to {listed(control['unclear'])}"
 

@@ -11,11 +11,13 @@ from pydantic import BaseModel, Field, ValidationError
 from voicebooth.core.errors import Conflict, InvalidInput, VoiceboothError, explain_invalid
 from voicebooth.listening.limits import MAX_ITEMS
 from voicebooth.listening.methods import ADVISED_ITEMS, Method
+from voicebooth.listening.plans.control import AGAIN
 from voicebooth.listening.plans.emotions import asked_emotion, sentences_said
 from voicebooth.listening.plans.folders import Folder
 from voicebooth.listening.plans.items import Item
 from voicebooth.listening.plans.plan import Lineup, Plan, Reference, System
 from voicebooth.listening.scores.result import Evaluation, ScoredClip, system_called
+from voicebooth.studio.script.tags import Emotion
 
 
 class Choice(BaseModel, extra="forbid"):
@@ -35,7 +37,9 @@ def plan_from(folder: Path, choice: Choice) -> Plan:
     refusals: list[InvalidInput] = []
     for question, method in product(questions, methods):
         try:
-            plan = _plan(folder, result, choice, method, question)
+            asks_emotion = method is Method.EMOTION or question.casefold() == "emotion"
+            scored = _emotional(result) if asks_emotion and result.plan.control else result
+            plan = _plan(folder, scored, choice, method, question)
         except ValidationError as error:
             refusals.append(explain_invalid(error, "The test"))
             continue
@@ -43,6 +47,24 @@ def plan_from(folder: Path, choice: Choice) -> Plan:
         notes = [f"This is not the test that was planned: {c.rstrip('.')}." for c in causes]
         return plan.model_copy(update={"notes": notes})
     raise refusals[0]
+
+
+def _emotional(result: Evaluation) -> Evaluation:
+    """With the control check's readings for its lines. Their tags won over any setting."""
+    lines, ids = [], {}
+    for reading in result.plan.readings:
+        if reading.name != AGAIN:
+            ids[reading.line.id, reading.name] = reading.id
+            settings = {"emotion": Emotion.of(reading.name).words}
+            lines.append(reading.line.model_copy(update={"id": reading.id, "settings": settings}))
+    clips = [
+        clip.model_copy(update={"item": clip_id})
+        for clip in result.readings
+        if (clip_id := ids.get((clip.item, str(clip.reading))))
+    ]
+    systems = [system.model_copy(update={"settings": {}}) for system in result.plan.systems]
+    plan = result.plan.model_copy(update={"sentences": lines, "systems": systems})
+    return result.model_copy(update={"plan": plan, "clips": clips})
 
 
 def _plan(folder: Path, result: Evaluation, choice: Choice, method: Method, question: str) -> Plan:
@@ -71,6 +93,7 @@ def _plan(folder: Path, result: Evaluation, choice: Choice, method: Method, ques
         "systems": [System(name=name, folder=str(places[name])) for name in names],
         "reference": _reference(lineup, items, method, question),
         "scores": sheet_of(clips, names, result.summary.scorers),
+        "control": [],
     }
     return Plan.model_validate(dict(lineup) | chosen)
 

@@ -1,7 +1,7 @@
 """What an evaluation found, as it is kept in its folder."""
 
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError
@@ -43,11 +43,15 @@ class Source(BaseModel):
 
     @property
     def described(self) -> str:
+        """A report is sent on, so it gives only the end of a folder's path."""
+        path = PurePath(self.weights)
+        is_long = path.is_absolute() and len(path.parts) > 3
+        place = PurePath("…", *path.parts[-2:]) if is_long else self.weights
         if not self.model:
-            return f"clips from {self.weights}"
+            return f"clips from {place}"
         checkpoint = [f"checkpoint {self.checkpoint}"] * bool(self.checkpoint)
         settings = [f"{name} {value}" for name, value in self.settings.items()]
-        return ", ".join([self.model, *checkpoint, f"weights from {self.weights}", *settings])
+        return ", ".join([self.model, *checkpoint, f"weights from {place}", *settings])
 
 
 class Shift(Mean):
@@ -67,6 +71,8 @@ class Response(BaseModel):
     outcome: Literal["responds", "no_response", "too_few"]
     # Only where the baseline responds.
     against_baseline: Literal["kept", "weaker", "stopped", "unclear"] | None = None
+    # The scores in which the emotion clearly costs it more than it does the baseline.
+    costs_more: list[Score] = []
 
 
 class Slice(BaseModel):

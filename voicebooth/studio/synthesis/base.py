@@ -56,6 +56,7 @@ class ModelFacts(BaseModel):
     draws_seed: bool
     is_remote: bool = True
     is_outside: bool = False
+    switches_emotion: bool = False
     origin: Origin | None = None
 
 

@@ -246,6 +246,7 @@ def model_facts(studio: Studio, name: str) -> ModelFacts:
         settings=model.settings,
         clones=model.clones,
         draws_seed=model.kind.draws_seed(),
+        switches_emotion=model.kind.switches_emotion(),
         is_outside=studio.pool.preset(name).outside,
         is_remote=bool(studio.pool.entry(name).url),
     )

@@ -99,7 +99,7 @@ def test_the_guide_leads_from_two_checkpoints_to_a_report_and_a_history(tmp_path
         booth.button("New test").click()
         booth.panel.get_by_text("A control check").click()
         booth.box("The emotions to try").fill("sad\nangry")
-        booth.panel.get_by_role("textbox", name="Sentences", exact=True).fill("Only this one.")
+        booth.box("Sentences, one a line").fill("Only this one.")
         booth.button("Score them").click()
         expect(report.locator(".control")).to_contain_text("sad")
         run(remove)

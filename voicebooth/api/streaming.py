@@ -7,7 +7,6 @@ from contextlib import aclosing
 from typing import Any
 
 from fastapi.responses import StreamingResponse
-from fastapi.sse import format_sse_event
 from starlette.types import Receive, Scope, Send
 
 EVENT_STREAM = "text/event-stream"
@@ -38,4 +37,5 @@ class LiveResponse(StreamingResponse):
 
 
 def server_event(kind: str, **fields: Any) -> bytes:
-    return format_sse_event(event=kind, data_str=json.dumps({"type": kind, **fields}))
+    """JSON has no line breaks, so its audio need not be searched for them."""
+    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()

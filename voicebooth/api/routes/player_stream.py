@@ -7,9 +7,10 @@ waveform, and the player fetches samples as it nears them; so a chapter costs it
 
 import asyncio
 import base64
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from dataclasses import asdict
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from voicebooth.api.streaming import server_event
 from voicebooth.api.views import part_view, take_heading, take_view
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import VoiceboothError
+from voicebooth.core.people import SHOWCASE
 from voicebooth.runtime.base import Waiting
 from voicebooth.studio.takes.job import Job
 from voicebooth.studio.takes.take import Take
@@ -47,6 +49,18 @@ async def live_events(job: Job, start: int) -> AsyncGenerator[bytes]:
 
 
 async def stored_events(take: Take, store: TakeStore, start: int) -> AsyncGenerator[bytes]:
+    for event in _stored(take, store, start):
+        yield event
+        await asyncio.sleep(0)
+
+
+@lru_cache(maxsize=16)
+def showcase_events(take_id: str, store: TakeStore, start: int) -> bytes:
+    """Worked out once for a whole crowd, since such a take is short and never changes."""
+    return b"".join(_stored(store.get(SHOWCASE, take_id, verify=True), store, start))
+
+
+def _stored(take: Take, store: TakeStore, start: int) -> Iterator[bytes]:
     writer, view = _Writer(take, start), take_view(take)
     yield server_event("take", **take_heading(take))
     yield server_event("plan", segments=view["segments"])
@@ -54,7 +68,6 @@ async def stored_events(take: Take, store: TakeStore, start: int) -> AsyncGenera
         for event in Timeline(take, store).events(start):
             if isinstance(event, Audio | Entered):
                 yield writer.write(event)
-                await asyncio.sleep(0)
     except VoiceboothError as error:
         view["error"] = error.message
     yield server_event("end", take=view)

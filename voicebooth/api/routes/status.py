@@ -4,6 +4,7 @@ import asyncio
 import logging
 import sqlite3
 from contextlib import suppress
+from functools import partial
 
 from fastapi import APIRouter
 
@@ -77,9 +78,13 @@ async def engine_status(name: str, person: Asker, studio: TheStudio) -> EngineSt
 
 
 @router.get("/api/showcase/{name}", include_in_schema=False)
-def pieces(name: str, person: Asker, studio: TheStudio) -> list[dict[str, object]]:
+async def pieces(name: str, person: Asker, studio: TheStudio) -> list[dict[str, object]]:
     """What the model's examples and samples ask for, each with its stored `take` if it has one."""
+    entry = studio.pool.entry(studio.pool.resolve(name, person))
+    read = partial(showcase.stored, studio, entry.name)
+    # A crowd's threads would fight over the interpreter, and only a checkpoint reads the disk.
+    found = read() if entry.name == entry.model else await asyncio.to_thread(read)
     return [
         {"use": piece.use, "name": piece.name, "take": take_id, **piece.order.model_dump()}
-        for piece, take_id in showcase.stored(studio, studio.pool.resolve(name, person))
+        for piece, take_id in found
     ]

@@ -6,10 +6,16 @@ from fastapi import APIRouter, Body, Query, Response
 
 from voicebooth.api.dependencies import Asker, Holder, TheStudio
 from voicebooth.api.leaving import WHILE_CONNECTED
-from voicebooth.api.routes.player_stream import live_events, progress_events, stored_events
-from voicebooth.api.streaming import EVENT_STREAM, LiveResponse
+from voicebooth.api.routes.player_stream import (
+    live_events,
+    progress_events,
+    showcase_events,
+    stored_events,
+)
+from voicebooth.api.streaming import EVENT_STREAM, UNBUFFERED, LiveResponse
 from voicebooth.api.views import ClipView, PartView, TakeView, UpdateView
 from voicebooth.core.audio import SAMPLE_BYTES
+from voicebooth.core.people import SHOWCASE
 from voicebooth.studio import directing
 from voicebooth.studio.order import Order
 from voicebooth.studio.takes.edits import LineEdit
@@ -43,6 +49,9 @@ async def show(take_id: str, person: Holder, studio: TheStudio) -> TakeView:
 async def follow(take_id: str, person: Holder, studio: TheStudio, start: Sample = 0) -> Response:
     if job := studio.job(person, take_id):
         return LiveResponse(live_events(job, start), EVENT_STREAM)
+    if person == SHOWCASE:
+        events = showcase_events(take_id, studio.takes, start)
+        return Response(events, headers=UNBUFFERED, media_type=EVENT_STREAM)
     take = await studio.take_to_hear(person, take_id)
     return LiveResponse(stored_events(take, studio.takes, start), EVENT_STREAM)
 

@@ -153,6 +153,7 @@ class Database:
     def _migrate(self) -> None:
         scripts = sorted(_MIGRATIONS.glob("*.sql"))
         version = require_known_format(self._keeper, self.path)
+        self._keeper.row_factory = sqlite3.Row
         self._keeper.execute("PRAGMA foreign_keys = ON")
         self._keeper.execute("PRAGMA secure_delete = ON")
         self._keeper.execute("PRAGMA journal_mode = WAL")

@@ -93,12 +93,12 @@ class ClipStore:
         raise NotFound("There is no such voice or clip. It may have been deleted, or have expired.")
 
     def voices(self, person: Person) -> list[Clip]:
-        with self._database.reading() as db:
-            rows = db.execute(
-                "SELECT * FROM clips WHERE name IS NOT NULL"
-                " AND (person = ? OR (person = ? AND shared)) ORDER BY name_key",
-                (person.id, OWNER.id),
-            ).fetchall()
+        rows = self._database.glance(
+            "SELECT * FROM clips WHERE name IS NOT NULL"
+            " AND (person = ? OR (person = ? AND shared)) ORDER BY name_key",
+            person.id,
+            OWNER.id,
+        )
         return [*(_shown_to(person, row) for row in rows), *_examples().values()]
 
     def unsaved(self, person: Person) -> list[Clip]:

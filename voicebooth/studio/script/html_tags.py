@@ -15,7 +15,7 @@ HIDDEN = re.compile(
     r"|<(?P<code>script|style|svg)\b(?:(?!</?(?P=code)\b).)*+</(?P=code)>"
     r"|<(?:!doctype|\?xml)\b[^<>]*+>"
 )
-_CLOSING = re.compile(rf"</({_NAME})\s*+>")
+_CLOSING = re.compile(r"</([\w:-]++)\s*+>")
 _NEVER_WORDS = re.compile(r"br|hr|wbr|img|p|li|tr|td|th|ul|ol|div|span|em|h[1-6]")
 # A raised number is a power after a number or a unit, and a note's number after a word.
 _BASE = re.compile(r"(?<=[\d)])|(?<=\b\w)|(?<=\b[kcm]m)")

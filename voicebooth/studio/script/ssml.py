@@ -14,7 +14,7 @@ from voicebooth.core.errors import InvalidInput
 from voicebooth.core.text import PRONUNCIATION_MARKUP, WORD_WITH_PHONEMES
 from voicebooth.reading.events import event_pattern
 from voicebooth.reading.foreign import number_words
-from voicebooth.studio.script.html_tags import BLOCK, HIDDEN
+from voicebooth.studio.script.html_tags import BLOCK, HIDDEN, closed_elements
 from voicebooth.studio.script.pasted import unescaped
 from voicebooth.studio.script.tags import TAG
 
@@ -24,7 +24,6 @@ SSML_TAG = re.compile(
     r"(?:\s++[\w:-]++\s*+=[^<>]{0,500}+|\s*+/?)>|</(?:sub|voice|lang)>"
     r"|<(?:sub\s++alias|voice\s++\w++|lang\s++xml:lang|mark\s++name)\s*+=[^<>]{0,500}+>"
 )
-_CLOSING = re.compile(r"</([\w:-]++)\s*+>")
 _SETTING = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|“[^”<>]*+”|[^\s<>"'][^\s<>]*+)"""
 _ANGLE = re.compile(
     r"<(?:!\[CDATA\[(?P<data>[^<]*?)\]\]>"
@@ -46,7 +45,7 @@ def from_ssml(
     text: str, language_of: Callable[[str], str], has_voice: Callable[[str], bool]
 ) -> tuple[str, list[str]]:
     """The text, with its entities still escaped, and a warning of what is not followed."""
-    closed = {name.lower() for name in _CLOSING.findall(text)}
+    closed = closed_elements(text)
 
     def only_tags(angle: re.Match[str]) -> str:
         """The parser would take `<Iron Key>` and `<sigh>` for tags."""

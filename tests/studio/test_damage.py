@@ -20,6 +20,7 @@ from tests.support.waiting import eventually
 from voicebooth.core.errors import Busy, Conflict, Damaged, EngineFailed, StorageFull
 from voicebooth.core.people import OWNER, Person
 from voicebooth.core.settings import Settings
+from voicebooth.studio.directing import update
 from voicebooth.studio.expiry import expire, forget
 from voicebooth.studio.order import Order
 from voicebooth.studio.storage.checkup import check_library
@@ -284,3 +285,11 @@ async def test_a_zeroed_segment_is_named_by_doctor_and_backup_and_made_by_resume
     assert "segment 2 is missing or damaged" in exported.stderr
     await studio.resume(OWNER, made.id).wait()
     assert (path.read_bytes(), check_library(data_dir).faults) == (whole, [])
+
+
+async def test_an_update_also_makes_a_zeroed_segment_that_it_keeps(studio):
+    made = await make(studio, "gepard", THREE)
+    path = file_of(studio, made, 1)
+    path.write_bytes(bytes(path.stat().st_size))
+    await (await update(studio, OWNER, made.id, f"{THREE}\n\nOne more.")).wait()
+    assert (await studio.take_to_hear(OWNER, made.id)).status == "finished"

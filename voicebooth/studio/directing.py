@@ -51,7 +51,8 @@ async def update(
         await asyncio.to_thread(
             layouts.update, studio.takes, take, plan.was, plan.layout, cast.clip_ids
         )
-    return studio.resume(person, take_id, unattended_s=unattended_s)
+    # Its audio has just been verified. Damage is not stored, so any has to be found again.
+    return studio.resume(person, take_id, unattended_s=unattended_s, verify=bool(take.damage))
 
 
 async def undo_update(studio: Studio, person: Person, take_id: str) -> Take:

@@ -5,7 +5,6 @@ import hashlib
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from voicebooth.core.errors import Conflict, InvalidInput, TooLarge
 from voicebooth.core.settings import Settings
@@ -96,16 +95,14 @@ async def evaluate(
                 context = " ".join(item.text for item in plan.sentences[:_LINES_OF_CONTEXT])
                 scoring = _Scoring(scorer, scorers, references, clips, as_heard(context))
                 scored = await scoring.run(plan, on_progress)
-            return await asyncio.to_thread(
-                _conclude, plan, folder, scorers, clips, scored, baseline
-            )
 
+            def concluded() -> Evaluation:
+                # The statistics take a second to import: not at a server's start, nor in its loop.
+                from voicebooth.listening.scores.concluding import conclude
 
-def _conclude(*given: Any) -> Evaluation:
-    # The statistics take a second to import, which a server's start is spared.
-    from voicebooth.listening.scores.concluding import conclude
+                return conclude(plan, folder, scorers, clips, scored, baseline)
 
-    return conclude(*given)
+            return await asyncio.to_thread(concluded)
 
 
 def _refuse_others_files(folder: Path) -> None:

@@ -61,10 +61,6 @@ class Heard:
     def samples(self):
         return np.frombuffer(self.pcm, "<i2")
 
-    @property
-    def chunk_lengths(self):
-        return [len(chunk.samples) for chunk in self.chunks]
-
 
 async def listen(client, request):
     heard = Heard()

@@ -16,8 +16,7 @@ const LINK = { class: "vb-link" };
 export function signInForm(holder, banner) {
   const label = "Owner's key";
   const key = h("input", { type: "password", class: "vb-input", "aria-label": label, placeholder: label });
-  const onsubmit = (/** @type {Event} */ event) => {
-    event.preventDefault();
+  const onsubmit = () => {
     banner.during("Signing in", () => signIn(key.value.trim()));
   };
   fill(holder, h("form", { class: "vb-row", onsubmit }, key, h("button", { class: "vb-button" }, "Sign in")));

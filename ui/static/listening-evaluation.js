@@ -184,7 +184,6 @@ export class EvaluationView {
     };
     /** @param {SubmitEvent} event */
     const onsubmit = async (event) => {
-      event.preventDefault();
       submit.disabled = true;
       await this.notice.during("Drawing the lines", () => make(event.submitter?.getAttribute("value") ?? null));
       submit.disabled = false;

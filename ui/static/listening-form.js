@@ -94,7 +94,6 @@ export function testForm(choices, { start, edited, onDone, onScoring, actions })
   });
 
   async function create(event) {
-    event.preventDefault();
     const scoring = event.submitter === score;
     submit.disabled = score.disabled = true;
     const [method, path] = edited ? ["PUT", `api/listening/tests/${edited.id}`] : ["POST", scoring ? EVALUATIONS : "api/listening/tests"];

@@ -26,7 +26,8 @@ def model_tab(
     presets = [get_preset(model) for model in models]
     form.extras["tab"] = label
     form.extras["examples"] = [
-        example.model_dump() | {"model": preset.id, "engines": _saying(preset.id, engines)}
+        example.model_dump(exclude={"settings"})
+        | {"model": preset.id, "engines": _saying(preset.id, engines)}
         for preset in presets
         for example in preset.examples
     ]

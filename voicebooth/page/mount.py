@@ -110,9 +110,9 @@ def _facts_tag(forms: list[Form], studio: Studio) -> str:
 
 
 def _facts_of(kind: Kind, studio: Studio) -> dict[str, Any]:
-    shown = {"title", "about", "licence", "rate_hz", "vocal_events", "reference", "streams"}
+    shown = {"title", "about", "licence", "rate_hz", "vocal_events", "reference", "voices"}
     declared = ("needs_transcript", "voice_fields", "design_fields", "has_emotion_strength")
-    facts = kind.preset().model_dump(include=shown | {"voices"})
+    facts = kind.preset().model_dump(include=shown)
     facts |= {"clones": kind.clones(studio.settings), "switches_emotion": kind.switches_emotion()}
     facts["takes_checkpoints"] = bool(kind.preset().launch)
     return facts | {name: getattr(kind, name) for name in declared}

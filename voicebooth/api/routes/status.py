@@ -63,7 +63,6 @@ async def me(person: Asker, studio: TheStudio) -> dict[str, object]:
         "max_upload_mb": settings.upload_mb_for(person),
         "closed": settings.closed,
         "expiry_h": settings.visitor_expiry_h,
-        "visitor_text_chars": settings.visitor_text_chars,
     }
 
 

@@ -93,13 +93,11 @@ def report(stored: Stored, making: Making) -> EvaluationReport:
     if not (path := stored.folder / REPORT).exists():
         raise NotFound("This evaluation's report has been deleted. Run the evaluation again.")
     runs = history_of(result, (each.folder for each in making.evaluations.all()))
+    emotions = {*result.plan.control, *map(result.plan.emotion_of, result.plan.sentences)} - {None}
     return EvaluationReport(
         html=path.read_text(encoding="utf-8"),
         sheet=result.summary,
-        has_emotions=len(
-            {*result.plan.control, *map(result.plan.emotion_of, result.plan.sentences)} - {None}
-        )
-        > 1,
+        has_emotions=len(emotions) > 1,
         history=history_html(runs) if len(runs) > 1 else None,
     )
 

@@ -178,6 +178,7 @@ class Lineup(BaseModel, frozen=True, extra="forbid"):
     @model_validator(mode="after")
     def _control_has_plain_lines(self) -> Self:
         for item in self.sentences if self.control else ():
+            # A line with a tag on only part of it has no one `emotion`.
             if item.emotion or "[emotion" in item.text.lower():
                 raise ValueError(
                     f"sentence {item.id} has an emotion of its own, so `control` has no plain "

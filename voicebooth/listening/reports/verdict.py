@@ -20,10 +20,8 @@ _ADVISED = f"{ADVISED_LISTENERS} listeners and {ADVISED_ITEMS} sentences are adv
 def verdict(figures: Figures, listeners: int, items: int, is_team: bool) -> tuple[str, list[str]]:
     """The headline, and the sentences that back it up."""
     names = [system.name for system in figures.systems if system.role == "system"]
-    pairs, size = (
-        figures.pairs,
-        f"{counted(listeners, 'listener')} and {counted(items, 'sentence')}",
-    )
+    pairs = figures.pairs
+    size = f"{counted(listeners, 'listener')} and {counted(items, 'sentence')}"
     if not figures.is_judged:
         return _no_verdict(figures, size, listeners < MIN_TEAM or items < MIN_ITEMS)
     above = "recognised clearly more often than" if figures.recognition else "rated clearly above"

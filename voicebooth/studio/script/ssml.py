@@ -126,11 +126,8 @@ class _Parser(HTMLParser):
                 while not self.pieces[-1].strip():
                     self.pieces.pop()
                 self.pieces[-1] = last.rstrip() + ("。" if regex.search(r"\p{Han}", last) else ".")
-        if (
-            gap := "\n\n"
-            if BLOCK.fullmatch(tag)
-            else {"s": " ", "td": " ", "br": "\n"}.get(tag, "")
-        ):
+        gap = "\n\n" if BLOCK.fullmatch(tag) else {"s": " ", "td": " ", "br": "\n"}.get(tag, "")
+        if gap:
             self.pieces.append(gap)
         return bool(gap)
 

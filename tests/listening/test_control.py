@@ -195,3 +195,25 @@ def test_an_emotion_that_costs_the_candidate_its_likeness_withholds_the_yes():
         clip.values["likeness"] = rng.normal(0.85 - loss, 0.01)
     sentence = decision_from(clips).sentence
     assert sentence.endswith("“angry” costs it more in likeness, so have people listen.")
+
+
+def test_a_dead_control_gets_no_yes_for_want_of_lines_to_show_the_baselines():
+    for seed in range(30):
+        clips = simulated(np.random.default_rng(seed), 5, old=3, new=0)
+        for clip in clips:
+            clip.values["quality"] = 4
+        assert decision_from(clips).can_replace is not True
+
+
+def test_a_candidate_that_goes_silent_with_an_emotion_has_stopped():
+    clips = simulated(np.random.default_rng(0), 20, old=6, new=6)
+    for clip in clips:
+        is_silent = (clip.system, clip.reading) == ("new", "angry")
+        clip.values = {"faults": float(is_silent)} | ({} if is_silent else clip.values)
+    assert decision_from(clips).sentence.endswith("no longer responds to “angry”.")
+
+
+def test_only_a_real_tag_counts_as_a_lines_own_emotion(tmp_path):
+    assert plan(tmp_path, control="sad", sentences=["An [emotional] day."]).readings
+    with pytest.raises(InvalidInput, match="an emotion of its own"):
+        plan(tmp_path, control="sad", sentences=["So. [ emotion sad] Yes."])

@@ -59,12 +59,15 @@ async def test_a_shared_voice_takes_over_the_cloning_examples_until_it_is_withdr
     assert orders["Clone a voice"].settings == {"ref_audio": voice.id, "ref_text": voice.transcript}
     assert "[voice Ada L]" in orders["A dialogue"].text
     assert "[voice piper-john]" in orders["A dialogue"].text
-    assert takes(studio, BREEZE)["Clone a voice"] is None
+    showcase.prune(studio)
+    assert takes(studio, BREEZE) == before
 
     engines[BREEZE].requests.clear()
     await make_all(studio, BREEZE)
     assert engines[BREEZE].requests[0].body["ref_text"] == "What Ada L said."
     in_her_voice = takes(studio, BREEZE)["Clone a voice"]
+    assert in_her_voice != before["Clone a voice"]
+    showcase.prune(studio)
     studio.voices.edit(OWNER, voice.id, shared=False)
     assert takes(studio, BREEZE) == before
     showcase.prune(studio)
@@ -138,3 +141,20 @@ def test_the_command_makes_what_is_missing_and_names_what_it_cannot(engines, tmp
     again = run_command(tmp_path, "showcase", *gepard)
     assert (again.returncode, again.stderr) == (0, "Gepard: up to date.\n")
     assert len(engines["gepard"].requests) == 5
+
+
+async def test_it_is_not_held_to_the_visitors_disk_and_takes_none_of_it(engines):
+    limits = {"visitor_disk_mb": 0.3, "all_visitors_disk_mb": 0.3}
+    async with open_studio(
+        Settings(engine=[f"gepard={engines['gepard'].url}"], **limits)
+    ) as studio:
+        await make_all(studio, "gepard")
+        await expire(studio)
+        assert studio.allowance.disk.of_all() == 0
+
+
+async def test_loading_a_model_again_leaves_its_stored_takes_alone(studio):
+    await make_all(studio, "gepard")
+    before = takes(studio, "gepard")
+    await showcase.load(studio, "gepard")
+    assert {take.id for take in studio.takes.find(SHOWCASE)} == {*before.values()}

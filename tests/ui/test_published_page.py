@@ -107,6 +107,12 @@ def test_neither_a_recording_nor_its_words_travel_in_a_link(public, browser):
         clip = booth.speak()["settings"]["ref_audio"]
         link = shared(booth)
         expect(booth.panel).to_contain_text("Your recording stays with you")
+        key = booth.page.evaluate("JSON.parse(localStorage['voicebooth:visitor-key'])")
+        public.client(key).post("api/voices", json={"clip": clip, "name": "My mum"})
+        booth.box("Text").fill("[voice my mum] Hello.")
+        expect(booth.panel).not_to_contain_text("Copied a link")
+        shared(booth)
+        expect(booth.panel).to_contain_text("Others do not have your voice “My mum”")
     assert clip not in link
     assert "Secret" not in link
     with Booth(browser, link) as other:
@@ -128,3 +134,16 @@ def test_at_the_limit_on_reads_a_model_is_not_said_to_be_broken(browser, tmp_pat
             with booth.page.expect_response(lambda r: "api/status" in r.url and r.status == 429):
                 pass
         assert booth.panel.locator(".vb-state").inner_text() == "Ready"
+
+
+def test_an_example_that_is_slow_to_come_gives_way_to_what_was_spoken_since(public, browser):
+    with Booth(browser, f"{public.url}/#tab=gepard") as booth:
+        held = []
+        booth.context.route("**/api/showcase/*", lambda route: held.append(route))
+        booth.button("Weather").click()
+        booth.speak("My own words.")
+        booth.wait_until_made()
+        with booth.page.expect_response("**/api/showcase/*"):
+            held[0].continue_()
+        booth.wait_until_played()
+        expect(booth.box("Text")).to_have_value("My own words.")

@@ -44,7 +44,13 @@ class CheckpointForm extends Widget {
     const labels = Object.entries(fields).map(([label, field]) => h("label", {}, h("small", {}, label), field));
     const row = h("div", { class: "vb-row" }, labels, h("button", { class: "vb-button" }, "Add"));
     const form = h("form", { "aria-label": "Add a checkpoint", onsubmit }, row);
-    fill(this, h("h2", {}, "Add a checkpoint"), form, news, h("p", { class: "vb-muted" }, TRUST));
+    fill(
+      this,
+      h("h2", {}, "Add a checkpoint"),
+      form,
+      news,
+      h("p", { class: "vb-muted" }, TRUST, facts.public && !facts.closed && " Visitors can use it too."),
+    );
   }
 }
 

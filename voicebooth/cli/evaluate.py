@@ -122,7 +122,7 @@ def _print_summary(summary: Summary) -> None:
 
 def _hold_to(baseline: str, summary: Summary) -> None:
     scored = [p for p in summary.pairs if baseline in (p.a, p.b) and p.score in SCORES]
-    controls = [each for each in summary.control if each.against_baseline]
+    controls = [each for each in summary.control if each.against_baseline not in (None, "unclear")]
     if not controls and all(pair.outcome == "too_few" for pair in scored):
         raise InvalidInput(
             f"Nothing could be held against “{baseline}”. That takes another system, a score, and "

@@ -11,6 +11,7 @@ from voicebooth.core.errors import EngineUnavailable
 from voicebooth.core.settings import load_settings
 from voicebooth.runtime.catalog import read_catalog
 from voicebooth.runtime.gpu.preflight import Preflight
+from voicebooth.studio.checkpoints import added_in
 
 
 def preflight(
@@ -27,7 +28,8 @@ def preflight(
 ) -> None:
     """Say whether this machine can start the GPU models, without downloading anything."""
     settings = load_settings(checkpoint=checkpoint)
-    entries = [entry for entry in read_catalog(settings).values() if entry.needs_gpu]
+    catalog = read_catalog(settings, added_in(settings.data_dir))
+    entries = [entry for entry in catalog.values() if entry.needs_gpu]
     look = Preflight(settings, install_in)
     rows = [(check.subject, check.verdict, check.found) for check in look.checks(entries)]
     print_table(("Checked", "Result", "Found"), rows)

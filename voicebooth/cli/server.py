@@ -125,7 +125,7 @@ async def _chores(
     _greet(studio.settings, listener.getsockname()[1], app.state.gate.owner_key)
     async with asyncio.TaskGroup() as group:
         group.create_task(studio.pool.warm_up())
-        if studio.settings.is_public and studio.settings.showcase:
+        if studio.settings.is_public and studio.settings.showcase and not studio.settings.closed:
             group.create_task(Upkeep(studio).run())
         while True:
             await studio.checkpoints.follow()

@@ -16,7 +16,7 @@ _FILE = "server-engines.json"
 
 @contextmanager
 def announcing(data_dir: Path, entries: dict[str, Entry]) -> Iterator[None]:
-    added = [asdict(entry) for entry in entries.values() if _is_added(entry)]
+    added = [asdict(entry) for entry in entries.values() if _is_flagged(entry)]
     if not added:
         yield
         return
@@ -39,7 +39,7 @@ def with_announced(data_dir: Path, own: dict[str, Entry]) -> dict[str, Entry]:
         theirs = {fields["name"]: Entry(**fields) for fields in note["entries"]}
     except (OSError, ValueError, LookupError, TypeError):
         return own
-    return own | theirs | {name: entry for name, entry in own.items() if _is_added(entry)}
+    return own | theirs | {name: entry for name, entry in own.items() if _is_flagged(entry)}
 
 
 def write_private(path: Path, content: Any) -> None:
@@ -51,8 +51,8 @@ def write_private(path: Path, content: Any) -> None:
     draft.replace(path)
 
 
-def _is_added(entry: Entry) -> bool:
-    return bool(entry.url) or entry.name not in all_presets()
+def _is_flagged(entry: Entry) -> bool:
+    return not entry.is_added and (bool(entry.url) or entry.name not in all_presets())
 
 
 def _identity(pid: int) -> list[float] | None:

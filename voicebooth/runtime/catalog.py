@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -40,6 +40,8 @@ class Entry:
     # What an outside server calls its model, where the owner has said.
     served: str | None = None
     estimate_is_owners: bool = False
+    # The library lists it, so it can come and go while Voicebooth runs.
+    is_added: bool = False
 
     @property
     def preset(self) -> Preset:
@@ -108,7 +110,8 @@ class Entry:
         return f"{self.weights} (fingerprint {digest[:8]})" if digest else self.weights
 
 
-def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
+def read_catalog(settings: EngineSettings, added: Mapping[str, str] = {}) -> dict[str, Entry]:
+    """`added` has the sources of the library's checkpoints. One that is unusable is left out."""
     entries = {model: _stock(preset) for model, preset in all_presets().items()}
     for name, source in distinct_pairs(
         settings.checkpoint, "--checkpoint", "NAME=MODEL:PATH_OR_URL"
@@ -116,6 +119,9 @@ def read_catalog(settings: EngineSettings) -> dict[str, Entry]:
         entries[name] = checkpoint(name, source, entries)
     for name, url in distinct_pairs(settings.engine, "--engine", "MODEL=URL"):
         entries[name] = _attached(entries[name], url) if name in entries else _outside(name, url)
+    for name, source in added.items():
+        with suppress(InvalidInput):
+            entries[name] = replace(checkpoint(name, source, entries), is_added=True)
     for name, served in distinct_pairs(
         settings.engine_model, "VOICEBOOTH_ENGINE_MODEL", "NAME=MODEL"
     ):

@@ -3,15 +3,15 @@
 import asyncio
 import logging
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import (
     Busy,
-    Conflict,
     EngineError,
     EngineFailed,
     EngineRefused,
@@ -52,8 +52,6 @@ class EnginePool:
         self._settings = settings
         self._entries = entries
         self._public = [name for name, entry in entries.items() if not entry.preset.outside]
-        # The checkpoints that came after the start, and can go again.
-        self.added: dict[str, Entry] = {}
         self._pinned = resolve_all(settings.pinned, entries)
         self._at_start = resolve_all([*settings.pinned, *settings.models], entries)
         self._piper = PiperEngine()
@@ -83,9 +81,13 @@ class EnginePool:
         """The model behind a name, or `NotFound`."""
         return self._entries[self.resolve(name, person)].preset
 
+    @property
+    def added(self) -> dict[str, Entry]:
+        return {name: entry for name, entry in self._entries.items() if entry.is_added}
+
     def checkpoint(self, name: str, source: str) -> Entry:
         """One that `add` would take."""
-        return checkpoint(name.strip().lower(), source, self._entries)
+        return replace(checkpoint(name.strip().lower(), source, self._entries), is_added=True)
 
     async def add(self, entry: Entry) -> None:
         name = entry.name
@@ -94,20 +96,15 @@ class EnginePool:
         elif "_launched" in vars(self):
             await self._gpu.add(self._sized([entry])[name])
         self._takes[name] = {}
-        self._entries[name] = self.added[name] = entry
+        self._entries[name] = entry
         self._public.append(name)
 
-    def require_idle(self, name: str) -> None:
-        if self._takes.get(name):
-            raise Conflict(f"{self.title(name)} is making a take. Wait for it, or stop it first.")
-
     async def remove(self, name: str) -> None:
-        """Returns once its engine has stopped. Only what was added is removed."""
+        """Only what was added is removed. It must have no take in hand."""
         if name not in self.added:
             return
-        self.require_idle(name)
         self._public.remove(name)
-        del self._entries[name], self.added[name], self._takes[name]
+        del self._entries[name], self._takes[name]
         if standing := self._standing.pop(name, None):
             await standing[0].close()
         elif "_launched" in vars(self):
@@ -267,7 +264,7 @@ class EnginePool:
     async def warm_up(self) -> None:
         """What a server does in the background once it is listening."""
         await asyncio.gather(self._piper.warm_up(), self._load_at_start())
-        for name, entry in self._entries.items():
+        for name, entry in list(self._entries.items()):
             if entry.preset.reading.spell and (entry.url or name in self._at_start):
                 await asyncio.to_thread(load_rules, entry.preset.languages)
 
@@ -368,11 +365,13 @@ class EnginePool:
 
 
 @asynccontextmanager
-async def open_pool(settings: Settings, *, serving: bool = False) -> AsyncIterator[EnginePool]:
+async def open_pool(
+    settings: Settings, added: Mapping[str, str] = {}, *, serving: bool = False
+) -> AsyncIterator[EnginePool]:
     """A server offers its engines to commands that run beside it, and a command takes them up."""
     # A model whose files do not agree stops the start, and not its first request.
     request_types()
-    entries = read_catalog(settings)
+    entries = read_catalog(settings, added)
     if not serving:
         entries = with_announced(settings.data_dir, entries)
     async with AsyncExitStack() as stack:

@@ -24,7 +24,7 @@ from voicebooth.models.request import MAX_SEED, SpeechRequest
 from voicebooth.runtime.pool import EnginePool, open_pool
 from voicebooth.studio.allowance import Allowance
 from voicebooth.studio.catalogue import Catalogue
-from voicebooth.studio.checkpoints import Checkpoints
+from voicebooth.studio.checkpoints import Checkpoints, added_in
 from voicebooth.studio.checks import check_reading
 from voicebooth.studio.checks.transcribe import Transcriber
 from voicebooth.studio.order import Order
@@ -63,8 +63,8 @@ class Studio:
         self.database = database
         self.pool = pool
         self.catalogue = Catalogue(pool, settings)
-        self.checkpoints = Checkpoints(database, pool)
         self.jobs: dict[str, Job] = {}
+        self.checkpoints = Checkpoints(database, pool, self.jobs)
         self.usage = Usage(database, pool)
         # Each is called with every job that starts.
         self.watchers: list[Callable[[Job], None]] = []
@@ -436,7 +436,7 @@ def _made_part(take: Take, position: int) -> Part:
 @asynccontextmanager
 async def open_studio(settings: Settings, *, serving: bool = False) -> AsyncIterator[Studio]:
     with open_library(settings, serving=serving) as database:
-        async with open_pool(settings, serving=serving) as pool:
+        async with open_pool(settings, added_in(settings.data_dir), serving=serving) as pool:
             studio = Studio(settings, database, pool, serving=serving)
             try:
                 await studio.checkpoints.follow()

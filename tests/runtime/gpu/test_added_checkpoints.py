@@ -7,6 +7,7 @@ from tests.runtime.gpu.described_machine import DescribedMachine
 from tests.support.app import App, attached, events_of, run_command
 from tests.support.browser import Booth
 from tests.support.stand_in import StandIn
+from tests.support.waiting import wait_until
 
 KEY = "the-owners-key-of-it"
 
@@ -55,7 +56,7 @@ def test_the_owner_adds_one_on_the_page_speaks_with_it_and_removes_it(described,
         booth.reload()
         assert booth.tab("Gepard").speak()["model"] == "gepard"
         booth.wait_until_made()
-        assert [launch.is_gone for launch in described.launches] == [True, False]
+        wait_until(lambda: [launch.is_gone for launch in described.launches] == [True, False])
 
 
 def test_a_command_gives_a_name_to_other_weights_under_a_running_server(described, tmp_path):
@@ -72,7 +73,7 @@ def test_a_command_gives_a_name_to_other_weights_under_a_running_server(describe
             assert folder in checkpoints("list").stdout
             assert checkpoints("remove", "NEXT").returncode == 0
         assert app.http.get("api/status/next").status_code == 404
-        assert not described.running
+        wait_until(lambda: not described.running)
         assert "No checkpoint called 'next'" in checkpoints("remove", "next").stderr
 
 
@@ -96,3 +97,22 @@ def test_only_the_owner_changes_them_and_never_under_a_take(engines, tmp_path):
         assert owner.delete("api/checkpoints/far").status_code == 204
         assert (len(other.requests), len(engines["gepard"].requests)) == (1, 0)
         assert owner.get(f"api/takes/{take['id']}").json()["duration_s"] > 0
+
+
+def test_new_weights_take_the_name_at_once_even_under_a_take(described, tmp_path):
+    def run(*words, **settings):
+        done = run_command(app.data_dir, *words, cwd=tmp_path, **described.environment, **settings)
+        assert done.returncode == 0, done.stderr
+
+    with App(tmp_path, **described.environment) as app:
+        run("checkpoints", "add", "next", "gepard", "one")
+        order = {"model": "next", "text": "Hold on. STALLMID and on and on it goes, for a while."}
+        with app.http.stream("POST", "api/takes", json=order) as response:
+            events = events_of(response)
+            assert next(event for event in events if event["type"] == "audio")
+            run("checkpoints", "remove", "next")
+            run("checkpoints", "add", "next", "gepard", "two")
+            assert app.speak("next", "Hello.")[-1]["take"]["status"] == "finished"
+            assert [*events][-1]["take"]["status"] == "stopped"
+        assert str(tmp_path / "two") in described.launches[-1].arguments
+        run("doctor", "--model", "next", budget_gib="next=5")

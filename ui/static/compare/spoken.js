@@ -2,12 +2,14 @@
 
 import { api } from "../api.js";
 import { button, fill, h, notice } from "../dom.js";
+import { whenStopped } from "../floor.js";
 
 const QUOTED_WORDS = 4;
 
 export class Spoken {
   sentence = "";
   turn = 0;
+  stops = 0;
   chips = h("div", { class: "vb-row vb-scrolling", role: "group", "aria-label": "Sentences spoken earlier" });
   quote = h("q");
   notice = notice();
@@ -19,6 +21,7 @@ export class Spoken {
   constructor(results, blind) {
     this.results = results;
     this.blind = blind;
+    whenStopped(() => this.stops++);
     const heading = h("h2", { class: "vb-label" }, "Made earlier by each model");
     const playBlind = button("Play blind", () => this.playBlind(), { class: "vb-button vb-primary" });
     const caption = h("div", { class: "vb-row vb-caption" }, heading, playBlind);
@@ -63,17 +66,22 @@ export class Spoken {
     return true;
   }
 
-  async playBlind() {
+  /** @param {string} text */
+  async play(text) {
+    const { stops } = this;
+    if ((await this.show(text)) && stops === this.stops) this.results.play(0);
+  }
+
+  playBlind() {
     this.blind.checked = true;
-    if (await this.show(this.sentence || String(this.sentences?.[0]))) this.results.play(0);
+    return this.play(this.sentence || String(this.sentences?.[0]));
   }
 
   draw() {
     const chips = this.sentences?.map((text) => {
       const label = `${text.split(" ").slice(0, QUOTED_WORDS).join(" ")}…`;
-      const play = async () => (await this.show(text)) && this.results.play(0);
       const pressed = String(text === this.sentence);
-      return button(label, play, { class: "vb-chip", "data-icon": "play", "aria-pressed": pressed });
+      return button(label, () => this.play(text), { class: "vb-chip", "data-icon": "play", "aria-pressed": pressed });
     });
     const focused = [...this.chips.children].indexOf(document.activeElement);
     fill(this.chips, chips).children[focused]?.focus();

@@ -38,8 +38,7 @@ class CopyAs extends FormWidget {
 
   share() {
     return this.notice.during("", async () => {
-      const { link, isPrivate } = await linkTo(this.form, this.repeating(this.form.order()));
-      const caution = isPrivate ? " Your recording stays with you, so the link has an example voice in its place." : "";
+      const { link, caution } = await linkTo(this.form, this.repeating(this.form.order()));
       await this.offer(link, "Copied a link with this text, these settings and the seed.", caution);
     });
   }

@@ -4,9 +4,11 @@
 import { fromAddress, putInAddress } from "../address.js";
 import { api } from "../api.js";
 import { appears } from "../dom.js";
+import { listVoices } from "../voices.js";
 import { forms } from "./form.js";
 
 const CLIP_ID = /^[\w-]+$/;
+const VOICE_TAG = /\[ ?voice[\s:="“]+([^\]"”]*)/gi;
 const BROKEN = "This link is cut short, or is for a model that is not here. Ask for it again.";
 
 /** @typedef {{ model: string, text: string, settings: Record<string, any>, seed: number | null }} Order */
@@ -18,16 +20,20 @@ const BROKEN = "This link is cut short, or is for a model that is not here. Ask 
  */
 export async function linkTo(form, order) {
   const settings = { ...order.settings };
-  let isPrivate = false;
+  let caution = "";
   for (const { setting, start, transcript } of form.fields.filter((/** @type {any} */ field) => field.clip)) {
     const clip = settings[setting] && (await api(`api/clips/${settings[setting]}`));
     if (!clip || clip.shared || clip.example) continue;
-    isPrivate = true;
+    caution = " Your recording stays with you, so the link has an example voice in its place.";
     settings[setting] = start;
     delete settings[transcript];
   }
+  const tagged = [...order.text.matchAll(VOICE_TAG)].map(([, name]) => name.trim().toLowerCase());
+  for (const { name, shared, mine } of tagged.length ? await listVoices() : []) {
+    if (mine && !shared && tagged.includes(name.toLowerCase())) caution += ` Others do not have your voice “${name}”.`;
+  }
   const shared = encodeURIComponent(JSON.stringify({ ...order, settings }));
-  return { isPrivate, link: `${location.origin}${location.pathname}#tab=${form.name}&share=${shared}` };
+  return { caution, link: `${location.origin}${location.pathname}#tab=${form.name}&share=${shared}` };
 }
 
 /** @param {string} shared */

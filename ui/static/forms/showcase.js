@@ -5,8 +5,11 @@ import { whenStopped } from "../floor.js";
 
 /** @typedef {{ use: string, name: string, take: string | null, model: string, text: string, settings: object }} Piece */
 
+// On a slow line, whatever the person does while an example is being looked up wins over it.
 let presses = 0;
 whenStopped(() => presses++);
+addEventListener("input", () => presses++, true);
+addEventListener("click", ({ target }) => target instanceof Element && target.closest(".vb-speak") && presses++, true);
 
 /**
  * @param {string} engine

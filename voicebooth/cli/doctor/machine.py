@@ -9,6 +9,7 @@ from voicebooth.core.settings import Settings
 from voicebooth.runtime.catalog import read_catalog
 from voicebooth.runtime.gpu.cards import GIB
 from voicebooth.runtime.gpu.preflight import Preflight
+from voicebooth.studio.checkpoints import added_in
 from voicebooth.studio.checks.transcribe import Transcriber
 
 
@@ -17,7 +18,8 @@ def describe_machine(settings: Settings, transcriber: Transcriber) -> list[tuple
     from huggingface_hub import get_token
 
     memory_gib = psutil.virtual_memory().total / GIB
-    checks = Preflight(settings).checks(read_catalog(settings).values())
+    catalog = read_catalog(settings, added_in(settings.data_dir))
+    checks = Preflight(settings).checks(catalog.values())
     return [
         ("Voicebooth", f"{version('voicebooth')} on Python {platform.python_version()}"),
         ("System", f"{platform.platform()}, {psutil.cpu_count()} cores, {memory_gib:.0f} GiB"),

@@ -18,6 +18,7 @@ from voicebooth.core.settings import Settings
 from voicebooth.runtime.catalog import resolve_all
 from voicebooth.runtime.gpu.cards import read_gpus
 from voicebooth.runtime.pool import EnginePool, open_pool
+from voicebooth.studio.checkpoints import added_in
 from voicebooth.studio.checks.transcribe import Transcriber
 from voicebooth.studio.storage.checkup import Checkup, check_library
 
@@ -58,7 +59,8 @@ class Findings:
 
 async def visit(settings: Settings, wanted: list[str], folder: Path) -> None:
     with closing(Transcriber(settings.whisper_model)) as transcriber:
-        async with open_pool(settings) as pool, open_voice_check(settings, pool) as voices:
+        added = added_in(settings.data_dir)
+        async with open_pool(settings, added) as pool, open_voice_check(settings, pool) as voices:
             names, notes = resolve_all(wanted, pool.names()), list[str]()
             if not names:
                 names, notes = await _usual_round(pool)

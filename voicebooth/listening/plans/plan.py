@@ -32,6 +32,7 @@ from voicebooth.listening.score_sheet import ScoreSheet
 from voicebooth.models.request import MAX_SEED
 from voicebooth.studio.lines.line import item_key
 from voicebooth.studio.lines.tables import folded
+from voicebooth.studio.script.tags import TAG
 
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARS)
@@ -179,7 +180,7 @@ class Lineup(BaseModel, frozen=True, extra="forbid"):
     def _control_has_plain_lines(self) -> Self:
         for item in self.sentences if self.control else ():
             # A line with a tag on only part of it has no one `emotion`.
-            if item.emotion or "[emotion" in item.text.lower():
+            if item.emotion or any(tag[1].lower() == "emotion" for tag in TAG.finditer(item.text)):
                 raise ValueError(
                     f"sentence {item.id} has an emotion of its own, so `control` has no plain "
                     "reading of it. Remove one or the other"

@@ -78,7 +78,13 @@ def responses_in(clips: Sequence[ScoredClip], baseline: str) -> list[Response]:
                 outcome="responds" if moves else "no_response" if is_enough else "too_few",
             )
         )
-    _hold_against(baseline, responses, _gaps(shifts, baseline))
+    # A silent clip has no delivery at all, and would otherwise only seem to be missing.
+    mute = {
+        each
+        for each in tried
+        if 2 * max(len(values[*each, trait]) for trait in TRAITS) < len(values[*each, "faults"])
+    }
+    _hold_against(baseline, responses, _gaps(shifts, baseline), mute)
     return responses
 
 
@@ -104,17 +110,26 @@ def _gaps(changes: Values[M], baseline: str) -> Means[M]:
     )
 
 
-def _hold_against(baseline: str, responses: list[Response], gaps: Means[Trait]) -> None:
-    usual = {each.reading: each.shifts for each in responses if each.system == baseline}
-    for each in responses:
-        ways = {trait: s.mean or 0 for trait, s in usual[each.reading].items() if s.moves}
-        if each.system == baseline or not ways:
-            continue
-        is_weaker = any(gaps.get((each.system, each.reading, t), 0) * ways[t] < 0 for t in ways)
+def _hold_against(
+    baseline: str, responses: list[Response], gaps: Means[Trait], mute: set[tuple[str, str]]
+) -> None:
+    usual = {each.reading: each for each in responses if each.system == baseline}
+    for each in (each for each in responses if each.system != baseline and each.reading != AGAIN):
+        theirs = usual[each.reading]
+        sure = {trait: s.mean or 0 for trait, s in theirs.shifts.items() if s.moves}
+        # A response that these lines only hint at must not pass for none.
+        ways = sure or {
+            trait: s.mean
+            for trait, s in theirs.shifts.items()
+            if s.mean and abs(s.mean) > max(s.by_seed or 0, SCALES[trait].least_step)
+        }
+        is_weaker = any(gaps.get((each.system, each.reading, t), 0) * sure[t] < 0 for t in sure)
         if any(each.shifts[t].moves and (each.shifts[t].mean or 0) * ways[t] > 0 for t in ways):
             each.against_baseline = "weaker" if is_weaker else "kept"
-        else:
-            each.against_baseline = "stopped" if is_weaker else "unclear"
+        elif is_weaker or (sure and (each.system, each.reading) in mute):
+            each.against_baseline = "stopped"
+        elif ways or theirs.outcome == "too_few":
+            each.against_baseline = "unclear"
 
 
 def control_in_words(responses: Sequence[Response]) -> Iterator[str]:

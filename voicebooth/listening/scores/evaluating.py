@@ -78,6 +78,8 @@ async def evaluate(
 
     With no `baseline`, it is the first system.
     """
+    if plan.control and not scorers.traits:
+        raise InvalidInput("A control check measures the delivery, so that cannot be skipped.")
     names = [system.name for system in plan.systems]
     baseline = names[0] if baseline is None else system_called(baseline, names)
     async with Orders(synthesizer, unmarked=True) as orders:

@@ -32,7 +32,9 @@ _RUNS = TypeAdapter(list[Run])
 def add_to_history(folder: Path, result: Evaluation) -> None:
     scored = [(clip.system, clip.item, clip.sha256) for clip in result.clips]
     run = Run(basis=_basis(result), clips=_digest(sorted(scored)), **dict(result.summary))
-    write_whole(folder / HISTORY, _RUNS.dump_json(_distinct([*_runs_in(folder), run])))
+    if not (earlier := _runs_in(folder)) and (folder / HISTORY).exists():
+        (folder / HISTORY).replace(folder / f"damaged-{HISTORY}")
+    write_whole(folder / HISTORY, _RUNS.dump_json(_distinct([*earlier, run])))
 
 
 def history_of(result: Evaluation, folders: Iterable[Path]) -> list[Run]:

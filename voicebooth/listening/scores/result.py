@@ -69,7 +69,7 @@ class Response(BaseModel):
     shifts: dict[Trait, Shift]
     costs: dict[Score, Mean]
     outcome: Literal["responds", "no_response", "too_few"]
-    # Only where the baseline responds.
+    # None where the baseline shows no sign of responding.
     against_baseline: Literal["kept", "weaker", "stopped", "unclear"] | None = None
     # The scores in which the emotion clearly costs it more than it does the baseline.
     costs_more: list[Score] = []

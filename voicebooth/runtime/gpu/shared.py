@@ -116,12 +116,14 @@ class SharedGpu:
     async def add(self, entry: Entry) -> None:
         await self.faults.change(entry.name, entry)
         if self._supervisor:
+            # A command beside us may have lent the name to other weights.
+            self._supervisor.retire(entry.name, unless=entry)
             self._supervisor.add(entry)
 
     async def remove(self, name: str) -> None:
         await self.faults.change(name, None)
         if self._supervisor:
-            await self._supervisor.remove(name)
+            self._supervisor.retire(name)
 
     def counters(self) -> dict[str, Counters]:
         return self._supervisor.counters() if self._supervisor else {}

@@ -14,7 +14,7 @@ _INVISIBLE = regex.compile(
 EMOJI = regex.compile(
     r"(?![\x00-\u218f])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3]"
 )
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[mK]")
 # Where a word was broken over two lines, as PDF readers copy it.
 _SOFT_HYPHEN = re.compile(r"[\xad\ufffe\x02](?<=\w.) ?\n(?=\w)")
 # Up to this many changes, a pass for each is quicker than one pass that looks every character up.

@@ -1,6 +1,6 @@
 """Takes that are made once and kept with the library, so that anyone hears a model at once.
 
-They belong to `SHOWCASE`, who has a visitor's voices and limits, and whose takes all may hear.
+They belong to `SHOWCASE`, who has a visitor's voices, and whose takes all may hear.
 """
 
 import asyncio
@@ -25,9 +25,18 @@ def holder_of(studio: Studio, take_id: str, person: Person) -> Person:
 
 
 def stored(studio: Studio, engine: str) -> list[tuple[Piece, str | None]]:
-    """Each of the engine's pieces, with the id of its take if that is made. Blocks."""
+    """Each of the engine's pieces, with the id of its take if that is made. Blocks.
+
+    Until it is made in a shared voice, the one in the example voices stands in.
+    """
     takes = dict(studio.database.glance("SELECT stamp, take_id FROM showcase"))
-    return [(piece, takes.get(piece.stamp)) for piece in pieces_of(studio, engine)]
+    pieces = pieces_of(studio, engine)
+    if any(piece.stamp not in takes for piece in pieces):
+        both = zip(pieces, pieces_of(studio, engine, shared=False), strict=True)
+        pieces = [
+            old if new.stamp not in takes and old.stamp in takes else new for new, old in both
+        ]
+    return [(piece, takes.get(piece.stamp)) for piece in pieces]
 
 
 def to_make(studio: Studio, engine: str) -> list[Piece]:
@@ -60,6 +69,17 @@ async def make(studio: Studio, piece: Piece, on_wait: Callable[[str], None]) -> 
             await studio.delete(SHOWCASE, unused or "")
 
 
+async def load(studio: Studio, engine: str) -> None:
+    """By speaking, so that this too gives way to anyone."""
+    piece, *_ = await asyncio.to_thread(pieces_of, studio, engine)
+    job = studio.start(SHOWCASE, piece.order, keep=False)
+    try:
+        await job.wait()
+    finally:
+        with suppress(NotFound):
+            await studio.delete(SHOWCASE, job.take.id)
+
+
 def _file(studio: Studio, piece: Piece, take_id: str) -> str | None:
     """Returns the take that it replaces."""
     row = (piece.stamp, take_id, studio.pool.identity(piece.order.model))
@@ -80,7 +100,12 @@ def prune(studio: Studio) -> None:
         time.time() - _ABANDONED_S,
     )
     engines = studio.pool.names() if rows else []
-    wanted = {piece.stamp for engine in engines for piece in pieces_of(studio, engine)}
+    wanted = {
+        piece.stamp
+        for engine in engines
+        for shared in (True, False)
+        for piece in pieces_of(studio, engine, shared=shared)
+    }
     for take_id, stamp in rows:
         with suppress(NotFound):
             status = studio.takes.get(SHOWCASE, take_id, verify=True).status

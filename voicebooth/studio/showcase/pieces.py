@@ -31,12 +31,13 @@ class Piece:
     stamp: str
 
 
-def pieces_of(studio: Studio, engine: str) -> list[Piece]:
+def pieces_of(studio: Studio, engine: str, *, shared: bool = True) -> list[Piece]:
     """Blocks."""
     entry = studio.pool.entry(engine)
     if entry.preset.outside:
         return []
     kind, voices = request_type(entry.model), studio.voices.store.voices(SHOWCASE)
+    voices = [voice for voice in voices if shared or voice.is_example]
     # The stock model is the same model wherever it runs.
     weights = entry.preset.hub_id if entry.name == entry.model else entry.identity
     pieces = []

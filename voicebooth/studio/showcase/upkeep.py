@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 
-from voicebooth.core.errors import Busy, EngineUnavailable, VoiceboothError
+from voicebooth.core.errors import Busy, EngineUnavailable, NotFound, VoiceboothError
 from voicebooth.core.people import SHOWCASE
-from voicebooth.studio.showcase import make, stored, to_make
+from voicebooth.studio.showcase import load, make, to_make
 from voicebooth.studio.showcase.pieces import Piece
 from voicebooth.studio.studio import Studio
 from voicebooth.studio.takes.job import Job
@@ -29,7 +30,9 @@ class Upkeep:
         while True:
             await asyncio.sleep(_LOOK_EVERY_S)
             try:
-                await self.catch_up()
+                # A checkpoint may be removed meanwhile.
+                with suppress(NotFound):
+                    await self.catch_up()
             except Exception:
                 _log.exception("The showcase could not be made")
                 await asyncio.sleep(_RETRY_AFTER_S)
@@ -45,8 +48,9 @@ class Upkeep:
         for name in sorted(engines, key=lambda name: name not in loaded):
             await self._make(wanted[name])
         for name in loaded:
-            if await self._state(name) == "idle":
-                await self._make([(await asyncio.to_thread(stored, studio, name))[0][0]])
+            if await self._state(name) == "idle" and not self._is_in_demand(name):
+                with suppress(VoiceboothError):
+                    await load(studio, name)
 
     async def _make(self, pieces: list[Piece]) -> None:
         for piece in filter(self._may_try, pieces):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from voicebooth.core.audio import SAMPLE_BYTES
-from voicebooth.core.people import OWNER, Person
+from voicebooth.core.people import OWNER, SHOWCASE, Person
 from voicebooth.studio.storage.database import Database
 
 # Clips are counted as if they were not compressed.
@@ -70,4 +70,4 @@ class DiskUse:
                 f"SELECT person, sum(bytes + {_BYTES_PER_FILE}) FROM ({sizes}) GROUP BY person",
                 {"id": person_id, "running": json.dumps([*running])},
             )
-            return Counter({person: int(size) for person, size in rows})
+            return Counter({person: int(size) for person, size in rows if person != SHOWCASE.id})

@@ -34,7 +34,7 @@ class Supervisor:
     def add(self, entry: Entry, *, pinned: bool = False) -> None:
         """Make a model known. Nothing is loaded."""
         if slot := self._slots.get(entry.name):
-            if (slot.entry.model, slot.entry.weights) != (entry.model, entry.weights):
+            if slot.entry.source != entry.source:
                 raise Conflict(
                     f"The running Voicebooth has another checkpoint called {entry.name}. "
                     "Give this one a new name."
@@ -44,15 +44,17 @@ class Supervisor:
         measured_gib, load_s = self._budgets.measured_gib(entry), self._budgets.load_s(entry)
         self._slots[entry.name] = Slot(entry, queue, measured_gib, load_s=load_s, pinned=pinned)
 
-    async def remove(self, name: str) -> None:
-        """Returns once its engine has stopped, which waits for another process's requests."""
-        slot = self._slot(name)
-        slot.pinned = False
-        while slot.task or slot.waiting:
-            self._unload(slot)
-            self._planner.wake()
-            await asyncio.sleep(_NEWS_EVERY_S)
+    def retire(self, name: str, unless: Entry | None = None) -> None:
+        """Free the name at once. Its engine stays until another process's requests have ended."""
+        if not (slot := self._slots.get(name)) or (unless and unless.source == slot.entry.source):
+            return
         del self._slots[name]
+        slot.pinned = False
+        self._unload(slot)
+        if slot.task:
+            self._slots[key := f"{name} {id(slot)}"] = slot
+            slot.task.add_done_callback(lambda _: self._slots.pop(key))
+        self._planner.wake()
 
     async def borrow(
         self,
@@ -153,7 +155,11 @@ class Supervisor:
         )
 
     def counters(self) -> dict[str, Counters]:
-        return {name: describe.counters(slot) for name, slot in self._slots.items()}
+        return {
+            name: describe.counters(slot)
+            for name, slot in self._slots.items()
+            if name == slot.entry.name
+        }
 
     async def close(self) -> None:
         self._closed = True

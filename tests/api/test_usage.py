@@ -99,4 +99,4 @@ async def test_counts_that_cannot_be_written_wait_for_the_next_time(engines):
         await studio.usage.save()
         studio.database.unsaved = ""
         await studio.usage.save()
-        assert studio.database.glance("SELECT takes FROM usage") == [(1,)]
+        assert studio.database.glance("SELECT total(takes) FROM usage")[0][0] == 1

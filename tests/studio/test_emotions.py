@@ -48,7 +48,8 @@ def as_stored_earlier(database):
             "takes DROP COLUMN revision",
         ):
             db.execute(f"ALTER TABLE {column}")
-        db.execute("DROP TABLE layouts")
+        for table in ("layouts", "showcase", "usage", "checkpoints"):
+            db.execute(f"DROP TABLE {table}")
         db.execute(f"PRAGMA user_version = {EARLIER_FORMAT}")
 
 

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.signal import welch
 
 from voicebooth.core.audio import Audio
 from voicebooth.core.text import spoken_length
@@ -56,6 +55,8 @@ def _semitones(audio: Audio) -> list[float]:
 
 
 def _brightness_db(audio: Audio) -> float:
+    from scipy.signal import welch
+
     at_hz, power = welch(audio.samples, audio.rate_hz, nperseg=_WINDOW)
     dark, bright = power[at_hz < _DARK_HZ], power[(at_hz >= _DARK_HZ) & (at_hz < _BRIGHT_HZ)]
     return 10 * math.log10((bright.sum() + 1e-20) / (dark.sum() + 1e-20))

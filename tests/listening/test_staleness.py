@@ -28,7 +28,7 @@ from voicebooth.studio.studio import open_studio
 from voicebooth.studio.synthesis.local import LocalSynthesizer
 from voicebooth.studio.synthesis.orders import Orders
 
-SCORES = ["wer", "likeness", "quality"]
+SCORES = ["wer", "likeness", "quality", "delivery"]
 WHISPER = "openai/whisper-tiny"
 WORDS = ["ferry", "garden", "letter", "window", "river", "coffee"]
 

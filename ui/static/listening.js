@@ -75,8 +75,11 @@ class Listening extends Widget {
 
   async showForm(start) {
     this.hasChosen = true;
-    const choices = await this.notice.during("Loading the models", () => api("api/listening/choices"));
-    if (!choices) return;
+    // A zip that was chosen in a form which is about to be replaced would be lost.
+    this.panel.querySelector("form[aria-label='New test']")?.remove();
+    const opening = (this.opening = this.notice.during("Loading the models", () => api("api/listening/choices")));
+    const choices = await opening;
+    if (!choices || opening !== this.opening) return;
     if (start) setFormAside();
     const reopen = () => {
       form.leave();

@@ -21,7 +21,9 @@ def test_axe_finds_nothing_serious_on_any_tab(browser, app, scheme):
         booth.wait_until_made()
         faults = {}
         for name in booth.page.get_by_role("tab").all_inner_texts():
-            expect(booth.tab(name).panel.locator("h2, legend, strong").first).to_be_visible()
+            expect(
+                booth.tab(name).panel.locator(":is(h2, legend, strong):visible").first
+            ).to_be_visible()
             faults[name] = booth.page.evaluate(FAULTS)
         assert len(faults) >= 10
         assert not any(faults.values()), faults

@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.support.records import whole_lines
 from tests.support.served_models import MODELS
 from voicebooth.facts import all_presets
 
@@ -128,7 +129,7 @@ class DescribedMachine:
 
     @property
     def launches(self):
-        lines = (self.folder / "launches.jsonl").read_text().splitlines()
+        lines = whole_lines(self.folder / "launches.jsonl")
         return [Launch(**json.loads(line)) for line in lines]
 
     @property

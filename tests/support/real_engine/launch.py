@@ -14,6 +14,7 @@ import httpx
 import numpy as np
 import psutil
 
+from tests.support.records import whole_lines
 from tests.support.served_models import MODELS
 from tests.support.waiting import free_port, wait_until
 from voicebooth.core.engine_settings import EngineSettings
@@ -85,8 +86,8 @@ class RealEngine:
         return np.fromfile(self.folder / f"{request['id']}.pcm", "<i2")
 
     def events(self, kind):
-        *whole_lines, _ = self._read("record.jsonl").split("\n")
-        return [json.loads(line) for line in whole_lines if line.startswith(f'{{"event": "{kind}"')]
+        lines = whole_lines(self.folder / "record.jsonl")
+        return [json.loads(line) for line in lines if line.startswith(f'{{"event": "{kind}"')]
 
     def is_ready(self):
         with contextlib.suppress(httpx.TransportError):

@@ -12,6 +12,8 @@ from types import SimpleNamespace
 
 import psutil
 
+from tests.support.records import whole_lines
+
 GIB = 2**30
 NVML_DEVICE_MIG_ENABLE = 1
 MOST_SLICES = 7
@@ -48,7 +50,7 @@ def _is_alive(pid):
 
 
 def _processes(handle):
-    launches = map(json.loads, (_folder() / "launches.jsonl").read_text().splitlines())
+    launches = map(json.loads, whole_lines(_folder() / "launches.jsonl"))
     peak_gib = _reading.at_peak and _description()["peak_gib"]
     names = (str(handle[0]), _uuid(handle))
     return [

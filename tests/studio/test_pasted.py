@@ -15,7 +15,7 @@ from voicebooth.facts import all_presets
 from voicebooth.reading.pronunciations import Pronunciations
 from voicebooth.reading.stage import read
 from voicebooth.studio.order import Order
-from voicebooth.studio.script.preparing import as_heard
+from voicebooth.studio.script.preparing import as_heard, prepared
 from voicebooth.studio.script.reading import read_script
 from voicebooth.studio.takes.export import export_captions
 
@@ -54,6 +54,13 @@ def shown(studio):
         ),
         ("The US² put it³ so.", "The US put it so."),
         ("<p>Hi.</p><script>go()</script><li>One</li><li>Two</li>", "Hi. |700| One |700| Two"),
+        ("One,<br>two,<BR />three", "One, two, three"),
+        ("<p>One,<br>two.<hr>Three.</p>", "One, two. |700| Three."),
+        ("<div>Hi there.</div><div>Bye.</div>", "Hi there. |700| Bye."),
+        ("<h1>Title</h1><ul><li>One<li>Two</ul>", "Title |700| One |700| Two"),
+        ("Un<b>real</b> <a href='/x'>links</a> <strong>too</strong>", "Unreal links too"),
+        ("<tr><th>Name</th><th>Age</th></tr>", "Name Age"),
+        ("<p>It is 10<sup>3</sup> or the <Iron Key>.</p>", "It is 10^3 or the <Iron Key>."),
         ("Both pre-\nand post-war", "Both pre- and post-war"),
         ("A won\xad\nder\ufffeful day", "A wonderful day"),
         ("It grew.¹ In 1990,² NASA³ saw it¹ twice⁴,⁵.", "It grew. In 1990, NASA saw it twice."),
@@ -91,6 +98,11 @@ async def test_what_nobody_would_read_out_is_left_out(shown, typed, sent):
 )
 async def test_ordinary_brackets_dashes_powers_and_lines_stay(shown, typed):
     assert shown(typed) == (typed.replace("\n", " "), "")
+
+
+def test_tags_that_are_talked_about_or_may_be_a_servers_own_are_no_html():
+    typed = "A <div> holds a <span>, and is <strong>not</strong> a <p>."
+    assert prepared(typed)[0] == typed
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""SSML, as our own tags and words."""
+"""SSML and pasted HTML, as our own tags and words."""
 
 import re
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from voicebooth.core.errors import InvalidInput
 from voicebooth.core.text import PRONUNCIATION_MARKUP, WORD_WITH_PHONEMES
 from voicebooth.reading.events import event_pattern
 from voicebooth.reading.foreign import number_words
+from voicebooth.studio.script import html_tags
 from voicebooth.studio.script.html_tags import BLOCK, HIDDEN, closed_elements
 from voicebooth.studio.script.pasted import unescaped
 from voicebooth.studio.script.tags import TAG
@@ -24,6 +25,10 @@ SSML_TAG = re.compile(
     r"(?:\s++[\w:-]++\s*+=[^<>]{0,500}+|\s*+/?)>|</(?:sub|voice|lang)>"
     r"|<(?:sub\s++alias|voice\s++\w++|lang\s++xml:lang|mark\s++name)\s*+=[^<>]{0,500}+>"
 )
+_INLINE = r"[abiu]|em|span|code|sup|small|t[dh]|tbody|thead|body|html"
+# Some outside servers take `<strong>` as their own mark, so alone it shows no HTML.
+_SIGN_OF_HTML = re.compile(rf"(?i)</(?:s|{BLOCK.pattern}|{_INLINE})>|<br ?/?>")
+_ONLY_LAYOUT = re.compile(rf"(?i){_INLINE}|strong|br|wbr|img")
 _SETTING = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|“[^”<>]*+”|[^\s<>"'][^\s<>]*+)"""
 _ANGLE = re.compile(
     r"<(?:!\[CDATA\[(?P<data>[^<]*?)\]\]>"
@@ -38,7 +43,7 @@ _MOST_NAMED = 8
 
 
 def is_ssml(text: str) -> bool:
-    return "<" in text and bool(SSML_TAG.search(text) or re.search(r"(?i)</[ps]>", text))
+    return "<" in text and bool(SSML_TAG.search(text) or _SIGN_OF_HTML.search(text))
 
 
 def from_ssml(
@@ -50,7 +55,11 @@ def from_ssml(
     def only_tags(angle: re.Match[str]) -> str:
         """The parser would take `<Iron Key>` and `<sigh>` for tags."""
         name = (angle["name"] or "").lower()
-        is_tag = name and (name in closed or angle["settings"].strip() or SSML_TAG.match(angle[0]))
+        tag = html_tags.TAG.match(angle.string, angle.start())
+        is_html = html_tags.is_html(tag, closed) if tag else name in closed
+        if tag and is_html and _ONLY_LAYOUT.fullmatch(name):
+            return html_tags.gap_for(tag)
+        is_tag = name and (is_html or angle["settings"].strip() or SSML_TAG.match(angle[0]))
         if is_tag and not event_pattern().fullmatch(angle[0]):
             return angle[0].replace("“", '"').replace("”", '"') if "=“" in angle[0] else angle[0]
         return angle["data"] or "&lt;" + angle[0][1:]
@@ -119,14 +128,14 @@ class _Parser(HTMLParser):
                 return
 
     def _part(self, tag: str) -> bool:
-        """Whether the tag is one that keeps paragraphs, sentences or lines apart."""
+        """Whether the tag is one that keeps paragraphs or sentences apart."""
         if tag == "s":
             last = next((piece for piece in reversed(self.pieces[-20:]) if piece.strip()), "")
             if regex.search(r"(?r)[\p{L}\p{N}]\s*$", last):
                 while not self.pieces[-1].strip():
                     self.pieces.pop()
                 self.pieces[-1] = last.rstrip() + ("。" if regex.search(r"\p{Han}", last) else ".")
-        gap = "\n\n" if BLOCK.fullmatch(tag) else {"s": " ", "td": " ", "br": "\n"}.get(tag, "")
+        gap = "\n\n" if BLOCK.fullmatch(tag) else " " * (tag == "s")
         if gap:
             self.pieces.append(gap)
         return bool(gap)

@@ -12,7 +12,7 @@ import pytest
 from tests.api.asking import SPEECH, in_process, refusal, speak, upload
 from tests.listening.rig import open_test, zip_of
 from tests.support.app import run_command
-from tests.support.takes import make, samples_of, start
+from tests.support.takes import make, resume, samples_of, start
 from tests.support.waiting import eventually
 from voicebooth.core.errors import Damaged, InvalidInput, StorageFull
 from voicebooth.core.people import OWNER
@@ -62,7 +62,7 @@ async def test_a_lost_segment_or_voice_is_named_by_the_routes_and_by_doctor(engi
         assert f"Voice {voice}" in doctor.stdout
         assert "Ada" not in doctor.stdout
         assert (await client.delete(f"/api/voices/{voice}")).is_success
-        await studio.resume(OWNER, take.id).wait()
+        await resume(studio, take.id).wait()
         assert check_library(data).faults == []
 
 
@@ -78,6 +78,12 @@ async def test_a_zeroed_segment_is_not_played_downloaded_or_compared(engines):
         assert "segment 2" in refusal(exported, 409)["message"]
         compared = await client.post("/api/compare/clips", json={"takes": [take.id]})
         assert "segment 2" in compared.json()[0]["error"]
+
+        # Of two presses at once, only one makes it again.
+        await asyncio.gather(*(client.post(f"{path}/resume") for _ in range(2)))
+        await eventually(lambda: not studio.jobs)
+        assert [each.text for each in engines["gepard"].requests[2:]] == ["Here is another."]
+        assert (await client.get(path)).json()["status"] == "finished"
 
 
 async def test_a_damaged_database_is_named_everywhere_without_a_traceback(

@@ -14,6 +14,7 @@ from tests.listening import rig
 from tests.studio.buckets import contents, holds
 from tests.studio.sounds import speech
 from tests.support.app import App, run_command
+from tests.support.takes import resume
 from tests.support.waiting import eventually, wait_until
 from voicebooth.core.errors import InvalidInput, VoiceboothError
 from voicebooth.core.people import OWNER, Person
@@ -200,7 +201,7 @@ async def test_rows_whose_files_never_arrived_are_mended(start, bucket, caplog):
     async with start() as studio:
         assert "5 of the library's audio files never reached" in caplog.text
         assert studio.take(OWNER, cut.id).status == "interrupted"
-        await studio.resume(OWNER, cut.id).wait()
+        await resume(studio, cut.id).wait()
         assert studio.voices.store.find(OWNER, "Jo") is None
         store = await make_test_clips(studio, draft)
         freeze(store, draft)

@@ -14,7 +14,7 @@ import pytest
 
 from tests.support.app import ROOT, run_command
 from tests.support.stand_in import Fault
-from tests.support.takes import make, samples_of, start
+from tests.support.takes import make, resume, samples_of, start
 from tests.support.texts import story
 from tests.support.waiting import eventually
 from voicebooth.core.errors import Busy, Conflict, Damaged, EngineFailed, StorageFull
@@ -68,7 +68,7 @@ async def test_a_damaged_segment_is_named_never_played_and_made_by_resume(
     with pytest.raises(Damaged):
         export_captions(take, "srt")
 
-    await studio.resume(OWNER, take.id).wait()
+    await resume(studio, take.id).wait()
     assert [request.text for request in engines["gepard"].requests[3:]] == ["Here is another."]
     mended = studio.take(OWNER, take.id)
     assert (mended.status, mended.error) == ("finished", None)
@@ -91,9 +91,9 @@ async def test_a_damaged_remake_comes_back_with_its_seed_beside_the_first(studio
     engines["gepard"].next_faults.extend([Fault.FAIL_NOW, Fault.FAIL_MIDWAY])
     for status in ("damaged", "failed"):
         with pytest.raises(EngineFailed):
-            await studio.resume(OWNER, take.id).wait()
+            await resume(studio, take.id).wait()
         assert studio.take(OWNER, take.id).status == status
-    await studio.resume(OWNER, take.id).wait()
+    await resume(studio, take.id).wait()
     assert np.array_equal(samples_of(studio, studio.take(OWNER, take.id)), second)
     assert np.array_equal(samples_of(studio, await studio.choose(OWNER, take.id, 1, 0)), first)
     file_of(studio, take, 1, 1).unlink()
@@ -107,7 +107,7 @@ async def test_a_designed_voice_is_mended_when_its_whole_folder_has_gone(studio)
     file_of(studio, take, 0).unlink()
     assert (await studio.remake(OWNER, take.id, 2).wait()).status == "damaged"
     shutil.rmtree(file_of(studio, take, 0).parent)
-    await studio.resume(OWNER, take.id).wait()
+    await resume(studio, take.id).wait()
     assert studio.take(OWNER, take.id).status == "finished"
 
 
@@ -145,7 +145,7 @@ async def test_of_two_that_resume_one_take_at_once_only_one_writes(studio, engin
     asked = len(engines["gepard"].requests)
     async with open_studio(settings_for(engines)) as other:
         # Both have read the take before either has claimed it.
-        jobs = [each.resume(OWNER, job.take.id) for each in (studio, other)]
+        jobs = [resume(each, job.take.id) for each in (studio, other)]
         ends = await asyncio.gather(*(job.wait() for job in jobs), return_exceptions=True)
     assert sum(isinstance(end, Conflict) for end in ends) == 1
     assert len(engines["gepard"].requests) == asked + missing
@@ -283,7 +283,7 @@ async def test_a_zeroed_segment_is_named_by_doctor_and_backup_and_made_by_resume
     assert (backup.returncode, named in backup.stderr) == (1, True)
     exported = run_command(data_dir, "takes", "export", made.id, "-o", tmp_path / "a.wav")
     assert "segment 2 is missing or damaged" in exported.stderr
-    await studio.resume(OWNER, made.id).wait()
+    await resume(studio, made.id).wait()
     assert (path.read_bytes(), check_library(data_dir).faults) == (whole, [])
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 import regex
 
-from tests.support.takes import make
+from tests.support.takes import make, resume
 from voicebooth.core.people import OWNER
 from voicebooth.core.settings import Settings
 from voicebooth.facts import emotions
@@ -93,7 +93,7 @@ async def test_an_earlier_take_keeps_its_strength(engines, model, text, settings
     engine = engines[model]
     engine.requests.clear()
     async with opened(engines) as studio:
-        await studio.resume(OWNER, take.id).wait()
+        await resume(studio, take.id).wait()
         await studio.remake(OWNER, take.id, 0).wait()
         assert strengths(engine) == {"All is well.": plain, "No, it is not.": second}
         await (

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.stand_in import Fault
-from tests.support.takes import make, samples_of, start
+from tests.support.takes import make, resume, samples_of, start
 from tests.support.texts import story
 from tests.support.waiting import eventually
 from voicebooth.core.audio import Audio
@@ -111,7 +111,7 @@ async def test_a_failure_keeps_what_came_and_resuming_remakes_only_the_rest(stud
     assert np.array_equal(samples_of(studio, failed)[200 - len(partial) :], partial[200:])
     assert file_stem(failed).endswith("-incomplete")
 
-    await studio.resume(OWNER, failed.id).wait()
+    await resume(studio, failed.id).wait()
     resumed = studio.take(OWNER, failed.id)
     assert (resumed.status, resumed.error) == ("finished", None)
     assert [len(part.versions) for part in resumed.parts] == [1, 1]
@@ -125,7 +125,7 @@ async def test_what_was_heard_survives_a_resume_that_is_cut_short_or_fails(studi
         await job.wait()
     take_id, heard = job.take.id, engines["gepard"].requests[0].samples
 
-    studio.resume(OWNER, take_id)
+    resume(studio, take_id)
     await eventually(
         lambda: engines["gepard"].in_flight and studio.takes.find(OWNER)[0].status == "running"
     )
@@ -133,7 +133,7 @@ async def test_what_was_heard_survives_a_resume_that_is_cut_short_or_fails(studi
     assert np.array_equal(samples_of(studio, studio.takes.get(OWNER, take_id)), heard)
     await studio.stop(OWNER, take_id)
     with pytest.raises(EngineFailed):
-        await studio.resume(OWNER, take_id).wait()
+        await resume(studio, take_id).wait()
     assert np.array_equal(samples_of(studio, studio.take(OWNER, take_id)), heard)
 
 

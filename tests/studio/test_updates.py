@@ -12,7 +12,7 @@ import soundfile
 from tests.studio.test_edits import save
 from tests.support.app import run_command
 from tests.support.stand_in import Fault
-from tests.support.takes import make, samples_of
+from tests.support.takes import make, resume, samples_of
 from voicebooth.core.errors import Conflict, EngineFailed, InvalidInput, TooLarge
 from voicebooth.core.people import OWNER, Person
 from voicebooth.studio.directing import preview_update, undo_update, update
@@ -148,7 +148,7 @@ async def test_a_refused_update_changes_nothing_and_a_failed_one_is_resumed_or_u
             await updated(studio, take, "New is here.\n\nTwo is here.", visitor)
         if mend == "undo":
             assert (await undo_update(studio, visitor, take.id)).status == "finished"
-    take = await studio.resume(visitor, take.id).wait()
+    take = await resume(studio, take.id, visitor).wait()
     assert [(part.text, part.is_made) for part in take.parts] == [
         ("New is here.", True),
         ("Two is here.", True),

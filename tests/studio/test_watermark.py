@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.marking import say_speech, speech, with_mark
 from tests.support.stand_in import Fault
-from tests.support.takes import make, samples_of
+from tests.support.takes import make, resume, samples_of
 from tests.support.texts import story
 from voicebooth.core.audio import Audio
 from voicebooth.core.errors import EngineFailed, Forbidden, InvalidInput
@@ -102,7 +102,7 @@ async def test_later_work_on_a_take_is_marked_like_the_first(engines):
         with pytest.raises(EngineFailed):
             await job.wait()
         take_id = job.take.id
-        await studio.resume(VISITOR, take_id).wait()
+        await resume(studio, take_id, VISITOR).wait()
         await studio.remake(VISITOR, take_id, 0).wait()
         updating = await update(studio, VISITOR, take_id, f"{TEXT}\n\n{story(70)}")
         assert marks_in(studio, await updating.wait()) == [True] * 3

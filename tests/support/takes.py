@@ -19,6 +19,10 @@ async def make(studio, model, text, **options):
     return await start(studio, model, text, **options).wait()
 
 
+def resume(studio, take_id, person=OWNER):
+    return studio.resume(person, studio.take(person, take_id, verify=True))
+
+
 def samples_of(studio, take, start=0):
     pcm = b"".join(audio.pcm16() for audio in Timeline(take, studio.takes).audio(start))
     return np.frombuffer(pcm, "<i2")

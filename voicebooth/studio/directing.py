@@ -52,7 +52,8 @@ async def update(
             layouts.update, studio.takes, take, plan.was, plan.layout, cast.clip_ids
         )
     # Its audio has just been verified. Damage is not stored, so any has to be found again.
-    return studio.resume(person, take_id, unattended_s=unattended_s, verify=bool(take.damage))
+    take = await asyncio.to_thread(studio.take, person, take_id, verify=bool(take.damage))
+    return studio.resume(person, take, unattended_s=unattended_s)
 
 
 async def undo_update(studio: Studio, person: Person, take_id: str) -> Take:

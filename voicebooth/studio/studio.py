@@ -224,16 +224,10 @@ class Studio:
         work = ((part, _seed_for(take, part)) for part in ledger.parts())
         return self._run(ledger, work, cast, person, unattended_s, unmarked=order.unmarked)
 
-    def resume(
-        self,
-        person: Person,
-        take_id: str,
-        *,
-        unattended_s: float | None = None,
-        verify: bool = True,
-    ) -> Job:
-        """Make the segments that are missing, and leave the finished ones alone."""
-        take = self.at_rest(person, take_id, verify=verify)
+    def resume(self, person: Person, take: Take, *, unattended_s: float | None = None) -> Job:
+        """Make the segments that are missing, or that `take_to_hear` found damaged."""
+        # It may have been taken up while its audio was verified.
+        self.at_rest(person, take.id)
         missing = [part for part in take.parts if not part.is_made]
         work = [(p, p.heard.seed if p.heard else _seed_for(take, p)) for p in missing]
         return self._rework(take, work, person, unattended_s)

@@ -79,7 +79,8 @@ async def stop(take_id: str, person: Asker, studio: TheStudio) -> None:
 
 @router.post("/{take_id}/resume", status_code=204)
 async def resume(take_id: str, person: Asker, studio: TheStudio) -> None:
-    studio.resume(person, take_id, unattended_s=studio.settings.unattended_s)
+    take = await studio.take_to_hear(person, take_id)
+    studio.resume(person, take, unattended_s=studio.settings.unattended_s)
 
 
 @router.post("/{take_id}/update/preview")

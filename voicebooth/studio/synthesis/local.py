@@ -165,7 +165,8 @@ class LocalSynthesizer:
     async def resume(self, take_id: str, text: str | None = None) -> Sound:
         """Finish a take of the library's, or have it follow `text`. It keeps what still holds."""
         if text is None:
-            job = self.studio.resume(self.person, take_id)
+            take = await self.studio.take_to_hear(self.person, take_id)
+            job = self.studio.resume(self.person, take)
         else:
             job = await update(self.studio, self.person, take_id, text)
         missing = [part for part in job.take.parts if not part.is_made]

@@ -48,6 +48,10 @@ class Entry:
         return get_preset(self.model)
 
     @property
+    def is_stock(self) -> bool:
+        return self.name == self.model
+
+    @property
     def launch(self) -> Launch:
         """The preset's, in the size that serves `parallel` requests."""
         launch = self.preset.launch
@@ -65,7 +69,7 @@ class Entry:
     @property
     def title(self) -> str:
         stock = self.preset.title
-        return stock if self.name == self.model else f"{self.name} ({stock})"
+        return stock if self.is_stock else f"{self.name} ({stock})"
 
     @property
     def needs_gpu(self) -> bool:

@@ -82,7 +82,7 @@ async def pieces(name: str, person: Asker, studio: TheStudio) -> list[dict[str, 
     entry = studio.pool.entry(studio.pool.resolve(name, person))
     read = partial(showcase.stored, studio, entry.name)
     # A crowd's threads would fight over the interpreter, and only a checkpoint reads the disk.
-    found = read() if entry.name == entry.model else await asyncio.to_thread(read)
+    found = read() if entry.is_stock else await asyncio.to_thread(read)
     return [
         {"use": piece.use, "name": piece.name, "take": take_id, **piece.order.model_dump()}
         for piece, take_id in found

@@ -39,9 +39,9 @@ def pieces_of(studio: Studio, engine: str, *, shared: bool = True) -> list[Piece
     kind, voices = request_type(entry.model), studio.voices.store.voices(SHOWCASE)
     voices = [voice for voice in voices if shared or voice.is_example]
     # The stock model is the same model wherever it runs.
-    weights = entry.preset.hub_id if entry.name == entry.model else entry.identity
+    weights = entry.preset.hub_id if entry.is_stock else entry.identity
     pieces = []
-    for use, example in _examples(studio, kind, is_stock=entry.name == entry.model):
+    for use, example in _examples(studio, kind, is_stock=entry.is_stock):
         order, clips = _in_shared_voices(entry.name, example, kind, voices)
         heard = [(clip.id, clip.duration_s, clip.transcript) for clip in clips]
         facts = [use, entry.model, weights, order.model_dump(), heard, studio.settings.watermark]

@@ -68,7 +68,7 @@ class LocalSynthesizer:
 
     async def model(self, name: str) -> ModelFacts:
         entry = self.studio.pool.entry(self.studio.pool.resolve(name, self.person))
-        is_stock = entry.name == entry.model or entry.preset.outside
+        is_stock = entry.is_stock or entry.preset.outside
         # A visitor learns no path and no address.
         weights = "the server's owner"
         if self.person.is_owner:

@@ -43,7 +43,7 @@ def arguments(
     words += ["--deploy-config", entry.launch.deploy_config]
     words += ["--host", "127.0.0.1", "--port", str(port), "--disable-uvicorn-access-log"]
     words += ["--stage-init-timeout", f"{start_s:.0f}", "--init-timeout", f"{start_s:.0f}"]
-    if entry.name != entry.model or weights != entry.weights:
+    if not entry.is_stock or weights != entry.weights:
         # The client tells models apart by this name, and a folder may be called anything.
         words += ["--served-model-name", entry.model]
     if overrides := _stage_overrides(entry, share, card):

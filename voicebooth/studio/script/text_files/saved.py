@@ -7,17 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from voicebooth.core.errors import InvalidInput, TooLarge, VoiceboothError
+from voicebooth.core.text import TERMINAL_CODE
 
 ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-
-_TERMINAL_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
 
 
 def decode_text(data: bytes, what: str) -> str:
     import chardet
 
-    data = _TERMINAL_CODE.sub(b"", data)
+    data = re.sub(TERMINAL_CODE.pattern.encode(), b"", data)
     found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)
     if not found["encoding"]:
         raise InvalidInput(f"{what} is not text. Save it as text, in UTF-8.", param="file")

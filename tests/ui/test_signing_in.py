@@ -100,11 +100,17 @@ def test_a_window_that_stays_through_a_sign_out_keeps_its_recording_and_no_right
     expect(owner.page.get_by_role("button", name="Owner sign-in")).to_be_visible()
 
 
-def test_a_changed_key_signs_out_says_so_once_and_leaves_no_draft(owner, public_app):
+@pytest.mark.parametrize("is_away", [False, True], ids=["while it is open", "at the next visit"])
+def test_a_changed_key_signs_out_says_so_once_and_leaves_no_draft(owner, public_app, is_away):
     owner.box("Text").fill("The owner's secret.")
     owner.page.wait_for_function(f"{_STORED}.includes('secret')")
+    # An open page finds out and reloads by itself, which would cut short a reload of ours.
+    address = owner.page.url
+    if is_away:
+        owner.page.goto("about:blank")
     change_the_key(public_app)
-    owner.page.reload()
+    if is_away:
+        owner.page.goto(address, wait_until="commit")
     expect(owner.page.get_by_text("so you were signed out")).to_be_visible()
     expect(owner.box("Text")).not_to_have_value("")
     assert "secret" not in owner.box("Text").input_value() + owner.page.evaluate(_STORED)

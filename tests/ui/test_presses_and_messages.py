@@ -183,6 +183,8 @@ def test_a_cut_in_the_network_leaves_the_row_true_and_the_playback_in_its_place(
     booth.speak(f"{story(150)}\n\nThe end is long in coming, and never comes at all.")
     booth.wait_for_sound()
     wait_until(lambda: gepard.in_flight == 1 and len(gepard.next_faults) == 0)
+    # A take is listed only a moment after its first sound.
+    wait_until(lambda: app.http.get("/api/takes").json()[0]["status"] == "running")
     # The shared app waits only 3 s for a page to come back, which a reload may exceed.
     with app.http.stream("GET", f"/api/takes/{app.http.get('/api/takes').json()[0]['id']}/stream"):
         booth.reload()

@@ -54,7 +54,7 @@ def shown(studio):
         ),
         ("The US² put it³ so.", "The US put it so."),
         ("<p>Hi.</p><script>go()</script><li>One</li><li>Two</li>", "Hi. |700| One |700| Two"),
-        ("One,<br>two,<BR />three", "One, two, three"),
+        ("| Name | Age |\n|-|-|\n| <b>Ann</b><br>Lee | 7 |", "Name, Age |700| Ann Lee, 7"),
         ("<p>One,<br>two.<hr>Three.</p>", "One, two. |700| Three."),
         ("<div>Hi there.</div><div>Bye.</div>", "Hi there. |700| Bye."),
         ("<h1>Title</h1><ul><li>One<li>Two</ul>", "Title |700| One |700| Two"),

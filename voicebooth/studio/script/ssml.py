@@ -27,7 +27,7 @@ SSML_TAG = re.compile(
 )
 _INLINE = r"[abiu]|em|span|code|sup|small|t[dh]|tbody|thead|body|html"
 # Some outside servers take `<strong>` as their own mark, so alone it shows no HTML.
-_SIGN_OF_HTML = re.compile(rf"(?i)</(?:s|{BLOCK.pattern}|{_INLINE})>|<br ?/?>")
+_SIGN_OF_HTML = re.compile(rf"(?i)</(?:s|{BLOCK.pattern}|{_INLINE})>")
 _ONLY_LAYOUT = re.compile(rf"(?i){_INLINE}|strong|br|wbr|img")
 _SETTING = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|“[^”<>]*+”|[^\s<>"'][^\s<>]*+)"""
 _ANGLE = re.compile(
@@ -50,7 +50,7 @@ def from_ssml(
     text: str, language_of: Callable[[str], str], has_voice: Callable[[str], bool]
 ) -> tuple[str, list[str]]:
     """The text, with its entities still escaped, and a warning of what is not followed."""
-    closed = closed_elements(text)
+    closed, has_table = closed_elements(text), bool(re.search(r"(?m)^ *\|", text))
 
     def only_tags(angle: re.Match[str]) -> str:
         """The parser would take `<Iron Key>` and `<sigh>` for tags."""
@@ -58,7 +58,8 @@ def from_ssml(
         tag = html_tags.TAG.match(angle.string, angle.start())
         is_html = html_tags.is_html(tag, closed) if tag else name in closed
         if tag and is_html and _ONLY_LAYOUT.fullmatch(name):
-            return html_tags.gap_for(tag)
+            # A row of a Markdown table must stay on one line.
+            return " " if has_table and name == "br" else html_tags.gap_for(tag)
         is_tag = name and (is_html or angle["settings"].strip() or SSML_TAG.match(angle[0]))
         if is_tag and not event_pattern().fullmatch(angle[0]):
             return angle[0].replace("“", '"').replace("”", '"') if "=“" in angle[0] else angle[0]

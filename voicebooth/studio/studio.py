@@ -227,7 +227,8 @@ class Studio:
     def resume(self, person: Person, take: Take, *, unattended_s: float | None = None) -> Job:
         """Make the segments that are missing, or that `take_to_hear` found damaged."""
         # It may have been taken up while its audio was verified.
-        self.at_rest(person, take.id)
+        job = self.job(person, take.id)
+        _at_rest(job.take if job else take)
         missing = [part for part in take.parts if not part.is_made]
         work = [(p, p.heard.seed if p.heard else _seed_for(take, p)) for p in missing]
         return self._rework(take, work, person, unattended_s)
@@ -368,10 +369,7 @@ class Studio:
         return cast
 
     def at_rest(self, person: Person, take_id: str, *, verify: bool = False) -> Take:
-        take = self.take(person, take_id, verify=verify)
-        if take.status == "running":
-            raise Conflict("This take is still being made. Wait for it, or stop it first.")
-        return take
+        return _at_rest(self.take(person, take_id, verify=verify))
 
     def _rework(
         self, take: Take, work: list[Work], person: Person, unattended_s: float | None
@@ -411,6 +409,12 @@ class Studio:
         # Whoever was waiting for the job may already have begun another on the same take.
         if self.jobs.get(job.take.id) is job:
             del self.jobs[job.take.id]
+
+
+def _at_rest(take: Take) -> Take:
+    if take.status == "running":
+        raise Conflict("This take is still being made. Wait for it, or stop it first.")
+    return take
 
 
 def _seed_for(take: Take, part: Part) -> int | None:

@@ -14,6 +14,7 @@ from voicebooth.listening.plans.plan_input import load_as
 from voicebooth.listening.reports.ratings import read_ratings
 from voicebooth.studio.lines.reading import list_in, read_list
 from voicebooth.studio.script.text_files import read_document
+from voicebooth.studio.script.text_files.saved import decode_text
 
 ONE, TWO = '"Well," she said, | no.', "Zoë paid.\n\nThen she left."
 RIGHT = [("a1", ONE), ("a2", TWO)]
@@ -220,3 +221,9 @@ def test_every_outside_file_is_right(shared_data):
         assert read_document((files / name).read_bytes(), name).text == words
     with pytest.raises(InvalidInput, match="Put quotes round"):
         load_as(Plan, files / "hash-in-sentence.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_terminals_colours_go_and_letters_with_the_same_bytes_stay(encoding):
+    saved = "\x1b[1;32m甄嬛来了。\x1b[0m甄嬛测试了一下。".encode(encoding)
+    assert decode_text(saved, "It") == "甄嬛来了。甄嬛测试了一下。"

@@ -20,8 +20,6 @@ PHONEMES = re.compile(
 WORD_WITH_PHONEMES = re.compile(
     r"\[([^\[\]]{1,60})\]\(/(?=[^/]{0,100}[\u0250-\u02ffæðŋθβχ])([^/()\[\]A-Z0-9\n]{1,100})/\)"
 )
-# A terminal's colours, and its other commands.
-TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 # Stands where something was taken out, until `closed_up`. No cleaned text holds it.
 GONE = "\0"
 _GAP = regex.compile(r"(?P<before>[^ \0]?)(?P<gap> ?\0[ \0]*+)(?=(?P<after>.?))", regex.DOTALL)

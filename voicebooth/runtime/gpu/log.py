@@ -3,11 +3,11 @@
 import re
 from collections import deque
 
-from voicebooth.core.text import TERMINAL_CODE
 from voicebooth.runtime.gpu.causes import SEE_LOG, Cause, cause_in
 
 _KEPT_LINES = 200
 _LONGEST_LINE = 1000
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Quoting differs from line to line, so everything after such a field goes.
 _PRIVATE_FIELD = re.compile(
     r"""(\b(?:extra_params|extra_args|additional_information|emo_audio|emo_text|ref_audio|ref_text
@@ -42,7 +42,7 @@ class EngineLog:
     def add(self, line: str) -> None:
         if _FIGURES.search(line):
             return
-        line = _PRIVATE_FIELD.sub(r"\1 [removed]", TERMINAL_CODE.sub("", line))
+        line = _PRIVATE_FIELD.sub(r"\1 [removed]", _COLOURS.sub("", line))
         if line := _PRIVATE_VALUE.sub("[removed]", line).rstrip():
             self._lines.append(line)
             if cause := cause_in(line):

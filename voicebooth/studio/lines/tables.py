@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 
 from voicebooth.core.errors import InvalidInput, TooLarge
-from voicebooth.core.text import TERMINAL_CODE
 from voicebooth.studio.lines.sheets import Sheet, is_json, json_sheet, workbook_sheet
 from voicebooth.studio.script.text_files.pages import is_page
 from voicebooth.studio.script.text_files.saved import OLD_OFFICE, ZIP, decode_text, is_office_file
@@ -23,7 +22,7 @@ Source = str | Sheet
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 # A table that is copied from a chat brings its code fence, and one from a terminal its colours.
-_WRAPPING = re.compile(rf"^```\w*(?= *\r?$)|{TERMINAL_CODE.pattern}|\0", re.MULTILINE)
+_WRAPPING = re.compile(r"^```\w*(?= *\r?$)|\x1b\[[\d;]*[mK]|\0", re.MULTILINE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 

@@ -5,8 +5,6 @@ import re
 import numpy as np
 import regex
 
-from voicebooth.core.text import TERMINAL_CODE
-
 _LINE_ENDS = {"\r": "\n", "\v": "\n", "\x85": "\n", "\u2028": "\n", "\f": "\n\n", "\u2029": "\n\n"}
 _SPACE = regex.compile(r"[\p{Zs}\t\x1c-\x1f]")
 # The two joiners are spelling in Persian and Hindi.
@@ -16,6 +14,7 @@ _INVISIBLE = regex.compile(
 EMOJI = regex.compile(
     r"(?![\x00-\u218f])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3]"
 )
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[mK]")
 # Where a word was broken over two lines, as PDF readers copy it.
 _SOFT_HYPHEN = re.compile(r"[\xad\ufffe\x02](?<=\w.) ?\n(?=\w)")
 # Up to this many changes, a pass for each is quicker than one pass that looks every character up.
@@ -38,7 +37,7 @@ def cleaned(text: str, characters: str) -> str:
     if "\r" in changes:
         text = text.replace("\r\n", "\n")
     if "\x1b" in changes:
-        text = TERMINAL_CODE.sub("", text)
+        text = _TERMINAL_COLOUR.sub("", text)
     if not changes.keys().isdisjoint("\xad\ufffe\x02"):
         text = _SOFT_HYPHEN.sub("", text)
     if len(changes) > _FEW:

@@ -7,26 +7,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from voicebooth.core.errors import InvalidInput, TooLarge, VoiceboothError
-from voicebooth.core.text import TERMINAL_CODE
 
 ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+_TERMINAL_CODE = r"\x1b\[[0-9;]*[mK]"
 
 
 def decode_text(data: bytes, what: str) -> str:
     import chardet
 
-    data = re.sub(TERMINAL_CODE.pattern.encode(), b"", data)
-    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)
+    # Only for the guess, since in UTF-16 the same bytes can be parts of letters.
+    plain = re.sub(_TERMINAL_CODE.encode(), b"", data)
+    found = chardet.detect(plain, max_bytes=len(plain) + 1, prefer_superset=True)
     if not found["encoding"]:
         raise InvalidInput(f"{what} is not text. Save it as text, in UTF-8.", param="file")
-    if data and found["confidence"] < chardet.MINIMUM_THRESHOLD:
+    if plain and found["confidence"] < chardet.MINIMUM_THRESHOLD:
         raise InvalidInput(
             f"{what} is in an older encoding, and it is not clear which. Save it again as UTF-8: "
             "in Excel as “CSV UTF-8”, and in Notepad under Save As, Encoding.",
             param="file",
         )
-    return data.decode(found["encoding"], "replace")
+    return re.sub(_TERMINAL_CODE, "", data.decode(found["encoding"], "replace"))
 
 
 def is_office_file(data: bytes, main_part: bytes) -> bool:
